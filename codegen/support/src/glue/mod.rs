@@ -1,0 +1,40 @@
+//! What a controller does with an object, written once and driven by a [`Descriptor`].
+//!
+//! Everything here works on plain JSON and needs no Kubernetes library, so `codegen render` runs
+//! this same code.
+
+mod cluster;
+mod configure;
+mod connection;
+pub mod descriptor;
+mod error;
+mod identity;
+mod inputs;
+mod late_init;
+mod merge;
+mod nesting;
+mod policy;
+mod rebuild;
+mod recipe;
+mod resolve;
+pub(crate) mod scalar;
+mod state;
+mod subject;
+pub mod template;
+mod validate;
+
+pub use cluster::{Cluster, MemoryCluster};
+pub use configure::{Configuration, RESOURCE_LABEL, escape};
+pub use connection::ConnectionDetails;
+pub use descriptor::Descriptor;
+pub use error::{Error, Problem, Result, Unresolved};
+pub use identity::Id;
+pub use inputs::{Inputs, MASK};
+pub use policy::{Action, Policies};
+pub use recipe::{EXTERNAL_NAME, Recipe};
+pub use resolve::{Owner, Reach, Resolution, resolve};
+pub use state::State;
+pub use subject::Subject;
+
+/// A JSON object.
+pub type JsonMap = serde_json::Map<String, serde_json::Value>;

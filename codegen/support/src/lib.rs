@@ -1,0 +1,37 @@
+//! The run-time half of the generated API: all behaviour lives here, once.
+//!
+//! - [`Managed`] is what a controller calls on a kind that Terraform manages.
+//! - [`Typed`], [`Kind`] and [`Registry`] describe kinds and hand out their CRDs.
+//! - [`glue`] does the work on plain JSON.
+//! - With the `client` feature, `KubeCluster` and `install_crds` talk to a real cluster.
+
+extern crate self as support;
+
+#[cfg(feature = "client")]
+mod client;
+mod crossplane;
+pub mod glue;
+mod kind;
+mod managed;
+#[doc(hidden)]
+pub mod reflect;
+mod values;
+
+#[cfg(feature = "client")]
+pub use client::{KubeCluster, install_crds};
+pub use crossplane::*;
+pub use derive::{Choice, Enum, Object, Resource};
+pub use glue::descriptor::Scope;
+pub use glue::{
+    Action, Cluster, Configuration, ConnectionDetails, Descriptor, Error, Id, Inputs,
+    MemoryCluster, Owner, Policies, Reach, Resolution, Result, State,
+};
+pub use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
+    Condition as MetaCondition, LabelSelector, ObjectMeta,
+};
+pub use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+pub use kind::{Kind, Registry, Typed, Visitor};
+pub use kube::core::ObjectList as List;
+pub use managed::Managed;
+pub use values::{Base64, DateTime, Json, Map, Nullable, Number, Quantity};
+pub use {k8s_openapi, kube, serde, serde_json};
