@@ -1,0 +1,217 @@
+//! The arguments of every command.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use serde_json::Value;
+
+use crate::diagnostics::MessageFormat;
+use crate::load::decode::Decode;
+use crate::load::mapping::ServiceMapping;
+use crate::load::provider::ProviderFile;
+
+const AFTER_HELP: &str = "\
+Start a provider:
+  codegen schema --source hashicorp/tls --out tls.json
+  codegen init --schema tls.json --name tls --mappings mappings
+  codegen generate
+
+Exit status: 0 for success; 1 for faults in the input, stale output or a breaking change; 2 for wrong usage.";
+
+/// Generates Kubernetes CRDs and Rust types from ServiceMappings and Terraform provider schemas.
+///
+/// With no command, it runs `generate`.
+#[derive(Parser)]
+#[command(name = "codegen", version, args_conflicts_with_subcommands = true, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub generate: Generate,
+    /// How errors and warnings are printed
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        default_value_t,
+        value_name = "FORMAT"
+    )]
+    pub message_format: MessageFormat,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write the crate, the CRDs and their docs
+    Generate(Generate),
+    /// Show the Terraform type, import ID and configuration that manifests stand for
+    Render(Render),
+    /// Draft mappings for a provider's resources, adding only what is new
+    Init(Init),
+    /// Save a provider's schema through tofu or terraform, or refresh the saved ones
+    Schema(Schema),
+    /// Show the Terraform attribute and the mapping lines behind a field, or why it is absent
+    Explain(Explain),
+    /// Compare two generated APIs, and fail on a breaking change
+    Diff(Diff),
+    /// Print the JSON Schema of an input file, for editors
+    JsonSchema {
+        #[arg(value_enum)]
+        file: InputFile,
+    },
+    /// Print a completion script for a shell
+    Completions {
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Mappings {
+    /// A provider folder, which holds provider.yaml, or a folder of them
+    #[arg(long = "mappings", default_value = "mappings", value_name = "DIR")]
+    pub folder: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Generate {
+    #[command(flatten)]
+    pub mappings: Mappings,
+    /// Where the crate goes
+    #[arg(long, default_value = "generated", value_name = "DIR")]
+    pub out: PathBuf,
+    /// Write nothing; name stale, missing and left-over files, and fail if there are any
+    #[arg(long)]
+    pub check: bool,
+    /// A folder of .hbs files that replace the built-in templates of the same names
+    #[arg(long, value_name = "DIR")]
+    pub templates: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Render {
+    #[command(flatten)]
+    pub mappings: Mappings,
+    /// YAML or JSON files of objects; `-` is standard input
+    #[arg(required = true, value_name = "MANIFEST")]
+    pub manifests: Vec<PathBuf>,
+    /// YAML documents, or one JSON object per line
+    #[arg(long, value_enum, default_value_t = DataFormat::Yaml)]
+    pub format: DataFormat,
+    /// Let references name other namespaces, as a controller may
+    #[arg(long)]
+    pub any_namespace: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DataFormat {
+    Yaml,
+    Json,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// The output of `codegen schema` or `terraform providers schema -json`
+    #[arg(long, value_name = "FILE")]
+    pub schema: PathBuf,
+    /// The provider's short name, such as `aws`
+    #[arg(long)]
+    pub name: String,
+    #[command(flatten)]
+    pub mappings: Mappings,
+    /// Only the resource types that match, such as 'aws_s3_*'; may be repeated
+    #[arg(long = "resource", value_name = "GLOB")]
+    pub resources: Vec<String>,
+    /// The end of each API group [default: NAME.example.org]
+    #[arg(long)]
+    pub domain: Option<String>,
+    /// Which provider, if the file holds several
+    #[arg(long)]
+    pub source: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Schema {
+    /// The provider, such as `hashicorp/aws`; needs --out
+    #[arg(long, requires = "out")]
+    pub source: Option<String>,
+    /// Where the schema goes: a .json or .json.gz file. Without it, the snapshots under --mappings are refreshed
+    #[arg(long, value_name = "FILE", requires = "source")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub mappings: Mappings,
+    /// A version or a constraint, such as `6.34.0` or `~> 6.0` [default: the snapshot's own, or else the newest]
+    #[arg(long, value_name = "VERSION")]
+    pub version: Option<String>,
+    /// Take providers from this folder and not from a registry
+    #[arg(long, value_name = "DIR")]
+    pub plugin_dir: Option<PathBuf>,
+    /// Keep only the resources that --mappings uses
+    #[arg(long)]
+    pub only_mapped: bool,
+    /// Leave out the provider's descriptions
+    #[arg(long)]
+    pub no_descriptions: bool,
+    /// The program to run [default: tofu, or else terraform]
+    #[arg(long, value_name = "PATH")]
+    pub binary: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    #[command(flatten)]
+    pub mappings: Mappings,
+    /// Such as `Bucket` or `Bucket.versioning.enabled`; `s3/Bucket` picks a service or group
+    #[arg(value_name = "KIND[.field.path]")]
+    pub subject: String,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The earlier generated folder
+    #[arg(
+        value_name = "OLD_OUT",
+        required_unless_present = "base",
+        requires = "new"
+    )]
+    pub old: Option<PathBuf>,
+    /// The later one
+    #[arg(value_name = "NEW_OUT")]
+    pub new: Option<PathBuf>,
+    /// Compare --out with what it was at this Git revision
+    #[arg(long, value_name = "GIT_REF", conflicts_with = "old")]
+    pub base: Option<String>,
+    /// The checkout's generated folder, for --base
+    #[arg(
+        long,
+        default_value = "generated",
+        value_name = "DIR",
+        conflicts_with = "old"
+    )]
+    pub out: PathBuf,
+    /// Text for a terminal, Markdown for a pull request, or JSON for tools
+    #[arg(long, value_enum, default_value_t)]
+    pub format: crate::diff::Format,
+    /// The breaking changes that are accepted [default: accepted-changes.yaml, if it exists]
+    #[arg(long, value_name = "FILE")]
+    pub accept: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum InputFile {
+    /// provider.yaml
+    Provider,
+    /// A ServiceMapping
+    Mapping,
+}
+
+impl InputFile {
+    pub fn json_schema(self) -> Value {
+        let (title, mut schema) = match self {
+            Self::Provider => ("provider.yaml", ProviderFile::json_schema()),
+            Self::Mapping => ("ServiceMapping", ServiceMapping::json_schema()),
+        };
+        schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        schema["title"] = title.into();
+        schema
+    }
+}

@@ -1,0 +1,116 @@
+//! `codegen generate`: load, lower, emit, sync.
+
+use std::io;
+use std::path::Path;
+
+use super::args::Generate;
+use super::console::{Console, Outcome, Stopped, count};
+use super::progress::Progress;
+use crate::emit::{self, Templates};
+use crate::sync::{self, Change, File, Plan};
+use crate::{diff, load, lower};
+
+pub fn run(args: &Generate, console: &mut Console) -> Outcome {
+    let progress = Progress::start("Reading");
+    let inputs = load::inputs(&args.mappings.folder, &mut console.report);
+    let overrides = args
+        .templates
+        .as_ref()
+        .map(|folder| load::templates(folder, &mut console.report));
+    let templates = Templates::new(&overrides.unwrap_or_default(), &mut console.report);
+    let api = lower::api(&inputs, &mut console.report);
+    console.checkpoint()?;
+
+    let kinds = api.kinds().count();
+    progress.stage("Generating", kinds);
+    let mut files =
+        emit::files(&api, &templates, || progress.step()).or_else(|fault| console.fail(fault))?;
+    files.push(sync::index(&files));
+    let made = format!(
+        "{} in {}",
+        count(kinds, "kind"),
+        count(api.services.len(), "service")
+    );
+    // Freeing the model takes a while, and nothing waits for it.
+    rayon::spawn(move || drop((inputs, api)));
+
+    progress.stage("Writing", kinds);
+    let disk_fault = |console: &mut Console, error: io::Error| {
+        console.fail(format!("cannot update {}: {error}", args.out.display()))
+    };
+    let plan = sync::plan(&args.out, &files, &mut console.report)
+        .or_else(|error| disk_fault(console, error).and(Err(Stopped)))?;
+    console.checkpoint()?;
+    if !args.check {
+        sync::apply(&args.out, &plan).or_else(|error| disk_fault(console, error))?;
+    }
+    let api_changes = api_changes(&files, &plan);
+    drop(progress);
+
+    api_changes.iter().for_each(|summary| console.say(summary));
+    if args.check {
+        return report_stale(&args.out, &plan, &made, console);
+    }
+    let removed = plan
+        .changes
+        .iter()
+        .filter(|change| matches!(change, Change::Remove { .. }))
+        .count();
+    let written = plan.changes.len() - removed;
+    console.say(&format!(
+        "Generated {made} into {}: {} written, {removed} removed.",
+        args.out.display(),
+        count(written, "file")
+    ));
+    Ok(())
+}
+
+/// How the API differs from the output that was there, if there was any.
+fn api_changes(files: &[File], plan: &Plan) -> Option<String> {
+    let new = diff::Tree::from_iter(
+        files
+            .iter()
+            .map(|file| (file.path.as_str(), file.text.as_str())),
+    );
+    let mut old = new.clone();
+    let mut had_output = false;
+    for change in &plan.changes {
+        let (path, bytes) = match change {
+            Change::Create(file) => {
+                old.remove(file.path.as_str());
+                continue;
+            }
+            Change::Update { file, old } => (&file.path, old),
+            Change::Remove { path, old } => (path, old),
+        };
+        had_output = true;
+        old.insert(path, std::str::from_utf8(bytes).unwrap_or_default());
+    }
+    // An old file may be damaged, and repairing it is no fault.
+    had_output
+        .then(|| diff::compare(&old, &new, &mut crate::diagnostics::Report::default()).brief())
+}
+
+fn report_stale(out: &Path, plan: &Plan, made: &str, console: &mut Console) -> Outcome {
+    for change in &plan.changes {
+        let (state, path) = match change {
+            Change::Create(file) => ("missing", &file.path),
+            Change::Update { file, .. } => ("stale", &file.path),
+            Change::Remove { path, .. } => ("left over", path),
+        };
+        console.print(&format!("{state}: {}\n", out.join(path).display()))?;
+    }
+    if plan.changes.is_empty() {
+        console.say(&format!("{} is up to date: {made}.", out.display()));
+        return Ok(());
+    }
+    console
+        .report
+        .failure(format!(
+            "{} is out of date in {}",
+            out.display(),
+            count(plan.changes.len(), "file")
+        ))
+        .help("run `codegen generate`");
+    Err(Stopped)
+}

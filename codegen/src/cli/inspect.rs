@@ -1,0 +1,47 @@
+//! `codegen render` and `codegen explain`, which load and lower but write nothing.
+
+use std::path::Path;
+
+use super::args::{DataFormat, Explain, Render};
+use super::console::{Console, Outcome, Stopped};
+use crate::diagnostics::Report;
+use crate::glue::Reach;
+use crate::model::Api;
+use crate::{load, lower};
+
+/// The mappings' warnings are `generate`'s to show.
+fn api(mappings: &Path, console: &mut Console) -> Outcome<Api> {
+    let mut report = Report::default();
+    let api = lower::api(&load::inputs(mappings, &mut report), &mut report);
+    if report.has_errors() {
+        console.report.absorb(report);
+    }
+    console.checkpoint().map(|()| api)
+}
+
+pub fn render(args: &Render, console: &mut Console) -> Outcome {
+    let api = api(&args.mappings.folder, console)?;
+    let manifests = load::manifests(&args.manifests, &mut console.report);
+    let reach = if args.any_namespace {
+        Reach::AnyNamespace
+    } else {
+        Reach::OwnNamespace
+    };
+    let mut text = String::new();
+    for meaning in crate::render::meanings(&api, &manifests, reach, &mut console.report) {
+        let document = match args.format {
+            DataFormat::Yaml => crate::yaml::to_string(&meaning).map(|yaml| format!("---\n{yaml}")),
+            DataFormat::Json => serde_json::to_string(&meaning)
+                .map(|json| json + "\n")
+                .map_err(|error| error.to_string()),
+        };
+        text.push_str(&document.or_else(|fault| console.fail(fault))?);
+    }
+    console.print(&text)
+}
+
+pub fn explain(args: &Explain, console: &mut Console) -> Outcome {
+    let api = api(&args.mappings.folder, console)?;
+    let text = crate::explain::explain(&api, &args.subject, &mut console.report).ok_or(Stopped)?;
+    console.print(&text)
+}

@@ -1,0 +1,70 @@
+//! The command line. Each command reads as the list of stages that it runs.
+
+mod args;
+mod console;
+mod diff;
+mod generate;
+mod init;
+mod inspect;
+mod progress;
+mod schema;
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Cli, Command};
+use console::Console;
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Success,
+    /// Faults in the input, stale output or a breaking change.
+    Failure,
+    WrongUsage,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(status as u8)
+    }
+}
+
+/// Runs a command line. Output may hold colour codes, which the streams are left to strip.
+pub fn run(
+    args: impl IntoIterator<Item = impl Into<OsString> + Clone>,
+    out: &mut dyn Write,
+    err: &mut dyn Write,
+) -> Status {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let (stream, status): (&mut dyn Write, _) = if usage.use_stderr() {
+                (err, Status::WrongUsage)
+            } else {
+                (out, Status::Success)
+            };
+            write!(stream, "{}", usage.render().ansi()).ok();
+            return status;
+        }
+    };
+    let console = &mut Console::new(out, err, cli.message_format);
+    let outcome = match cli.command.unwrap_or(Command::Generate(cli.generate)) {
+        Command::Generate(args) => generate::run(&args, console),
+        Command::Render(args) => inspect::render(&args, console),
+        Command::Explain(args) => inspect::explain(&args, console),
+        Command::Init(args) => init::run(&args, console),
+        Command::Schema(args) => schema::run(&args, console),
+        Command::Diff(args) => diff::run(&args, console),
+        Command::JsonSchema { file } => console.print(&format!("{:#}\n", file.json_schema())),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "codegen", &mut script);
+            console.print(&String::from_utf8_lossy(&script))
+        }
+    };
+    console.finish(outcome)
+}

@@ -1,0 +1,196 @@
+//! Faults in the input: where each is, what causes it and what to try.
+//!
+//! Stages add to a [`Report`] and go on, so that one run shows every fault.
+
+mod render;
+mod source;
+
+use std::fmt;
+
+use crate::yaml::scalar;
+pub use render::{MessageFormat, render, snippet};
+pub use source::{Quoting, Source, Span, Spanned};
+
+/// Whether a diagnostic stops the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub message: String,
+    pub span: Option<Span>,
+    /// Another place that the fault involves.
+    pub related: Option<(Span, String)>,
+    pub help: Option<String>,
+    /// The overrides that cure the fault, which `init` writes itself.
+    pub fixes: Vec<Fix>,
+}
+
+/// One entry of a resource's `fields`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fix {
+    pub terraform_type: String,
+    pub path: String,
+    pub remedy: Remedy,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Remedy {
+    Sensitive,
+    Opaque,
+    Rename(String),
+}
+
+impl fmt::Display for Fix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {{{}}}", scalar(&self.path), self.remedy)
+    }
+}
+
+impl fmt::Display for Remedy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sensitive => f.write_str("sensitive: true"),
+            Self::Opaque => f.write_str("opaque: true"),
+            Self::Rename(name) => write!(f, "rename: {}", scalar(name)),
+        }
+    }
+}
+
+impl Diagnostic {
+    pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn also(&mut self, span: &Span, label: impl Into<String>) -> &mut Self {
+        self.related = Some((span.clone(), label.into()));
+        self
+    }
+
+    /// Replaces the help with "did you mean", if a candidate is close.
+    pub fn suggest<S: AsRef<str>>(
+        &mut self,
+        wrong: &str,
+        candidates: impl IntoIterator<Item = S>,
+    ) -> &mut Self {
+        match closest(wrong, candidates) {
+            Some(candidate) => self.help(format!("did you mean `{}`?", candidate.as_ref())),
+            None => self,
+        }
+    }
+
+    pub fn fix(&mut self, fixes: Vec<Fix>) -> &mut Self {
+        let lines: Vec<_> = fixes.iter().map(|fix| format!("\n  {fix}")).collect();
+        self.help = Some(format!("add to the resource's `fields`:{}", lines.concat()));
+        self.fixes = fixes;
+        self
+    }
+}
+
+/// The candidate that `wrong` is most likely a slip for.
+pub fn closest<S: AsRef<str>>(wrong: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
+    const MAX_SLIPS: usize = 4;
+    let wrong = wrong.to_lowercase();
+    let allowed = (wrong.len() / 3).clamp(1, MAX_SLIPS);
+    let scored = candidates
+        .into_iter()
+        .filter(|candidate| candidate.as_ref().len().abs_diff(wrong.len()) <= allowed);
+    let scored = scored.map(|candidate| {
+        (
+            strsim::osa_distance(&wrong, &candidate.as_ref().to_lowercase()),
+            candidate,
+        )
+    });
+    scored
+        .filter(|(distance, _)| *distance <= allowed)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, best)| best)
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Report(Vec<Diagnostic>);
+
+impl Report {
+    pub fn error(&mut self, span: &Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.add(Severity::Error, Some(span), message)
+    }
+
+    pub fn warning(&mut self, span: &Span, message: impl Into<String>) -> &mut Diagnostic {
+        self.add(Severity::Warning, Some(span), message)
+    }
+
+    /// An error that no line of the input stands behind.
+    pub fn failure(&mut self, message: impl Into<String>) -> &mut Diagnostic {
+        self.add(Severity::Error, None, message)
+    }
+
+    pub fn add(
+        &mut self,
+        severity: Severity,
+        span: Option<&Span>,
+        message: impl Into<String>,
+    ) -> &mut Diagnostic {
+        let (message, span) = (message.into(), span.cloned());
+        self.0.push_mut(Diagnostic {
+            severity,
+            message,
+            span,
+            related: None,
+            help: None,
+            fixes: Vec::new(),
+        })
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.0
+            .iter()
+            .any(|diagnostic| diagnostic.severity == Severity::Error)
+    }
+
+    /// Maps items on all cores. Results and diagnostics keep the items' order.
+    pub fn par_map<I, T>(
+        &mut self,
+        items: I,
+        work: impl Fn(I::Item, &mut Self) -> T + Sync,
+    ) -> Vec<T>
+    where
+        I: rayon::iter::IntoParallelIterator<Iter: rayon::iter::IndexedParallelIterator>,
+        T: Send,
+    {
+        use rayon::prelude::*;
+        let run = |item| {
+            let mut report = Self::default();
+            (work(item, &mut report), report)
+        };
+        let (results, reports): (Vec<T>, Vec<Self>) =
+            items.into_par_iter().with_max_len(1).map(run).unzip();
+        reports.into_iter().for_each(|report| self.absorb(report));
+        results
+    }
+
+    /// Warnings first, so that errors end up in view; then by place, each once.
+    pub fn finish(mut self) -> Vec<Diagnostic> {
+        fn key(d: &Diagnostic) -> impl Ord {
+            (
+                d.severity,
+                d.span
+                    .as_ref()
+                    .map(|span| (&span.source.path, span.range.start)),
+                &d.message,
+            )
+        }
+        self.0.sort_by(|a, b| key(a).cmp(&key(b)));
+        self.0.dedup_by(|a, b| key(a) == key(b));
+        self.0
+    }
+}

@@ -1,0 +1,46 @@
+//! Where each file goes. In a service, `crds/` sorts first, so a reviewer sees it first.
+
+use crate::model::{Kind, ServiceId, Version};
+use crate::names::Ident;
+
+pub const SERVICES: &str = "services";
+pub const CRDS: &str = "crds";
+pub const DESCRIPTORS: &str = "descriptors";
+/// The folders at the top of the output that hold generated files.
+pub const FOLDERS: [&str; 3] = [SERVICES, "src", "support"];
+
+pub fn in_service(service: &ServiceId, file: &str) -> String {
+    format!("{SERVICES}/{}/{file}", service.package())
+}
+
+/// A kind's file, relative to its service.
+pub fn local(kind: &Kind, folder: &str, extension: &str) -> String {
+    format!("{folder}/{}.{extension}", kind.names.file_stem())
+}
+
+pub fn crd(kind: &Kind) -> String {
+    in_service(&kind.service, &local(kind, CRDS, "yaml"))
+}
+
+pub fn descriptor(kind: &Kind) -> String {
+    in_service(&kind.service, &local(kind, DESCRIPTORS, "json"))
+}
+
+pub fn page(kind: &Kind) -> String {
+    in_service(&kind.service, &local(kind, "docs", "md"))
+}
+
+pub fn example(kind: &Kind) -> String {
+    in_service(&kind.service, &local(kind, "examples", "yaml"))
+}
+
+pub fn module(kind: &Kind, version: &Version) -> String {
+    in_service(
+        &kind.service,
+        &format!(
+            "src/{}/{}.rs",
+            Ident::module(&version.name).bare(),
+            kind.names.rust_module().bare()
+        ),
+    )
+}

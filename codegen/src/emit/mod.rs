@@ -1,0 +1,144 @@
+//! The third stage: the model becomes files in memory. Nothing is decided here.
+
+mod descriptor;
+mod header;
+pub mod layout;
+mod manifests;
+mod pages;
+mod rust;
+mod support;
+mod templates;
+
+use rayon::prelude::*;
+
+use crate::model::{Api, Apply, Kind, Service};
+use crate::sync::File;
+use header::Header;
+pub use templates::{TEMPLATE_NAMES, Templates};
+
+/// Only a user's own template can make emitting fail.
+type Outcome<T> = Result<T, String>;
+
+/// All files of the output, sorted by path. `on_kind` is called as each kind is done.
+pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Outcome<Vec<File>> {
+    let emitter = Emitter {
+        api,
+        templates,
+        header: Header::new(templates)?,
+        version: templates.render("version", &())?.trim().into(),
+    };
+    let kinds = Vec::from_iter(api.kinds());
+    let of_kinds = kinds
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|kind| emitter.kind(kind).inspect(|_| on_kind()));
+    let of_services = api
+        .services
+        .par_iter()
+        .map(|service| emitter.service(service));
+    let parts: Vec<Outcome<Vec<File>>> = of_kinds.chain(of_services).collect();
+    let mut files = emitter.facade()?;
+    for part in parts {
+        files.extend(part?);
+    }
+    files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    Ok(files)
+}
+
+struct Emitter<'a> {
+    api: &'a Api,
+    templates: &'a Templates,
+    header: Header,
+    /// The version of the generated crates.
+    version: String,
+}
+
+impl Emitter<'_> {
+    fn kind(&self, kind: &Kind) -> Outcome<Vec<File>> {
+        let mut crd = self.header.start(layout::crd(kind));
+        if kind.apply == Apply::ServerSide {
+            crd.text.push_str(
+                "# Too large for a client-side apply: use `kubectl apply --server-side`.\n",
+            );
+        }
+        crate::yaml::write(&mut crd.text, &kind.crd)?;
+        let mut files = vec![crd];
+        for version in &kind.versions {
+            files.push(self.header.file(
+                layout::module(kind, version),
+                &rust::kind_module(kind, version)?,
+            ));
+        }
+        if let Some(terraform) = &kind.terraform {
+            files.push(descriptor::file(
+                layout::descriptor(kind),
+                &terraform.descriptor,
+            )?);
+        }
+        if let Some(version) = kind.versions.first() {
+            files.push(self.rendered(
+                layout::example(kind),
+                "example.yaml",
+                &pages::example(kind)?,
+            )?);
+            files.push(self.rendered(
+                layout::page(kind),
+                "kind.md",
+                &pages::kind(self.api, kind, version),
+            )?);
+        }
+        Ok(files)
+    }
+
+    fn service(&self, service: &Service) -> Outcome<Vec<File>> {
+        let path = |file| layout::in_service(&service.id, file);
+        Ok(vec![
+            self.rendered(
+                path("Cargo.toml"),
+                "service.toml",
+                &manifests::package(self, service.id.package()),
+            )?,
+            self.rendered(path("README.md"), "service.md", &pages::service(service))?,
+            self.header
+                .file(path("src/lib.rs"), &rust::service_root(service)?),
+        ])
+    }
+
+    fn facade(&self) -> Outcome<Vec<File>> {
+        let facade = manifests::facade(self);
+        let mut files = vec![
+            self.rendered("Cargo.toml".into(), "facade.toml", &facade)?,
+            self.rendered("README.md".into(), "facade.md", &facade)?,
+            self.rendered(".gitattributes".into(), "gitattributes", &())?,
+            self.header
+                .file("src/lib.rs".into(), &rust::facade_root(self.api)?),
+            self.rendered(
+                "support/Cargo.toml".into(),
+                "support.toml",
+                &manifests::package(self, self.api.support_package()),
+            )?,
+            self.rendered(
+                "support/derive/Cargo.toml".into(),
+                "derive.toml",
+                &manifests::package(self, self.api.derive_package()),
+            )?,
+        ];
+        files.extend(
+            support::SOURCES
+                .iter()
+                .map(|(path, text)| self.header.file(format!("support/{path}"), text)),
+        );
+        Ok(files)
+    }
+
+    fn rendered(
+        &self,
+        path: String,
+        template: &str,
+        data: &impl serde::Serialize,
+    ) -> Outcome<File> {
+        Ok(self
+            .header
+            .file(path, &self.templates.render(template, data)?))
+    }
+}

@@ -1,0 +1,275 @@
+//! The values for the reference pages and examples. Each is finished Markdown or YAML.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::{Outcome, layout};
+use crate::glue::Recipe;
+use crate::glue::descriptor::{Field, Naming, Scope, Source, Variant};
+use crate::markdown::{cell, code, doc_lines, in_table};
+use crate::model::schema::{Keyword, Schema};
+use crate::model::{Api, Apply, Kind, Service, Version};
+use crate::names::Ident;
+
+#[derive(Serialize)]
+pub struct Example {
+    kind: String,
+    manifest: String,
+}
+
+pub fn example(kind: &Kind) -> Outcome<Example> {
+    Ok(Example {
+        kind: kind.names.kind.clone(),
+        manifest: crate::yaml::to_string(&kind.example)?,
+    })
+}
+
+#[derive(Serialize)]
+pub struct KindPage<'a> {
+    kind: &'a str,
+    description: String,
+    api_versions: Vec<String>,
+    scope: Scope,
+    rust_type: String,
+    crd: String,
+    example: String,
+    server_side: bool,
+    variants: Vec<VariantRow>,
+    sections: Vec<Section>,
+}
+
+#[derive(Serialize)]
+struct VariantRow {
+    terraform_type: String,
+    external_name: String,
+    import_id: String,
+    annotations: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Section {
+    title: String,
+    rows: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    path: String,
+    r#type: String,
+    description: String,
+}
+
+pub fn kind<'a>(api: &Api, kind: &'a Kind, version: &Version) -> KindPage<'a> {
+    let root = &version.schema;
+    let at = |path: [&str; 2]| root.property(path[0])?.property(path[1]);
+    let sections = match (
+        &kind.terraform,
+        at(["spec", "forProvider"]),
+        at(["status", "atProvider"]),
+    ) {
+        (Some(_), Some(inputs), Some(observed)) => vec![
+            section("Inputs: `spec.forProvider`", inputs, None),
+            section("Outputs: `status.atProvider`", observed, Some(inputs)),
+        ],
+        _ => vec![section("Fields", root, None)],
+    };
+    let modules = [
+        &api.package,
+        &kind.service.provider,
+        &kind.service.name,
+        &version.name,
+    ]
+    .map(|name| Ident::module(name).to_string());
+    KindPage {
+        kind: &kind.names.kind,
+        description: doc_lines(root.description.as_deref().unwrap_or_default()).join("\n"),
+        api_versions: kind
+            .versions
+            .iter()
+            .map(|version| format!("{}/{}", kind.names.group, version.name))
+            .collect(),
+        scope: kind.scope,
+        rust_type: format!("{}::{}", modules.join("::"), kind.names.rust_type()),
+        crd: layout::local(kind, layout::CRDS, "yaml"),
+        example: layout::local(kind, "examples", "yaml"),
+        server_side: kind.apply == Apply::ServerSide,
+        variants: kind
+            .terraform
+            .iter()
+            .flat_map(|terraform| &terraform.descriptor.variants)
+            .map(variant)
+            .collect(),
+        sections,
+    }
+}
+
+fn variant(variant: &Variant) -> VariantRow {
+    let identity = &variant.identity;
+    let field = code(&identity.field);
+    let directives = variant.fields.iter().filter_map(|field| {
+        if let Source::Directive(key) = &field.source {
+            Some(in_table(code(key)))
+        } else {
+            None
+        }
+    });
+    VariantRow {
+        terraform_type: in_table(code(&variant.terraform_type)),
+        external_name: in_table(match identity.naming {
+            Naming::User => format!("{field}; defaults to `metadata.name`"),
+            Naming::Provider => format!("{field}; assigned by the provider"),
+        }),
+        import_id: match &identity.import_id {
+            Recipe::Expand(template, _) => in_table(code(template.text())),
+            _ => "from the external name".into(),
+        },
+        annotations: directives.collect(),
+    }
+}
+
+/// Lists the fields of `schema`, without those that `listed` has too.
+fn section(title: &str, schema: &Schema, listed: Option<&Schema>) -> Section {
+    let mut rows = Vec::new();
+    collect_rows(schema, listed, "", &mut rows);
+    Section {
+        title: title.into(),
+        rows,
+    }
+}
+
+fn collect_rows(object: &Schema, listed: Option<&Schema>, prefix: &str, rows: &mut Vec<Row>) {
+    for property in object.properties() {
+        let (schema, listed) = (
+            &property.schema,
+            listed.and_then(|listed| listed.property(&property.name)),
+        );
+        let path = format!("{prefix}{}", property.name);
+        if listed.is_none() {
+            let required = if property.needed || object.requires(&property.name) {
+                ", required"
+            } else {
+                ""
+            };
+            let mut description = cell(schema.description.as_deref().unwrap_or_default());
+            for (label, keyword) in [("One of", Keyword::Enum), ("Default", Keyword::Default)]
+                .into_iter()
+                .filter(|(_, keyword)| schema.has(*keyword))
+            {
+                description.push_str(&in_table(format!(
+                    " {label}: {}.",
+                    code(&schema.get(keyword).to_string())
+                )));
+            }
+            rows.push(Row {
+                path: in_table(code(&path)),
+                r#type: schema.type_label() + required,
+                description,
+            });
+        }
+        let element = schema.element();
+        if element.support_type.is_none() && element.properties.is_some() {
+            collect_rows(
+                element,
+                listed.map(Schema::element),
+                &format!("{path}."),
+                rows,
+            );
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct ServicePage {
+    name: String,
+    kinds: Vec<KindLink>,
+    nodes: Vec<GraphNode>,
+    edges: Vec<Edge>,
+}
+
+#[derive(Serialize)]
+struct KindLink {
+    kind: String,
+    group: String,
+    page: String,
+}
+
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+struct GraphNode {
+    id: String,
+    label: String,
+}
+
+#[derive(Serialize)]
+struct Edge {
+    from: String,
+    to: String,
+    label: String,
+}
+
+pub fn service(service: &Service) -> ServicePage {
+    let served = service
+        .kinds
+        .iter()
+        .filter(|kind| !kind.versions.is_empty());
+    let link = |kind: &Kind| KindLink {
+        kind: kind.names.kind.clone(),
+        group: kind.names.group.clone(),
+        page: layout::local(kind, "docs", "md"),
+    };
+    let mut nodes = BTreeSet::new();
+    let mut edges = BTreeMap::<_, BTreeSet<&str>>::new();
+    for kind in &service.kinds {
+        let mut node = |group: &str, name: &str| {
+            let label = if group == kind.names.group {
+                name.into()
+            } else {
+                format!("{name}.{group}")
+            };
+            let id = label.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            nodes.insert(GraphNode {
+                id: id.clone(),
+                label: mermaid_text(&label),
+            });
+            id
+        };
+        let mut pending: Vec<&Field> = kind
+            .terraform
+            .iter()
+            .flat_map(|own| &own.descriptor.variants)
+            .flat_map(|variant| &variant.fields)
+            .collect();
+        while let Some(field) = pending.pop() {
+            pending.extend(&field.fields);
+            for to in field.link.iter().flat_map(|link| link.referents()) {
+                let ends = (
+                    node(&kind.names.group, &kind.names.kind),
+                    node(&to.target.group, &to.target.kind),
+                );
+                edges.entry(ends).or_default().insert(&field.json);
+            }
+        }
+    }
+    let edge = |((from, to), fields): (_, BTreeSet<&str>)| Edge {
+        from,
+        to,
+        label: mermaid_text(&Vec::from_iter(fields).join(", ")),
+    };
+    ServicePage {
+        name: service.id.package(),
+        kinds: served.map(link).collect(),
+        nodes: Vec::from_iter(nodes),
+        edges: edges.into_iter().map(edge).collect(),
+    }
+}
+
+fn mermaid_text(text: &str) -> String {
+    let escape = |c: char| {
+        if c.is_ascii_alphanumeric() || " ,.-_".contains(c) {
+            c.to_string()
+        } else {
+            format!("#{};", u32::from(c))
+        }
+    };
+    text.chars().map(escape).collect()
+}

@@ -1,0 +1,147 @@
+//! The `lib.rs` of each service and of the facade: the indexes of the output.
+
+use std::collections::{BTreeMap, HashMap};
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::{Outcome, print};
+use crate::model::{Api, Kind, Service, Version};
+use crate::names::Ident;
+
+pub fn service_root(service: &Service) -> Outcome<String> {
+    let summary = format!(" The kinds of `{}`.", service.id.package());
+    let head = quote! {
+        #![doc = #summary]
+        #![cfg_attr(rustfmt, rustfmt::skip)]
+        #![recursion_limit = "512"]
+        #![allow(
+            clippy::enum_variant_names,
+            clippy::large_enum_variant,
+            clippy::module_inception,
+            clippy::type_complexity,
+            reason = "names and shapes are the API's"
+        )]
+    };
+    let served = Vec::from_iter(
+        service
+            .kinds
+            .iter()
+            .flat_map(|kind| kind.versions.iter().map(move |version| (kind, version))),
+    );
+    let mut by_version = BTreeMap::<&str, Vec<(&Kind, &Version)>>::new();
+    served.iter().for_each(|(kind, version)| {
+        by_version
+            .entry(&version.name)
+            .or_default()
+            .push((kind, version))
+    });
+
+    let path = |(kind, version): &(&Kind, &Version)| {
+        let (module, name) = (Ident::module(&version.name), kind.names.rust_type());
+        quote!(#module::#name)
+    };
+    let paths = Vec::from_iter(served.iter().map(path));
+    let methods = served.iter().map(|(kind, _)| {
+        if kind.terraform.is_some() {
+            quote!(managed)
+        } else {
+            quote!(typed)
+        }
+    });
+    let visitor = if served.is_empty() {
+        quote!(_)
+    } else {
+        quote!(visitor)
+    };
+    let index = quote! {
+        #[doc = " Every served version of every kind."]
+        pub const KINDS: &[fn() -> &'static support::Kind] = &[#(<#paths as support::Typed>::info),*];
+        #[doc = " Calls the visitor with each of [`KINDS`] as a type."]
+        pub fn visit(#visitor: &mut impl support::Visitor) {
+            #(visitor.#methods::<#paths>();)*
+        }
+    };
+    let versions = by_version
+        .into_iter()
+        .map(|(name, kinds)| version_module(name, &kinds));
+    print([head].into_iter().chain(versions).chain([index]))
+}
+
+fn version_module(name: &str, kinds: &[(&Kind, &Version)]) -> TokenStream {
+    let mut users = HashMap::<&Ident, usize>::new();
+    kinds
+        .iter()
+        .flat_map(|(_, version)| &version.types.items)
+        .for_each(|item| *users.entry(&item.name).or_default() += 1);
+    let modules = kinds.iter().map(|(kind, version)| {
+        let (module, own) = (kind.names.rust_module(), kind.names.rust_type());
+        // The kind `FooStatus` keeps its name here, and the status of `Foo` stays in its module.
+        let names = version
+            .types
+            .items
+            .iter()
+            .map(|item| &item.name)
+            .filter(|name| **name == own || users.get(name) == Some(&1));
+        quote!(pub mod #module; pub use self::#module::{#(#names),*};)
+    });
+    let (summary, name) = (format!(" The kinds at `{name}`."), Ident::module(name));
+    quote!(#[doc = #summary] pub mod #name { #(#modules)* })
+}
+
+pub fn facade_root(api: &Api) -> Outcome<String> {
+    let head = quote! {
+        #![doc = " Kubernetes kinds as Rust types, by provider, service and version."]
+        #![doc = ""]
+        #![doc = " Each service is behind the cargo feature `<provider>-<service>`."]
+        #![cfg_attr(rustfmt, rustfmt::skip)]
+    };
+    let features = Vec::from_iter(api.services.iter().map(|service| service.id.package()));
+    let crates = Vec::from_iter(api.services.iter().map(crate_name));
+    let providers = api
+        .services
+        .chunk_by(|a, b| a.id.provider == b.id.provider)
+        .map(provider_module);
+    let index = quote! {
+        #[doc = " The kinds and CRDs of the services whose features are on."]
+        pub const REGISTRY: support::Registry = support::Registry(&[#(#[cfg(feature = #features)] ::#crates::KINDS),*]);
+        #[doc = " Calls the visitor with each kind of [`REGISTRY`] as a type."]
+        #[allow(unused_variables, reason = "no feature may be on")]
+        pub fn visit(visitor: &mut impl support::Visitor) {
+            #(#[cfg(feature = #features)] { ::#crates::visit(visitor); })*
+        }
+    };
+    print(
+        [
+            head,
+            quote!(
+                pub use support;
+            ),
+        ]
+        .into_iter()
+        .chain(providers)
+        .chain([index]),
+    )
+}
+
+fn provider_module(services: &[Service]) -> TokenStream {
+    let provider = services
+        .first()
+        .map(|service| service.id.provider.as_str())
+        .unwrap_or_default();
+    let (summary, name) = (
+        format!(" The services of `{provider}`."),
+        Ident::module(provider),
+    );
+    let features = services.iter().map(|service| service.id.package());
+    let crates = services.iter().map(crate_name);
+    let modules = services
+        .iter()
+        .map(|service| Ident::module(&service.id.name));
+    quote!(#[doc = #summary] pub mod #name { #(#[cfg(feature = #features)] pub use ::#crates as #modules;)* })
+}
+
+/// Cargo's rule. Two labels and a hyphen always give an identifier.
+fn crate_name(service: &Service) -> proc_macro2::Ident {
+    quote::format_ident!("{}", service.id.package().replace('-', "_"))
+}

@@ -1,0 +1,70 @@
+//! The Handlebars templates: built in from `templates/`, and each replaceable by the user.
+
+use std::sync::Arc;
+
+use handlebars::Handlebars;
+
+use super::Outcome;
+use crate::diagnostics::{Report, Source};
+
+macro_rules! built_in {
+    ($($name:literal),*) => {
+        pub const TEMPLATE_NAMES: &[&str] = &[$($name),*];
+        const TEXTS: &[&str] = &[$(include_str!(concat!("../../templates/", $name, ".hbs"))),*];
+    };
+}
+
+built_in!(
+    "derive.toml",
+    "example.yaml",
+    "facade.md",
+    "facade.toml",
+    "gitattributes",
+    "header",
+    "kind.md",
+    "mapping.yaml",
+    "provider.yaml",
+    "service.md",
+    "service.toml",
+    "support.toml",
+    "version"
+);
+
+pub struct Templates(Handlebars<'static>);
+
+impl Templates {
+    /// The built-in templates, with the user's in place of those of the same name.
+    pub fn new(overrides: &[(String, Arc<Source>)], report: &mut Report) -> Self {
+        let mut registry = Handlebars::new();
+        registry.set_strict_mode(true);
+        // Values arrive escaped for their own language.
+        registry.register_escape_fn(handlebars::no_escape);
+        for (name, text) in std::iter::zip(TEMPLATE_NAMES, TEXTS) {
+            if let Err(error) = registry.register_template_string(name, text) {
+                report.failure(format!("the built-in template {name} is invalid: {error}"));
+            }
+        }
+        for (name, source) in overrides {
+            if !TEMPLATE_NAMES.contains(&name.as_str()) {
+                let help = format!("the templates are {}", TEMPLATE_NAMES.join(", "));
+                report
+                    .error(&source.span(0..0), format!("there is no template `{name}`"))
+                    .help(help)
+                    .suggest(name, TEMPLATE_NAMES);
+            } else if let Err(error) = registry.register_template_string(name, &source.text) {
+                let (line, column) = error.pos().unwrap_or((1, 1));
+                report.error(
+                    &source.span_at(line, column),
+                    format!("invalid template: {}", error.reason()),
+                );
+            }
+        }
+        Self(registry)
+    }
+
+    pub fn render(&self, name: &str, data: &impl serde::Serialize) -> Outcome<String> {
+        self.0
+            .render(name, data)
+            .map_err(|error| format!("the template {name}.hbs failed: {error}"))
+    }
+}

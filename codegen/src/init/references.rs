@@ -1,0 +1,285 @@
+//! Guessing references from field names. No provider is known by name: the evidence is how the
+//! provider itself names its types and fields.
+
+use std::collections::HashMap;
+
+use super::naming::words;
+use crate::glue::descriptor::Presence;
+use crate::load::terraform::{Attribute, ProviderSchema};
+use crate::lower::managed::looks_secret;
+
+/// The last word of a field that says which attribute of the target it holds.
+const HANDLES: [&str; 6] = ["id", "arn", "name", "identifier", "url", "uri"];
+/// A type is the usual meaning of a word if it is named this often, and this many times as often
+/// as any other type that ends in the word.
+const USUAL_COUNT: usize = 8;
+const USUAL_LEAD: usize = 4;
+
+/// A type that could be referred to.
+pub struct Candidate<'a> {
+    pub terraform_type: &'a str,
+    /// The top-level scalars that are no secret.
+    pub attributes: Vec<&'a str>,
+}
+
+/// A field that could be a reference.
+pub struct Site<'a> {
+    pub terraform_type: &'a str,
+    pub path: &'a str,
+    pub description: Option<&'a str>,
+}
+
+pub struct Proposal<'a> {
+    pub target: &'a str,
+    pub target_field: &'a str,
+    /// Why a person should decide.
+    pub doubt: Option<String>,
+}
+
+pub struct Catalog<'a> {
+    /// By the last word of their names.
+    targets: HashMap<&'a str, Vec<Target<'a>>>,
+}
+
+struct Target<'a> {
+    candidate: Candidate<'a>,
+    words: Vec<&'a str>,
+    /// How many fields name it beyond doubt.
+    mentions: usize,
+}
+
+/// A field's name, such as `execution_role_arns`, as what it names and by which handle.
+struct Wanted {
+    noun: Vec<String>,
+    handle: Option<&'static str>,
+}
+
+/// How a type's name relates to a field's, from the weakest evidence to the strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    /// The type's name ends in the noun.
+    Ending,
+    /// It does, and it is in the field's own service.
+    Neighbour,
+    /// The noun is the type's whole name.
+    WholeName,
+    /// The noun completes the first words, this many, of the field's own type.
+    Sibling(usize),
+}
+
+impl<'a> Catalog<'a> {
+    pub fn of_schema(schema: &'a ProviderSchema) -> Self {
+        let is_readable = |own: &&Attribute| {
+            own.layers.is_empty()
+                && own.leaf.is_scalar()
+                && !own.sensitive
+                && !own.write_only
+                && !looks_secret(&own.name, None)
+        };
+        let candidates = schema.resources.iter().map(|(name, resource)| Candidate {
+            terraform_type: name,
+            attributes: resource
+                .attributes
+                .iter()
+                .filter(is_readable)
+                .map(|own| own.name.as_str())
+                .collect(),
+        });
+        let inputs = schema.resources.iter().flat_map(|(name, resource)| {
+            let outer = resource
+                .attributes
+                .iter()
+                .filter(|own| own.presence != Presence::ReadOnly);
+            outer
+                .flat_map(|own| std::iter::once(own).chain(&own.members))
+                .map(move |own| (name.as_str(), own.name.as_str()))
+        });
+        Self::new(candidates, inputs)
+    }
+
+    /// `inputs` are the names of fields, each with its type. They show what a word usually means.
+    pub fn new<'i>(
+        candidates: impl Iterator<Item = Candidate<'a>>,
+        inputs: impl Iterator<Item = (&'i str, &'i str)>,
+    ) -> Self {
+        let mut targets = HashMap::<_, Vec<Target>>::new();
+        for candidate in candidates {
+            let words = words(candidate.terraform_type);
+            targets
+                .entry(words[words.len() - 1])
+                .or_default()
+                .push(Target {
+                    candidate,
+                    words,
+                    mentions: 0,
+                });
+        }
+        for (terraform_type, name) in inputs {
+            let Some(Wanted { noun, .. }) = Wanted::of(name) else {
+                continue;
+            };
+            let own = words(terraform_type);
+            for target in noun
+                .last()
+                .and_then(|last| targets.get_mut(last.as_str()))
+                .into_iter()
+                .flatten()
+            {
+                let is_clear = |start: usize| {
+                    target.evidence(&noun[start..], &own) >= Some(Evidence::WholeName)
+                };
+                target.mentions +=
+                    usize::from(target.words != own && (0..noun.len()).any(is_clear));
+            }
+        }
+        Self { targets }
+    }
+
+    pub fn propose(&self, site: &Site) -> Option<Proposal<'a>> {
+        let Wanted { noun, handle } =
+            Wanted::of(site.path).filter(|_| !looks_secret(site.path, site.description))?;
+        let own = words(site.terraform_type);
+        let targets = self.targets.get(noun.last()?.as_str())?;
+        // Leading words often only qualify, as `execution` does in `execution_role_arn`.
+        (0..noun.len()).find_map(|start| {
+            let tail = &noun[start..];
+            let matching = targets.iter().filter_map(|target| {
+                Some((
+                    target.evidence(tail, &own)?,
+                    target,
+                    target.field(tail, handle, site.description)?,
+                ))
+            });
+            let mut matching = Vec::from_iter(matching);
+            matching.sort_by_key(|(evidence, target, _)| {
+                std::cmp::Reverse((*evidence, target.mentions))
+            });
+            let (&(evidence, target, target_field), rivals) = matching.split_first()?;
+            // `cluster_name` on a cluster is its own name.
+            if target.words == own && start == 0 && !site.path.contains('.') {
+                return Some(None);
+            }
+            let is_usual = target.mentions >= USUAL_COUNT
+                && rivals
+                    .iter()
+                    .all(|(_, rival, _)| rival.mentions * USUAL_LEAD <= target.mentions);
+            let is_tied = rivals.first().is_some_and(|(other, ..)| *other == evidence);
+            let is_specific = tail.len() > 1;
+            let is_certain = match evidence {
+                Evidence::Sibling(_) => start == 0 || handle.is_some(),
+                Evidence::WholeName => {
+                    is_specific
+                        || rivals.is_empty() && (start == 0 || handle.is_some())
+                        || is_usual && (start == 0 || handle.is_some())
+                }
+                Evidence::Neighbour => !is_tied && handle.is_some() && (start == 0 || is_specific),
+                Evidence::Ending => {
+                    is_usual && (start == 0 || handle == Some("arn"))
+                        || rivals.is_empty() && is_specific && handle.is_some()
+                }
+            };
+            let others = Vec::from_iter(
+                rivals
+                    .iter()
+                    .take(3)
+                    .map(|(_, rival, _)| rival.candidate.terraform_type),
+            );
+            let doubt = match others.as_slice() {
+                [] => "Only the name suggests this.".into(),
+                others => format!("It could also mean {}.", others.join(", ")),
+            };
+            let is_worth_a_comment = handle.is_some() || start == 0;
+            Some((is_certain || is_worth_a_comment).then(|| Proposal {
+                target: target.candidate.terraform_type,
+                target_field,
+                doubt: (!is_certain).then_some(doubt),
+            }))
+        })?
+    }
+}
+
+impl Wanted {
+    /// A bare `id` or `arn` takes its noun from the block around it.
+    fn of(path: &str) -> Option<Self> {
+        let mut segments = path.rsplit('.');
+        let split = |name: &str| Vec::from_iter(name.split('_').map(String::from));
+        let mut noun = split(segments.next()?);
+        let last = singular(noun.last()?);
+        let handle = HANDLES.into_iter().find(|handle| *handle == last);
+        if handle.is_some() {
+            noun.pop();
+        }
+        if noun.is_empty() {
+            noun = split(
+                segments
+                    .next()
+                    .filter(|_| matches!(handle, Some("id" | "arn")))?,
+            );
+        }
+        let last = noun.last_mut()?;
+        *last = singular(last);
+        Some(Self { noun, handle })
+    }
+}
+
+fn singular(word: &str) -> String {
+    match (word.strip_suffix("ies"), word.strip_suffix('s')) {
+        (Some(stem), _) => format!("{stem}y"),
+        (_, Some(stem)) if !stem.ends_with(['s', 'u', 'a']) => stem.into(),
+        _ => word.into(),
+    }
+}
+
+impl<'a> Target<'a> {
+    fn evidence(&self, noun: &[String], own: &[&str]) -> Option<Evidence> {
+        let (head, tail) = self
+            .words
+            .split_at_checked(self.words.len().checked_sub(noun.len())?)?;
+        (tail == noun).then(|| match head {
+            [] if own[0] == self.words[0] => Evidence::Sibling(0),
+            [] => Evidence::WholeName,
+            _ if own.starts_with(head) => Evidence::Sibling(head.len()),
+            [service, ..] if *service == own[0] => Evidence::Neighbour,
+            _ => Evidence::Ending,
+        })
+    }
+
+    /// The attribute that the field holds. Without a handle, the description may tell.
+    fn field(
+        &self,
+        noun: &[String],
+        handle: Option<&str>,
+        description: Option<&str>,
+    ) -> Option<&'a str> {
+        let (whole, last) = (noun.join("_"), noun.last()?.as_str());
+        let says = |phrases: &[&str]| {
+            description.is_some_and(|text| phrases.iter().any(|phrase| text.contains(phrase)))
+        };
+        let own = |handle: &str| {
+            [
+                format!("{whole}_{handle}"),
+                format!("{last}_{handle}"),
+                handle.into(),
+            ]
+        };
+        let choices: Vec<String> = match handle {
+            _ if says(&["projects/"]) && handle != Some("arn") => vec!["id".into()],
+            Some("name") => [&own("name")[..], &[last.into()]].concat(),
+            Some("identifier") => [&own("identifier")[..], &own("id")].concat(),
+            Some(handle) => own(handle).into(),
+            None if says(&["ARN"]) => vec!["arn".into()],
+            None if says(&["self_link", "self link", "URL", "URI"]) => {
+                vec!["self_link".into(), "id".into()]
+            }
+            None if says(&["name of"]) => vec![last.into(), "name".into(), "id".into()],
+            None if self.words.len() == 1 && !self.candidate.attributes.contains(&"arn") => {
+                vec![format!("{last}_id"), "id".into()]
+            }
+            None => vec![last.into(), "self_link".into(), "id".into()],
+        };
+        choices
+            .iter()
+            .find_map(|choice| self.candidate.attributes.iter().find(|own| **own == choice))
+            .copied()
+    }
+}

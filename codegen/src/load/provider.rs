@@ -1,0 +1,77 @@
+//! `provider.yaml`.
+
+use std::path::Path;
+
+use super::decode::{Decode, Keyed, keywords, record};
+use super::document::{self, Dialect};
+use super::overrides::{FieldOverride, ScalarType};
+use crate::diagnostics::{Quoting, Report, Spanned};
+use crate::glue::descriptor::Scope;
+
+pub const PROVIDER_FILE: &str = "provider.yaml";
+
+record! {
+    pub struct ProviderFile {
+        /// A short name: the prefix of crates and features, and the third CRD category.
+        "name" => name: Spanned<String>,
+        /// The output of `terraform providers schema -json`, relative to this file: `.json` or `.json.gz`.
+        "schema" => schema: Option<Spanned<String>>,
+        /// Which provider, when the schema file holds several.
+        "source" => source: Option<Spanned<String>>,
+        /// Where objects live. The default is `Namespaced`.
+        "scope" => scope: Option<Scope>,
+        /// Replaces `cnrm.cloud.google.com` in groups and annotation keys.
+        "domain" => domain: Option<Spanned<String>>,
+        /// Overrides for every resource that has the path. A resource's own win, key by key.
+        "fields" => fields: Keyed<FieldOverride>,
+        /// Fields of `forProvider` that are never sent to Terraform.
+        "injectedFields" => injected_fields: Keyed<InjectedField>,
+    }
+}
+
+record! {
+    pub struct InjectedField {
+        /// The field's type.
+        "type" => scalar: ScalarType,
+        /// Every object must set it.
+        "required" => required: bool,
+        /// What the field means.
+        "description" => description: Option<String>,
+    }
+}
+
+keywords!(Scope { "Namespaced" => Namespaced, "Cluster" => Cluster, });
+
+pub fn read(folder: &Path, report: &mut Report) -> Option<ProviderFile> {
+    parse(
+        &super::text::source(&folder.join(PROVIDER_FILE), Quoting::Allowed, report)?,
+        report,
+    )
+}
+
+pub fn parse(
+    source: &std::sync::Arc<crate::diagnostics::Source>,
+    report: &mut Report,
+) -> Option<ProviderFile> {
+    let mut own = Report::default();
+    let documents = document::parse(source, Dialect::Mapping, &mut own);
+    let file = match documents.as_slice() {
+        _ if own.has_errors() => None,
+        [document] => ProviderFile::decode(document, &mut own),
+        [] => {
+            own.error(&source.span(0..0), format!("{PROVIDER_FILE} is empty"))
+                .help("it needs at least a `name`");
+            None
+        }
+        [_, second, ..] => {
+            own.error(
+                &second.span,
+                format!("{PROVIDER_FILE} holds more than one document"),
+            )
+            .help("move this one to a file of its own");
+            None
+        }
+    };
+    report.absorb(own);
+    file
+}

@@ -1,0 +1,255 @@
+//! A draft's descriptor, with every template and reference bound.
+
+use std::collections::BTreeMap;
+
+use super::draft::{Draft, Node};
+use super::links::{LinkPlan, ReferentPlan};
+use super::recipes::{Binder, Readable};
+use super::{Targets, entries};
+use crate::diagnostics::Report;
+use crate::glue::Recipe;
+use crate::glue::descriptor::{
+    Field, Gvk, Hints, Identity, Link, Literal, Naming, Referent, Source, Variant,
+};
+use crate::load::Provider;
+use crate::load::mapping::IamReferenceForm;
+
+pub fn variant(
+    draft: &Draft,
+    provider: &Provider,
+    targets: &Targets,
+    report: &mut Report,
+) -> Variant {
+    let resource = &draft.resource;
+    let mut describer = Describer {
+        draft,
+        provider,
+        targets,
+        report,
+    };
+    let iam_member = resource.iam_member_reference_config.as_ref().map(|config| {
+        let mut binder = describer.binder();
+        let value = binder.field(
+            &config.target_field,
+            &config.target_field.span,
+            "`iamMemberReferenceConfig`",
+        );
+        binder.wrap(value, &config.value_template)
+    });
+    Variant {
+        terraform_type: resource.name.value.clone(),
+        schema_version: draft.schema_version,
+        locality: resource.locationality.as_deref().copied(),
+        identity: describer.identity(),
+        parents: draft.parents.clone(),
+        hints: Hints {
+            service_host_name: draft.service_host_name.clone(),
+            reconciliation_interval_in_seconds: resource.reconciliation_interval_in_seconds,
+            iam_member,
+            unreadable: resource.unreadable,
+            id_template_can_be_used_to_match_resource_name: resource
+                .id_template_can_be_used_to_match_resource_name,
+            resource_available_in_asset_inventory: resource.resource_available_in_asset_inventory,
+            auto_generated: resource.auto_generated,
+        },
+        fields: draft
+            .nodes
+            .iter()
+            .map(|node| describer.field(node))
+            .collect(),
+    }
+}
+
+struct Describer<'a> {
+    draft: &'a Draft,
+    provider: &'a Provider,
+    targets: &'a Targets<'a>,
+    report: &'a mut Report,
+}
+
+impl Describer<'_> {
+    fn binder(&mut self) -> Binder<'_> {
+        Binder::new(Readable::Managed(self.draft), self.report)
+    }
+
+    fn identity(&mut self) -> Identity {
+        let source = &self.draft.name_source;
+        if !source.is_implied && self.draft.node(&source.field).is_some() {
+            // Binding the field checks it and its template, even if the ID uses neither.
+            self.binder()
+                .field(&source.field, &source.field.span, "the external name");
+        }
+        if let Some(template) = source
+            .template
+            .as_ref()
+            .filter(|template| source.naming == Naming::Provider && !template.can_extract())
+        {
+            self.report
+                .warning(
+                    &template.span,
+                    "no external name can be cut out of an observed value with this template",
+                )
+                .help("it needs a `{{value}}`, no choice, and a `/` after a leading placeholder");
+        }
+        Identity {
+            field: source.field.value.clone(),
+            naming: source.naming,
+            template: source.template.as_deref().cloned(),
+            external_name: self.binder().external_name(),
+            import_id: self.binder().import_id(),
+            skip_import: self.draft.resource.skip_import,
+        }
+    }
+
+    fn field(&mut self, node: &Node) -> Field {
+        let draft = self.draft;
+        let mut field = node.field.clone();
+        if let Source::Name(recipe) = &mut field.source {
+            **recipe = self.binder().wrap((**recipe).clone(), &node.template);
+        }
+        if node.fallback.is_some() {
+            let recipe = self
+                .binder()
+                .guarded(&field.name, &draft.resource.name.span, |binder| {
+                    binder.fallback(draft, node).unwrap_or(Recipe::NotCreated)
+                });
+            field.fallback = Some(Box::new(recipe));
+        }
+        field.link = node
+            .link
+            .as_ref()
+            .and_then(|plan| self.link(plan))
+            .map(Box::new);
+        // A secret's members are kept, because its value too must have whole objects.
+        if field.leaf.is_object() && field.source != Source::Ignored {
+            field.fields = node
+                .children
+                .iter()
+                .map(|child| self.field(child))
+                .collect();
+        }
+        field
+    }
+
+    fn link(&mut self, plan: &LinkPlan) -> Option<Link> {
+        let mut referents: Vec<_> = plan
+            .referents
+            .iter()
+            .map(|referent| self.referent(referent))
+            .collect();
+        let Some(key) = plan.from_key.clone() else {
+            return referents
+                .pop()
+                .map(|referent| Link::Direct(Box::new(referent)));
+        };
+        let literals = plan.literals.iter().map(|literal| Literal {
+            key: literal.key.clone(),
+            leaf: literal.leaf,
+            value: literal
+                .template
+                .is_some()
+                .then(|| self.binder().wrap(Recipe::Given, &literal.template)),
+        });
+        Some(Link::OneOf {
+            key,
+            referents,
+            literals: literals.collect(),
+        })
+    }
+
+    fn referent(&mut self, plan: &ReferentPlan) -> Referent {
+        let (gvk, declared) = (&plan.gvk, &plan.declared);
+        let target = Gvk {
+            group: entries::group(self.provider, &gvk.group),
+            version: gvk.version.value.clone(),
+            kind: gvk.kind.value.clone(),
+        };
+        let mut recipes = BTreeMap::new();
+        let known = self
+            .targets
+            .get(&(target.group.as_str(), target.kind.as_str()));
+        let readables = match known {
+            Some(known) => {
+                let versions = known.versions();
+                if !versions.contains(&target.version.as_str()) {
+                    self.report
+                        .error(
+                            &gvk.version.span,
+                            format!("the kind {} has no version {}", target.kind, target.version),
+                        )
+                        .help(format!("it serves {}", versions.join(" and ")));
+                }
+                known.readables(&target.version)
+            }
+            None => {
+                self.warn_unmapped(plan, &target);
+                vec![(None, Readable::Unmapped(entries::domain(self.provider)))]
+            }
+        };
+        for (locality, readable) in readables {
+            let mut binder = Binder::new(readable, self.report);
+            let value = match (plan.iam_form, &declared.target_field) {
+                (Some(IamReferenceForm::Id), _) => binder.import_id(),
+                (Some(IamReferenceForm::Name), _) => {
+                    Recipe::LastSegment(Box::new(binder.import_id()))
+                }
+                (None, Some(path)) => binder.field(
+                    path,
+                    &path.span,
+                    &format!("a `targetField` of `{}`", self.draft.resource.name),
+                ),
+                (None, None) => binder.external_name(),
+            };
+            recipes.insert(locality, binder.wrap(value, &declared.value_template));
+        }
+        let first = recipes
+            .values()
+            .next()
+            .cloned()
+            .unwrap_or(Recipe::NotCreated);
+        let value = match recipes.values().all(|recipe| *recipe == first) {
+            true => first,
+            false => Recipe::ByLocality(
+                recipes
+                    .into_iter()
+                    .filter_map(|(locality, recipe)| Some((locality?, recipe)))
+                    .collect(),
+            ),
+        };
+        Referent {
+            ref_key: plan.ref_key.clone(),
+            selector_key: plan.selector_key.clone(),
+            target,
+            target_field: declared.target_field.as_deref().cloned(),
+            value_template: declared.value_template.as_deref().cloned(),
+            value,
+            parent: declared.parent,
+            dcl_based_resource: declared.dcl_based_resource,
+        }
+    }
+
+    fn warn_unmapped(&mut self, plan: &ReferentPlan, target: &Gvk) {
+        let known = |test: &dyn Fn(&str, &str) -> bool| {
+            let mut known = Vec::from_iter(
+                self.targets
+                    .keys()
+                    .filter(|(group, kind)| test(group, kind)),
+            );
+            known.sort();
+            known
+        };
+        let elsewhere = known(&|_, kind| kind == target.kind);
+        let neighbours = known(&|group, _| group == target.group);
+        self.report
+            .warning(
+                &plan.gvk.kind.span,
+                format!(
+                    "the kind {} in {} has no mapping, so it is read as an untyped object",
+                    target.kind, target.group
+                ),
+            )
+            .help("map it, or add its CRD to a provider folder, to have its fields checked")
+            .suggest(&target.group, elsewhere.iter().map(|(group, _)| group))
+            .suggest(&target.kind, neighbours.iter().map(|(_, kind)| kind));
+    }
+}

@@ -1,0 +1,88 @@
+//! The second stage: typed inputs become the API model. Every decision is made here.
+
+mod clashes;
+mod example;
+pub mod imported;
+pub mod managed;
+mod pattern;
+pub mod rust_types;
+mod size;
+
+use std::collections::BTreeMap;
+
+use crate::diagnostics::Report;
+use crate::load::{Inputs, Layout, Provider};
+use crate::model::{Api, Kind, Service};
+use crate::names;
+
+/// The facade crate of a folder of providers. One provider's facade takes its name.
+const SHARED_PREFIX: &str = "provider";
+
+pub fn api(inputs: &Inputs, report: &mut Report) -> Api {
+    clashes::check_providers(&inputs.providers, report);
+    let crds = inputs
+        .providers
+        .iter()
+        .flat_map(|provider| provider.crds.iter().map(move |crd| (provider, crd)));
+    let imported = report.par_map(Vec::from_iter(crds), |(provider, crd), report| {
+        imported::kind(provider, crd, report)
+    });
+    let mut kinds: Vec<Kind> = imported.into_iter().flatten().collect();
+    kinds.extend(managed::kinds(&inputs.providers, &kinds, report));
+
+    let prefix = match (inputs.layout, inputs.providers.as_slice()) {
+        (Layout::OneProvider, [provider]) => provider.file.name.as_str(),
+        _ => SHARED_PREFIX,
+    };
+    let api = Api {
+        package: format!("{prefix}-apis"),
+        services: services(kinds),
+    };
+    clashes::check_api(&api, report);
+    api
+}
+
+fn services(mut kinds: Vec<Kind>) -> Vec<Service> {
+    kinds.sort_by(|a, b| (&a.names.kind, &a.names.group).cmp(&(&b.names.kind, &b.names.group)));
+    let mut services = BTreeMap::<_, Vec<Kind>>::new();
+    for kind in kinds {
+        services.entry(kind.service.clone()).or_default().push(kind);
+    }
+    services
+        .into_iter()
+        .map(|(id, kinds)| Service { id, kinds })
+        .collect()
+}
+
+/// Reports a name that Kubernetes would refuse. Passing also makes it safe in a path.
+fn check_label(
+    name: &str,
+    what: &str,
+    span: &crate::diagnostics::Span,
+    report: &mut Report,
+) -> bool {
+    let is_label = names::is_label(name);
+    if !is_label {
+        report
+            .error(span, format!("`{name}` is not a valid {what}"))
+            .help("use at most 63 lower-case letters, digits and inner hyphens, and start with a letter");
+    }
+    is_label
+}
+
+fn check_group(group: &str, span: &crate::diagnostics::Span, report: &mut Report) -> bool {
+    let is_group = names::is_group(group);
+    if !is_group {
+        report
+            .error(span, format!("`{group}` is not a valid API group"))
+            .help("use a lower-case DNS name with a dot, such as `storage.example.org`");
+    }
+    is_group
+}
+
+fn service_id(provider: &Provider, name: &str) -> crate::model::ServiceId {
+    crate::model::ServiceId {
+        provider: provider.file.name.value.clone(),
+        name: name.into(),
+    }
+}

@@ -1,0 +1,16 @@
+//! The `codegen` binary.
+
+use std::process::ExitCode;
+
+// Generation is mostly small allocations, on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> ExitCode {
+    codegen::cli::run(
+        std::env::args_os(),
+        &mut anstream::stdout(),
+        &mut anstream::stderr(),
+    )
+    .into()
+}

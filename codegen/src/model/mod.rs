@@ -1,0 +1,131 @@
+//! The API as plain data. Every decision has been made; emitters only write it down.
+
+pub mod crd;
+pub mod rust;
+pub mod schema;
+
+use serde_json::Value;
+
+use crate::diagnostics::Span;
+use crate::glue::Descriptor;
+use crate::glue::descriptor::Scope;
+use crate::names::Ident;
+use crd::Crd;
+use schema::Schema;
+
+pub struct Api {
+    /// The facade crate's name.
+    pub package: String,
+    /// Sorted by provider and name.
+    pub services: Vec<Service>,
+}
+
+impl Api {
+    pub fn kinds(&self) -> impl Iterator<Item = &Kind> {
+        self.services.iter().flat_map(|service| &service.kinds)
+    }
+
+    pub fn support_package(&self) -> String {
+        format!("{}-support", self.package)
+    }
+
+    pub fn derive_package(&self) -> String {
+        format!("{}-derive", self.package)
+    }
+}
+
+/// The kinds of one crate.
+pub struct Service {
+    pub id: ServiceId,
+    /// Sorted by kind.
+    pub kinds: Vec<Kind>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ServiceId {
+    pub provider: String,
+    pub name: String,
+}
+
+impl ServiceId {
+    /// The name of the crate, of its feature and of its folder.
+    pub fn package(&self) -> String {
+        format!("{}-{}", self.provider, self.name)
+    }
+}
+
+pub struct Kind {
+    pub names: KindNames,
+    pub scope: Scope,
+    pub service: ServiceId,
+    /// Where the input declares the kind.
+    pub span: Span,
+    pub crd: Crd,
+    pub apply: Apply,
+    /// The served versions, the stored one first.
+    pub versions: Vec<Version>,
+    /// The smallest manifest that the CRD admits.
+    pub example: Value,
+    /// `None` for an imported CRD.
+    pub terraform: Option<Terraform>,
+}
+
+#[derive(Clone, Debug)]
+pub struct KindNames {
+    pub group: String,
+    pub kind: String,
+    pub list_kind: String,
+    pub plural: String,
+    pub singular: String,
+    pub short_names: Vec<String>,
+}
+
+impl KindNames {
+    pub fn crd_name(&self) -> String {
+        format!("{}.{}", self.plural, self.group)
+    }
+
+    /// The name, without extension, of the kind's CRD, descriptor, page and example.
+    pub fn file_stem(&self) -> String {
+        format!("{}_{}", self.group, self.plural)
+    }
+
+    pub fn rust_type(&self) -> Ident {
+        Ident::kind(&self.kind)
+    }
+
+    pub fn rust_module(&self) -> Ident {
+        Ident::module(&self.kind)
+    }
+}
+
+/// How the CRD can be sent to a cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Apply {
+    Either,
+    /// It is too large for the annotation that a client-side `kubectl apply` writes.
+    ServerSide,
+}
+
+pub struct Version {
+    pub name: String,
+    /// With whole descriptions, even where the CRD had to shorten them.
+    pub schema: Schema,
+    pub types: rust::Module,
+}
+
+/// A kind's tie to Terraform.
+pub struct Terraform {
+    pub descriptor: Descriptor,
+    /// The mapping lines behind the kind's fields, one list per variant.
+    pub traces: Vec<Vec<Trace>>,
+}
+
+/// A mapping line that shaped a field.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    /// The dotted Terraform path; empty for the resource itself.
+    pub path: String,
+    pub span: Span,
+    pub effect: &'static str,
+}

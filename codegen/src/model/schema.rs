@@ -1,0 +1,298 @@
+//! A structural OpenAPI schema. Both the CRD and the Rust types are made from it.
+
+use std::sync::Arc;
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::Value;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Schema {
+    /// `None` admits any JSON.
+    pub json_type: Option<JsonType>,
+    pub description: Option<Arc<str>>,
+    /// Sorted by name, and shared between the copies of a schema.
+    pub properties: Option<Arc<Vec<Property>>>,
+    pub items: Option<Box<Schema>>,
+    /// `additionalProperties`, where that is a schema.
+    pub values: Option<Box<Schema>>,
+    /// Everything else, sorted.
+    pub keywords: Vec<(Keyword, Value)>,
+    /// The type in the support crate that stands for this schema.
+    pub support_type: Option<SupportType>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Property {
+    pub name: String,
+    pub schema: Schema,
+    /// The resource cannot be created without it, although the `required` list may not say so.
+    pub needed: bool,
+}
+
+macro_rules! words {
+    ($(#[$meta:meta])* $name:ident { $($variant:ident = $word:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum $name { $($variant,)* }
+
+        impl $name {
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $word,)* }
+            }
+
+            pub fn parse(word: &str) -> Option<Self> {
+                match word { $($word => Some(Self::$variant),)* _ => None }
+            }
+        }
+    };
+}
+
+words!(JsonType {
+    String = "string",
+    Integer = "integer",
+    Number = "number",
+    Boolean = "boolean",
+    Array = "array",
+    Object = "object",
+});
+
+words!(
+    /// The keywords of a CRD's schema, in the order in which they are written.
+    Keyword {
+        Title = "title",
+        Format = "format",
+        Nullable = "nullable",
+        Default = "default",
+        Enum = "enum",
+        Pattern = "pattern",
+        Minimum = "minimum",
+        ExclusiveMinimum = "exclusiveMinimum",
+        Maximum = "maximum",
+        ExclusiveMaximum = "exclusiveMaximum",
+        MultipleOf = "multipleOf",
+        MinLength = "minLength",
+        MaxLength = "maxLength",
+        MinItems = "minItems",
+        MaxItems = "maxItems",
+        UniqueItems = "uniqueItems",
+        MinProperties = "minProperties",
+        MaxProperties = "maxProperties",
+        Required = "required",
+        AdditionalProperties = "additionalProperties",
+        AllOf = "allOf",
+        AnyOf = "anyOf",
+        OneOf = "oneOf",
+        Not = "not",
+        Example = "example",
+        ExternalDocs = "externalDocs",
+        EmbeddedResource = "x-kubernetes-embedded-resource",
+        IntOrString = "x-kubernetes-int-or-string",
+        ListType = "x-kubernetes-list-type",
+        ListMapKeys = "x-kubernetes-list-map-keys",
+        MapType = "x-kubernetes-map-type",
+        PreserveUnknownFields = "x-kubernetes-preserve-unknown-fields",
+        Validations = "x-kubernetes-validations",
+    }
+);
+
+words!(
+    /// The types that generated code takes from the support crate, by their names there.
+    SupportType {
+        Base64 = "Base64",
+        Condition = "Condition",
+        DateTime = "DateTime",
+        DeletionPolicy = "DeletionPolicy",
+        IntOrString = "IntOrString",
+        Json = "Json",
+        LabelSelector = "LabelSelector",
+        ManagementPolicy = "ManagementPolicy",
+        MetaCondition = "MetaCondition",
+        Number = "Number",
+        ObjectMeta = "ObjectMeta",
+        ProviderConfigReference = "ProviderConfigReference",
+        Quantity = "Quantity",
+        Reference = "Reference",
+        SecretKeySelector = "SecretKeySelector",
+        SecretReference = "SecretReference",
+        Selector = "Selector",
+    }
+);
+
+impl Schema {
+    pub fn of(json_type: JsonType) -> Self {
+        Self {
+            json_type: Some(json_type),
+            ..Self::default()
+        }
+    }
+
+    pub fn any() -> Self {
+        Self::default().with(Keyword::PreserveUnknownFields, true)
+    }
+
+    pub fn list(items: Self) -> Self {
+        Self {
+            items: Some(Box::new(items)),
+            ..Self::of(JsonType::Array)
+        }
+    }
+
+    pub fn map(values: Self) -> Self {
+        Self {
+            values: Some(Box::new(values)),
+            ..Self::of(JsonType::Object)
+        }
+    }
+
+    pub fn object(properties: impl IntoIterator<Item = Property>) -> Self {
+        let mut properties = Vec::from_iter(properties);
+        properties.sort_by(|a, b| a.name.cmp(&b.name));
+        Self {
+            properties: Some(Arc::new(properties)),
+            ..Self::of(JsonType::Object)
+        }
+    }
+
+    #[must_use]
+    pub fn described(self, description: impl Into<Arc<str>>) -> Self {
+        Self {
+            description: Some(description.into()),
+            ..self
+        }
+    }
+
+    #[must_use]
+    pub fn with(mut self, keyword: Keyword, value: impl Into<Value>) -> Self {
+        self.set(keyword, value);
+        self
+    }
+
+    pub fn named(self, name: impl Into<String>) -> Property {
+        Property {
+            name: name.into(),
+            schema: self,
+            needed: false,
+        }
+    }
+
+    pub fn set(&mut self, keyword: Keyword, value: impl Into<Value>) {
+        match self
+            .keywords
+            .binary_search_by_key(&keyword, |(keyword, _)| *keyword)
+        {
+            Ok(index) => self.keywords[index].1 = value.into(),
+            Err(index) => self.keywords.insert(index, (keyword, value.into())),
+        }
+    }
+
+    pub fn remove(&mut self, keyword: Keyword) {
+        self.keywords.retain(|(own, _)| *own != keyword);
+    }
+
+    /// Null if the schema lacks the keyword.
+    pub fn get(&self, keyword: Keyword) -> &Value {
+        self.keywords
+            .iter()
+            .find(|(own, _)| *own == keyword)
+            .map_or(&Value::Null, |(_, value)| value)
+    }
+
+    pub fn has(&self, keyword: Keyword) -> bool {
+        !self.get(keyword).is_null()
+    }
+
+    pub fn is(&self, keyword: Keyword) -> bool {
+        *self.get(keyword) == true
+    }
+
+    /// The elements of a keyword whose value is a list.
+    pub fn list_of(&self, keyword: Keyword) -> &[Value] {
+        self.get(keyword).as_array().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn properties(&self) -> &[Property] {
+        self.properties.as_deref().map_or(&[], Vec::as_slice)
+    }
+
+    pub fn property(&self, name: &str) -> Option<&Self> {
+        let properties = self.properties();
+        properties
+            .binary_search_by(|property| property.name.as_str().cmp(name))
+            .ok()
+            .map(|index| &properties[index].schema)
+    }
+
+    pub fn requires(&self, name: &str) -> bool {
+        self.list_of(Keyword::Required)
+            .iter()
+            .any(|required| required == name)
+    }
+
+    /// The schema inside all lists and maps.
+    pub fn element(&self) -> &Self {
+        self.items
+            .as_deref()
+            .or(self.values.as_deref())
+            .map_or(self, Self::element)
+    }
+
+    /// Whether the server keeps members that the schema does not name.
+    pub fn keeps_unknown(&self) -> bool {
+        [
+            Keyword::PreserveUnknownFields,
+            Keyword::EmbeddedResource,
+            Keyword::AdditionalProperties,
+        ]
+        .iter()
+        .any(|keyword| self.is(*keyword))
+    }
+
+    /// The type in a few words, such as `list of string`.
+    pub fn type_label(&self) -> String {
+        match (self.json_type, &self.items, &self.values, self.support_type) {
+            (_, Some(items), ..) => format!("list of {}", items.type_label()),
+            (_, _, Some(values), _) => format!("map of {}", values.type_label()),
+            (Some(JsonType::Object), .., Some(shared)) => shared.as_str().into(),
+            (Some(json_type), ..) => json_type.as_str().into(),
+            (None, ..) if self.is(Keyword::IntOrString) => "integer or string".into(),
+            (None, ..) => "any".into(),
+        }
+    }
+}
+
+impl Serialize for Schema {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        if let Some(description) = &self.description {
+            map.serialize_entry("description", description)?;
+        }
+        if let Some(json_type) = self.json_type {
+            map.serialize_entry("type", json_type.as_str())?;
+        }
+        for (keyword, value) in &self.keywords {
+            map.serialize_entry(keyword.as_str(), value)?;
+        }
+        if let Some(items) = &self.items {
+            map.serialize_entry("items", items)?;
+        }
+        if let Some(values) = &self.values {
+            map.serialize_entry("additionalProperties", values)?;
+        }
+        if let Some(properties) = &self.properties {
+            map.serialize_entry("properties", &Properties(properties))?;
+        }
+        map.end()
+    }
+}
+
+struct Properties<'a>(&'a [Property]);
+
+impl Serialize for Properties<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(
+            self.0
+                .iter()
+                .map(|property| (&property.name, &property.schema)),
+        )
+    }
+}
