@@ -1,0 +1,5 @@
+# yaml-language-server: $schema=../../docs/schemas/provider.json
+name: local
+source: registry.terraform.io/hashicorp/local
+schema: schema.json
+domain: local.example.org
