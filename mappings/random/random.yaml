@@ -9,8 +9,9 @@ spec:
   resources:
     - name: random_password
       kind: Password
-      ignoredFields: [number]
       fields:
+        # Deprecated. Unlike an ignored field it stays in status, from which state is rebuilt.
+        number: {readOnly: true}
         length: {type: integer, minimum: 1}
     - name: random_pet
       kind: Pet

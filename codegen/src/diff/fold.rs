@@ -7,7 +7,7 @@ use super::schema::{Finding, shape};
 use super::{Cause, Change, Class, behaviour, hints};
 use crate::glue::Descriptor;
 use crate::glue::descriptor::{Field, Presence};
-use crate::model::schema::Keyword;
+use crate::model::schema::{Keyword, Schema};
 
 const STRUCTS: [&str; 3] = [
     "spec.forProvider.",
@@ -333,6 +333,9 @@ fn reshaped(
                             "added, and required; the controller checks it",
                         )
                     }
+                    Class::Safe if before.is_some() => {
+                        recast(added, Class::Safe, Cause::Widened, "now in this struct too")
+                    }
                     _ => added.change.clone(),
                 };
                 let is_text = matches!(shape(added.new?).as_str(), "string" | "list of string");
@@ -362,11 +365,11 @@ fn distinct(mut findings: Vec<&Finding>) -> Vec<Change> {
             Cause::NewlyRequired | Cause::NoLongerRequired
         )
     }) {
+        let has_least =
+            |schema: Option<&Schema>| schema.is_some_and(|schema| schema.has(Keyword::MinItems));
         findings.retain(|finding| {
-            !matches!(
-                finding.change.detail.as_str(),
-                "minItems 1 added" | "minItems 1 removed"
-            )
+            !finding.change.detail.starts_with("minItems ")
+                || has_least(finding.old) && has_least(finding.new)
         });
     }
     let mut changes: Vec<Change> = Vec::new();

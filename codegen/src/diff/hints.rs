@@ -13,6 +13,7 @@ use crate::glue::Descriptor;
 use crate::glue::descriptor::{Field, Layer, Leaf, Presence};
 use crate::init::references::{Candidate, Catalog, Site};
 use crate::lower::managed::looks_secret;
+use crate::model::schema::Keyword;
 use crate::yaml::scalar;
 
 /// How alike two names must be, from 0 to 1, to suggest a rename.
@@ -58,6 +59,10 @@ pub fn keep_type(finding: &Finding, attribute: &Attribute) -> Option<Hint> {
     let [old_leaf, new_leaf] =
         [&old, &new].map(|shape| shape.rsplit(' ').next().unwrap_or_default());
     let (advice, keys) = match (old.as_str(), new.as_str(), old_leaf, new_leaf) {
+        ("list of object", "object", ..) if *finding.old?.get(Keyword::MaxItems) != 1 => (
+            "to keep it a list",
+            "singleton: false, itemLimits: false".into(),
+        ),
         ("list of object", "object", ..) => ("to keep it a list", "singleton: false".into()),
         ("object", "list of object", ..) => ("to keep it one object", "singleton: true".into()),
         _ if old.strip_suffix(old_leaf) != new.strip_suffix(new_leaf) => return None,

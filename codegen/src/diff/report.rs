@@ -172,8 +172,7 @@ impl Comparison {
             page.push_str(&format!(
                 "\n<details><summary>{title} ({count})</summary>\n\n"
             ));
-            let mut shown = 0;
-            for entry in self.of(class).map(markdown_entry) {
+            for (shown, entry) in self.of(class).map(markdown_entry).enumerate() {
                 if page.len() + entry.len() > MARKDOWN_BUDGET {
                     page.push_str(&format!(
                         "- ... and {} more; `codegen diff` lists them all\n",
@@ -182,7 +181,6 @@ impl Comparison {
                     break;
                 }
                 page.push_str(&entry);
-                shown += 1;
             }
             page.push_str("\n</details>\n");
         }

@@ -14,6 +14,8 @@ const HANDLES: [&str; 6] = ["id", "arn", "name", "identifier", "url", "uri"];
 /// as any other type that ends in the word.
 const USUAL_COUNT: usize = 8;
 const USUAL_LEAD: usize = 4;
+/// A word is an everyday one if fields have it as their name this many times as often as they clearly mean a type by it.
+const EVERYDAY_LEAD: usize = 3;
 
 /// A type that could be referred to.
 pub struct Candidate<'a> {
@@ -39,6 +41,8 @@ pub struct Proposal<'a> {
 pub struct Catalog<'a> {
     /// By the last word of their names.
     targets: HashMap<&'a str, Vec<Target<'a>>>,
+    /// How many fields are named by each single word.
+    bare_uses: HashMap<String, usize>,
 }
 
 struct Target<'a> {
@@ -46,6 +50,8 @@ struct Target<'a> {
     words: Vec<&'a str>,
     /// How many fields name it beyond doubt.
     mentions: usize,
+    /// How many of those do so by one word and no handle.
+    bare_mentions: usize,
 }
 
 /// A field's name, such as `execution_role_arns`, as what it names and by which handle.
@@ -112,12 +118,16 @@ impl<'a> Catalog<'a> {
                     candidate,
                     words,
                     mentions: 0,
+                    bare_mentions: 0,
                 });
         }
+        let mut bare_uses = HashMap::<_, usize>::new();
         for (terraform_type, name) in inputs {
-            let Some(Wanted { noun, .. }) = Wanted::of(name) else {
+            let Some(Wanted { noun, handle }) = Wanted::of(name) else {
                 continue;
             };
+            let is_bare = handle.is_none() && noun.len() == 1;
+            *bare_uses.entry(noun.concat()).or_default() += usize::from(is_bare);
             let own = words(terraform_type);
             for target in noun
                 .last()
@@ -128,74 +138,135 @@ impl<'a> Catalog<'a> {
                 let is_clear = |start: usize| {
                     target.evidence(&noun[start..], &own) >= Some(Evidence::WholeName)
                 };
-                target.mentions +=
-                    usize::from(target.words != own && (0..noun.len()).any(is_clear));
+                let is_mention = target.words != own && (0..noun.len()).any(is_clear);
+                target.mentions += usize::from(is_mention);
+                target.bare_mentions += usize::from(is_mention && is_bare);
             }
         }
-        Self { targets }
+        Self { targets, bare_uses }
     }
 
     pub fn propose(&self, site: &Site) -> Option<Proposal<'a>> {
-        let Wanted { noun, handle } =
+        let wanted =
             Wanted::of(site.path).filter(|_| !looks_secret(site.path, site.description))?;
         let own = words(site.terraform_type);
-        let targets = self.targets.get(noun.last()?.as_str())?;
         // Leading words often only qualify, as `execution` does in `execution_role_arn`.
-        (0..noun.len()).find_map(|start| {
-            let tail = &noun[start..];
-            let matching = targets.iter().filter_map(|target| {
-                Some((
-                    target.evidence(tail, &own)?,
-                    target,
-                    target.field(tail, handle, site.description)?,
-                ))
-            });
-            let mut matching = Vec::from_iter(matching);
-            matching.sort_by_key(|(evidence, target, _)| {
-                std::cmp::Reverse((*evidence, target.mentions))
-            });
-            let (&(evidence, target, target_field), rivals) = matching.split_first()?;
-            // `cluster_name` on a cluster is its own name.
-            if target.words == own && start == 0 && !site.path.contains('.') {
-                return Some(None);
+        let readings = Vec::from_iter(
+            (0..wanted.noun.len()).filter_map(|start| self.reading(&wanted, start, &own, site)),
+        );
+        let first = readings.first()?;
+        // `cluster_name` on a cluster is its own name.
+        if first.target.words == own && first.is_whole_noun && !site.path.contains('.') {
+            return None;
+        }
+        let sibling = readings
+            .iter()
+            .find(|reading| matches!(reading.evidence, Evidence::Sibling(_)));
+        let best = sibling
+            .filter(|_| first.evidence == Evidence::Ending && !first.is_usual)
+            .unwrap_or(first);
+        // Without a handle, one common word such as `key` or `region` is mostly just that word.
+        let last = wanted.noun.last()?;
+        let is_everyday = self
+            .bare_uses
+            .get(last)
+            .is_some_and(|uses| *uses > best.target.bare_mentions * EVERYDAY_LEAD);
+        let is_pointed = wanted.handle.is_some() || best.is_phrase || !is_everyday;
+        let is_certain = match best.evidence {
+            Evidence::Sibling(_) => {
+                best.is_whole_noun && !site.path.contains('.')
+                    || is_pointed && (best.is_whole_noun || wanted.handle.is_some())
             }
-            let is_usual = target.mentions >= USUAL_COUNT
+            Evidence::WholeName => {
+                best.is_phrase || is_pointed && (best.is_usual || best.rivals.is_empty())
+            }
+            Evidence::Neighbour => {
+                !best.is_tied && wanted.handle.is_some() && (best.is_whole_noun || best.is_phrase)
+            }
+            Evidence::Ending if best.is_phrase => {
+                best.is_usual || best.rivals.is_empty() && best.target.mentions > 0
+            }
+            Evidence::Ending => {
+                best.is_usual
+                    && is_pointed
+                    && (best.is_whole_noun || wanted.handle.is_none_or(|handle| handle == "arn"))
+            }
+        };
+        let doubt = match best.rivals.as_slice() {
+            [] => "Only the name suggests this.".into(),
+            rivals => format!(
+                "It could also mean {}.",
+                rivals[..rivals.len().min(3)].join(", ")
+            ),
+        };
+        let proposal = Proposal {
+            target: best.target.candidate.terraform_type,
+            target_field: best.target_field,
+            doubt: (!is_certain).then_some(doubt),
+        };
+        (is_certain || is_pointed && (best.is_whole_noun || wanted.handle.is_some()))
+            .then_some(proposal)
+    }
+
+    /// The best target for the noun from its word `start` on.
+    fn reading(
+        &self,
+        wanted: &Wanted,
+        start: usize,
+        own: &[&str],
+        site: &Site,
+    ) -> Option<Reading<'_, 'a>> {
+        let tail = &wanted.noun[start..];
+        let targets = self.targets.get(tail.last()?.as_str())?.iter();
+        let mut matching = Vec::from_iter(targets.filter_map(|target| {
+            Some((
+                target.evidence(tail, own)?,
+                target,
+                target.field(tail, wanted.handle, site.description)?,
+            ))
+        }));
+        // A type that is hardly ever meant gives way to the usual one, even next door.
+        let most = matching
+            .iter()
+            .map(|(_, target, _)| target.mentions)
+            .max()?;
+        let is_overshadowed =
+            |target: &Target| target.mentions.max(1) * USUAL_LEAD * USUAL_LEAD < most;
+        matching.sort_by_key(|(evidence, target, _)| {
+            std::cmp::Reverse((!is_overshadowed(target), *evidence, target.mentions))
+        });
+        let (&(evidence, target, target_field), rivals) = matching.split_first()?;
+        Some(Reading {
+            target,
+            target_field,
+            evidence,
+            is_whole_noun: start == 0,
+            is_phrase: tail.len() > 1,
+            is_usual: target.mentions >= USUAL_COUNT
                 && rivals
                     .iter()
-                    .all(|(_, rival, _)| rival.mentions * USUAL_LEAD <= target.mentions);
-            let is_tied = rivals.first().is_some_and(|(other, ..)| *other == evidence);
-            let is_specific = tail.len() > 1;
-            let is_certain = match evidence {
-                Evidence::Sibling(_) => start == 0 || handle.is_some(),
-                Evidence::WholeName => {
-                    is_specific
-                        || rivals.is_empty() && (start == 0 || handle.is_some())
-                        || is_usual && (start == 0 || handle.is_some())
-                }
-                Evidence::Neighbour => !is_tied && handle.is_some() && (start == 0 || is_specific),
-                Evidence::Ending => {
-                    is_usual && (start == 0 || handle == Some("arn"))
-                        || rivals.is_empty() && is_specific && handle.is_some()
-                }
-            };
-            let others = Vec::from_iter(
-                rivals
-                    .iter()
-                    .take(3)
-                    .map(|(_, rival, _)| rival.candidate.terraform_type),
-            );
-            let doubt = match others.as_slice() {
-                [] => "Only the name suggests this.".into(),
-                others => format!("It could also mean {}.", others.join(", ")),
-            };
-            let is_worth_a_comment = handle.is_some() || start == 0;
-            Some((is_certain || is_worth_a_comment).then(|| Proposal {
-                target: target.candidate.terraform_type,
-                target_field,
-                doubt: (!is_certain).then_some(doubt),
-            }))
-        })?
+                    .all(|(_, rival, _)| rival.mentions * USUAL_LEAD <= target.mentions),
+            is_tied: rivals.first().is_some_and(|(other, ..)| *other == evidence),
+            rivals: rivals
+                .iter()
+                .map(|(_, rival, _)| rival.candidate.terraform_type)
+                .collect(),
+        })
     }
+}
+
+/// One way to read a field's name.
+struct Reading<'c, 'a> {
+    target: &'c Target<'a>,
+    target_field: &'a str,
+    evidence: Evidence,
+    is_whole_noun: bool,
+    /// It has several words.
+    is_phrase: bool,
+    is_usual: bool,
+    /// Another type has the same evidence.
+    is_tied: bool,
+    rivals: Vec<&'a str>,
 }
 
 impl Wanted {
@@ -264,9 +335,13 @@ impl<'a> Target<'a> {
         };
         let choices: Vec<String> = match handle {
             _ if says(&["projects/"]) && handle != Some("arn") => vec!["id".into()],
+            Some("name") if says(&["resource name", "Resource name", "full name"]) => {
+                vec!["id".into()]
+            }
             Some("name") => [&own("name")[..], &[last.into()]].concat(),
             Some("identifier") => [&own("identifier")[..], &own("id")].concat(),
             Some(handle) => own(handle).into(),
+            None if says(&["mail"]) => vec!["email".into()],
             None if says(&["ARN"]) => vec!["arn".into()],
             None if says(&["self_link", "self link", "URL", "URI"]) => {
                 vec!["self_link".into(), "id".into()]
@@ -275,7 +350,7 @@ impl<'a> Target<'a> {
             None if self.words.len() == 1 && !self.candidate.attributes.contains(&"arn") => {
                 vec![format!("{last}_id"), "id".into()]
             }
-            None => vec![last.into(), "self_link".into(), "id".into()],
+            None => vec![last.into(), "id".into()],
         };
         choices
             .iter()

@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::diagnostics::{Quoting, Report, Source, closest};
+use crate::diagnostics::{Quoting, Report, Severity, Source, closest};
 use crd::CrdDocument;
 use decode::Decode;
 use document::{Dialect, Node};
@@ -192,14 +192,13 @@ fn by_kind(document: &Node, report: &mut Report) -> Option<ServiceMapping> {
                 .help(help)
                 .suggest(kind, KINDS);
         }
-        // An operator's bundle also holds its Deployment and roles. The line is safe to quote.
+        // An operator's bundle also holds its Deployment, and maybe a Secret, so nothing is quoted.
         _ => {
-            report
-                .warning(
-                    &node.span,
-                    format!("a `{kind}` is not an input, and is skipped"),
-                )
-                .help(help);
+            let message = format!(
+                "the `{kind}` at {} is not an input, and is skipped",
+                node.span
+            );
+            report.add(Severity::Warning, None, message).help(help);
         }
     }
     None

@@ -20,6 +20,8 @@ record! {
         "identifier" => identifier: Key<bool>,
         /// Whether the list or set of objects is shown as one object.
         "singleton" => singleton: Key<bool>,
+        /// `false` leaves the provider's limits on the number of items out of the CRD.
+        "itemLimits" => item_limits: Key<bool>,
         /// The scalar type in Kubernetes. Values are converted to and from Terraform's.
         "type" => scalar: Key<ScalarType>,
         /// The subtree becomes free-form JSON that uses Terraform's names.
@@ -68,7 +70,7 @@ impl FieldOverride {
                 Self { span: self.span.clone(), $($key: self.$key.as_ref().or(base.$key.as_ref()).cloned()),* }
             };
         }
-        merged!(required read_only sensitive identifier singleton scalar opaque immutable late_initialize removed rename
+        merged!(required read_only sensitive identifier singleton item_limits scalar opaque immutable late_initialize removed rename
             description default allowed pattern format minimum maximum min_length max_length min_items max_items list_map_keys)
     }
 }

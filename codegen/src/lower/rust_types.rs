@@ -168,7 +168,9 @@ impl Builder {
             .map(|(index, (property, field))| {
                 let is_required = may_require
                     && schema.requires(&property.name)
-                    && !property.schema.has(Keyword::Default);
+                    && !property.schema.has(Keyword::Default)
+// It has no `Default`, which its parent needs.
+&& property.schema.support_type != Some(SupportType::MetaCondition);
                 self.member(
                     property,
                     site,

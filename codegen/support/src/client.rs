@@ -25,7 +25,10 @@ pub struct KubeCluster {
 impl KubeCluster {
     /// Reads through this client.
     pub fn new(client: Client) -> Self {
-        Self { client, known: Arc::default() }
+        Self {
+            client,
+            known: Arc::default(),
+        }
     }
 
     /// `None` if no object can be meant: the kind is not installed, or a namespace is needed.
@@ -36,7 +39,10 @@ impl KubeCluster {
         let (resource, scope) = match cached {
             Some(found) => found,
             None => match discovery::pinned_kind(&self.client, &gvk).await {
-                Ok((resource, capabilities)) => known().entry(gvk).or_insert((resource, capabilities.scope)).clone(),
+                Ok((resource, capabilities)) => known()
+                    .entry(gvk)
+                    .or_insert((resource, capabilities.scope))
+                    .clone(),
                 Err(kube::Error::Discovery(_)) => return Ok(None),
                 Err(kube::Error::Api(status)) if status.code == 404 => return Ok(None),
                 Err(error) => return Err(failed(error)),
@@ -45,7 +51,9 @@ impl KubeCluster {
         let client = self.client.clone();
         let api = match (scope, namespace) {
             (discovery::Scope::Cluster, _) => Api::all_with(client, &resource),
-            (_, Some(namespace)) if is_segment(namespace) => Api::namespaced_with(client, namespace, &resource),
+            (_, Some(namespace)) if is_segment(namespace) => {
+                Api::namespaced_with(client, namespace, &resource)
+            }
             (_, _) => return Ok(None),
         };
         Ok(Some(api))
@@ -54,21 +62,43 @@ impl KubeCluster {
 
 impl Cluster for KubeCluster {
     async fn get(&self, kind: &Gvk, namespace: Option<&str>, name: &str) -> Result<Option<Json>> {
-        let Some(api) = self.api(kind, namespace).await?.filter(|_| is_segment(name)) else { return Ok(None) };
+        let Some(api) = self
+            .api(kind, namespace)
+            .await?
+            .filter(|_| is_segment(name))
+        else {
+            return Ok(None);
+        };
         let object = api.get_opt(name).await.map_err(failed)?;
         object.map(serde_json::to_value).transpose().map_err(failed)
     }
 
-    async fn list(&self, kind: &Gvk, namespace: Option<&str>, labels: &BTreeMap<String, String>) -> Result<Vec<Json>> {
-        let Some(api) = self.api(kind, namespace).await? else { return Ok(Vec::new()) };
+    async fn list(
+        &self,
+        kind: &Gvk,
+        namespace: Option<&str>,
+        labels: &BTreeMap<String, String>,
+    ) -> Result<Vec<Json>> {
+        let Some(api) = self.api(kind, namespace).await? else {
+            return Ok(Vec::new());
+        };
         let selector = Selector::from_iter(labels.clone());
-        let objects = api.list(&ListParams::default().labels_from(&selector)).await.map_err(failed)?;
+        let objects = api
+            .list(&ListParams::default().labels_from(&selector))
+            .await
+            .map_err(failed)?;
         // A value with a comma would otherwise be read as two terms.
         let matches = |object: &DynamicObject| {
             let own = object.metadata.labels.as_ref();
-            labels.iter().all(|(key, value)| own.and_then(|own| own.get(key)) == Some(value))
+            labels
+                .iter()
+                .all(|(key, value)| own.and_then(|own| own.get(key)) == Some(value))
         };
-        objects.into_iter().filter(matches).map(|object| serde_json::to_value(object).map_err(failed)).collect()
+        objects
+            .into_iter()
+            .filter(matches)
+            .map(|object| serde_json::to_value(object).map_err(failed))
+            .collect()
     }
 }
 
@@ -78,13 +108,19 @@ fn is_segment(name: &str) -> bool {
 }
 
 /// Installs or updates CRDs by server-side apply, and waits until all are established.
-pub async fn install_crds(client: &Client, field_manager: &str, kinds: impl IntoIterator<Item = &'static Kind>) -> Result<()> {
+pub async fn install_crds(
+    client: &Client,
+    field_manager: &str,
+    kinds: impl IntoIterator<Item = &'static Kind>,
+) -> Result<()> {
     let kinds: Vec<_> = kinds.into_iter().collect();
     let crds = Request::new(CustomResourceDefinition::url_path(&(), None));
     let params = PatchParams::apply(field_manager).force();
     for kind in &kinds {
         // The server reads YAML for an apply, so the embedded bytes go as they are.
-        let mut request = crds.patch(&kind.crd_name(), &params, &Patch::Apply(())).map_err(failed)?;
+        let mut request = crds
+            .patch(&kind.crd_name(), &params, &Patch::Apply(()))
+            .map_err(failed)?;
         *request.body_mut() = kind.crd.into();
         client.request_text(request).await.map_err(failed)?;
     }
@@ -97,7 +133,12 @@ pub async fn install_crds(client: &Client, field_manager: &str, kinds: impl Into
 async fn wait_until_established(crds: &Api<CustomResourceDefinition>, name: &str) -> Result<()> {
     let mut reason = String::from("timed out");
     for _ in 0..POLLS_PER_CRD {
-        let status = crds.get(name).await.map_err(failed)?.status.unwrap_or_default();
+        let status = crds
+            .get(name)
+            .await
+            .map_err(failed)?
+            .status
+            .unwrap_or_default();
         for condition in status.conditions.unwrap_or_default() {
             match (condition.type_.as_str(), condition.status.as_str()) {
                 ("Established", "True") => return Ok(()),

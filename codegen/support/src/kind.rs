@@ -93,18 +93,23 @@ impl Registry {
 
     /// A kind's storage version or, if that is not served, its first.
     pub fn find(&self, group: &str, kind: &str) -> Option<&'static Kind> {
-        self.kinds().find(|info| info.kind == kind && info.group == group)
+        self.kinds()
+            .find(|info| info.kind == kind && info.group == group)
     }
 
     /// One entry per CRD.
     pub fn crds(&self) -> impl Iterator<Item = &'static Kind> + use<> {
         let mut previous = None;
-        self.kinds().filter(move |info| previous.replace((info.group, info.plural)) != Some((info.group, info.plural)))
+        self.kinds().filter(move |info| {
+            previous.replace((info.group, info.plural)) != Some((info.group, info.plural))
+        })
     }
 
     /// The YAML of the CRD with this `metadata.name`.
     pub fn crd(&self, name: &str) -> Option<&'static str> {
         let name = name.split_once('.')?;
-        self.kinds().find(|info| (info.plural, info.group) == name).map(|info| info.crd)
+        self.kinds()
+            .find(|info| (info.plural, info.group) == name)
+            .map(|info| info.crd)
     }
 }

@@ -19,7 +19,10 @@ pub struct Reference {
 impl Reference {
     /// A reference to the object of this name.
     pub fn to(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -196,7 +199,10 @@ impl Condition {
 
     /// Not synced. Anyone who can read the object sees the message, so it must hold no secret.
     pub fn reconcile_error(message: impl ToString) -> Self {
-        Self { message: Some(message.to_string()), ..Self::new(Self::SYNCED, false, "ReconcileError") }
+        Self {
+            message: Some(message.to_string()),
+            ..Self::new(Self::SYNCED, false, "ReconcileError")
+        }
     }
 
     /// Not synced: paused.

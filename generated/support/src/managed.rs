@@ -55,7 +55,11 @@ pub trait Managed: Typed {
 
     /// Fetches the Secrets that the spec names, and the namespace if the kind inherits from it.
     fn inputs(&self, cluster: &impl Cluster) -> impl Future<Output = Result<Inputs>> + Send {
-        async move { Subject::new(Self::descriptor(), &to_json(self))?.inputs(cluster).await }
+        async move {
+            Subject::new(Self::descriptor(), &to_json(self))?
+                .inputs(cluster)
+                .await
+        }
     }
 
     /// The annotation, else `metadata.name` or the part of the observed name that stands for it.
@@ -65,7 +69,10 @@ pub trait Managed: Typed {
 
     /// Sets the external-name annotation.
     fn set_external_name(&mut self, name: impl Into<String>) {
-        self.meta_mut().annotations.get_or_insert_default().insert(EXTERNAL_NAME.into(), name.into());
+        self.meta_mut()
+            .annotations
+            .get_or_insert_default()
+            .insert(EXTERNAL_NAME.into(), name.into());
     }
 
     /// The ID that `terraform import` takes.
@@ -75,7 +82,8 @@ pub trait Managed: Typed {
 
     /// Sets the external name so that the object has the import ID `id`.
     fn adopt(&mut self, id: &str, inputs: &Inputs) -> Result<()> {
-        let name = Subject::new(Self::descriptor(), &to_json(self))?.external_name_for(id, inputs)?;
+        let name =
+            Subject::new(Self::descriptor(), &to_json(self))?.external_name_for(id, inputs)?;
         self.set_external_name(name);
         Ok(())
     }
@@ -87,14 +95,23 @@ pub trait Managed: Typed {
 
     /// A Terraform state file rebuilt from the status and the connection details, with secret
     /// values in clear text. `None` if the resource must be imported or created first.
-    fn expose_state_file(&self, inputs: &Inputs, details: &ConnectionDetails) -> Result<Option<Json>> {
+    fn expose_state_file(
+        &self,
+        inputs: &Inputs,
+        details: &ConnectionDetails,
+    ) -> Result<Option<Json>> {
         Subject::new(Self::descriptor(), &to_json(self))?.expose_state_file(inputs, details)
     }
 
     /// Remembers, in an annotation, the fields that the provider cannot read back.
     fn record_applied(&mut self, inputs: &Inputs) -> Result<()> {
-        if let Some((key, value)) = Subject::new(Self::descriptor(), &to_json(self))?.applied_annotation(inputs)? {
-            self.meta_mut().annotations.get_or_insert_default().insert(key, value);
+        if let Some((key, value)) =
+            Subject::new(Self::descriptor(), &to_json(self))?.applied_annotation(inputs)?
+        {
+            self.meta_mut()
+                .annotations
+                .get_or_insert_default()
+                .insert(key, value);
         }
         Ok(())
     }
@@ -117,7 +134,8 @@ pub trait Managed: Typed {
 
     /// Gives unset fields of `forProvider` their observed values. Says whether any changed.
     fn late_initialize(&mut self, state: &State) -> Result<bool> {
-        let additions = Subject::new(Self::descriptor(), &to_json(self))?.late_initialization(state)?;
+        let additions =
+            Subject::new(Self::descriptor(), &to_json(self))?.late_initialization(state)?;
         let changed = !additions.is_empty();
         for (key, value) in additions {
             replace(self, &["spec", "forProvider", &key], value)?;
@@ -127,21 +145,30 @@ pub trait Managed: Typed {
 
     /// The condition of a type.
     fn condition(&self, r#type: &str) -> Option<&Condition> {
-        self.conditions().iter().find(|condition| condition.r#type == r#type)
+        self.conditions()
+            .iter()
+            .find(|condition| condition.r#type == r#type)
     }
 
     /// Whether the `Ready` condition is true.
     fn is_ready(&self) -> bool {
-        self.condition(Condition::READY).is_some_and(Condition::is_true)
+        self.condition(Condition::READY)
+            .is_some_and(Condition::is_true)
     }
 
     /// Sets a condition for the current generation. Its time moves only if its status does.
     fn set_condition(&mut self, mut condition: Condition) {
         condition.observed_generation = self.meta().generation;
         let conditions = self.conditions_mut();
-        match conditions.iter_mut().find(|old| old.r#type == condition.r#type) {
+        match conditions
+            .iter_mut()
+            .find(|old| old.r#type == condition.r#type)
+        {
             Some(old) if old.status == condition.status => {
-                *old = Condition { last_transition_time: old.last_transition_time.clone(), ..condition };
+                *old = Condition {
+                    last_transition_time: old.last_transition_time.clone(),
+                    ..condition
+                };
             }
             Some(old) => *old = condition,
             None => conditions.push(condition),
@@ -158,11 +185,20 @@ fn index_of(object: &dyn Object, name: &str) -> Option<usize> {
 }
 
 fn location(object: &dyn Node) -> Option<&str> {
-    let field = ["spec", "forProvider", "location"].into_iter().try_fold(object.view(), |view, name| {
-        let View::Object(object) = view else { return None };
-        Some(object.field(index_of(object, name)?)?.view())
-    });
-    if let Some(View::Text(text)) = field { Some(text) } else { None }
+    let field =
+        ["spec", "forProvider", "location"]
+            .into_iter()
+            .try_fold(object.view(), |view, name| {
+                let View::Object(object) = view else {
+                    return None;
+                };
+                Some(object.field(index_of(object, name)?)?.view())
+            });
+    if let Some(View::Text(text)) = field {
+        Some(text)
+    } else {
+        None
+    }
 }
 
 /// Replaces the field at a path of JSON names.

@@ -18,9 +18,15 @@ pub type Json = serde_json::Value;
 pub type Map<T> = BTreeMap<String, T>;
 
 /// A value that may be an explicit `null`, which is not the same as unset.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Nullable<T>(pub Option<T>);
+
+impl<T> Default for Nullable<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
 
 /// A JSON number. Integers stay exact, and `1` does not become `1.0`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

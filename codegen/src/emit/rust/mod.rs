@@ -48,13 +48,16 @@ fn print(pieces: impl IntoIterator<Item = TokenStream>) -> Outcome<String> {
     Ok(out)
 }
 
-/// prettyplease prints no blank lines; this puts one before each documented item.
+/// prettyplease prints no blank lines; this puts one before each type and each documented item.
 fn push_spaced(code: &str, out: &mut String) {
     let mut after_item = false;
     for line in code.split_inclusive('\n') {
-        let is_doc = line.trim_start().starts_with("///");
-        out.extend((after_item && is_doc).then_some('\n'));
+        let starts_with = |start| line.trim_start().starts_with(start);
+        out.extend(
+            (after_item && ["///", "#[derive", "pub type"].into_iter().any(starts_with))
+                .then_some('\n'),
+        );
         out.push_str(line);
-        after_item = !is_doc && (line.ends_with("}\n") || line.ends_with(";\n"));
+        after_item = (line.ends_with("}\n") || line.ends_with(";\n")) && !starts_with("///");
     }
 }

@@ -86,7 +86,8 @@ fn version_module(name: &str, kinds: &[(&Kind, &Version)]) -> TokenStream {
         quote!(pub mod #module; pub use self::#module::{#(#names),*};)
     });
     let (summary, name) = (format!(" The kinds at `{name}`."), Ident::module(name));
-    quote!(#[doc = #summary] pub mod #name { #(#modules)* })
+    // prettyplease and rustfmt disagree here and there, and rustfmt's style changes over time.
+    quote!(#[doc = #summary] #[rustfmt::skip] pub mod #name { #(#modules)* })
 }
 
 pub fn facade_root(api: &Api) -> Outcome<String> {

@@ -106,7 +106,11 @@ impl Projector<'_> {
                 .fold(self.leaf(node, field.leaf, presence), wrapped),
         };
         if self.view != View::Observation {
-            if schema.json_type == Some(JsonType::Array) {
+            let is_limited = node
+                .overrides
+                .as_ref()
+                .is_none_or(|rule| rule.item_limits.as_deref() != Some(&false));
+            if is_limited && schema.json_type == Some(JsonType::Array) {
                 let max_items = if field.layers == [Layer::Wrapper] {
                     1
                 } else {

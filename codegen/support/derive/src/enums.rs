@@ -6,9 +6,20 @@ use syn::{Data, DeriveInput, Ident};
 use crate::{Expansion, Parts};
 
 fn variants(input: &DeriveInput) -> syn::Result<(Parts<'_>, &Ident)> {
-    let fault = || syn::Error::new_spanned(&input.ident, "expected an enum with a `#[json(unknown)]` variant");
-    let Data::Enum(data) = &input.data else { return Err(fault()) };
-    let parts = Parts::of(data.variants.iter().map(|variant| (&variant.ident, &variant.attrs[..])));
+    let fault = || {
+        syn::Error::new_spanned(
+            &input.ident,
+            "expected an enum with a `#[json(unknown)]` variant",
+        )
+    };
+    let Data::Enum(data) = &input.data else {
+        return Err(fault());
+    };
+    let parts = Parts::of(
+        data.variants
+            .iter()
+            .map(|variant| (&variant.ident, &variant.attrs[..])),
+    );
     let unknown = parts.unknown.ok_or_else(fault)?;
     Ok((parts, unknown))
 }
@@ -48,6 +59,11 @@ pub(crate) fn expand_strings(input: &DeriveInput) -> Expansion {
 
         impl ::support::reflect::Node for #name {
             #[inline]
+            fn blank() -> Self {
+                Self::default()
+            }
+
+            #[inline]
             fn view(&self) -> ::support::reflect::View<'_> {
                 ::support::reflect::View::Text(self.as_str())
             }
@@ -80,6 +96,11 @@ pub(crate) fn expand_choice(input: &DeriveInput) -> Expansion {
 
         impl ::support::reflect::Node for #name {
             #[inline]
+            fn blank() -> Self {
+                Self::default()
+            }
+
+            #[inline]
             fn view(&self) -> ::support::reflect::View<'_> {
                 match self {
                     #(Self::#idents(value) => ::support::reflect::View::Entry(#names, value),)*
@@ -97,7 +118,7 @@ pub(crate) fn expand_choice(input: &DeriveInput) -> Expansion {
             #[inline]
             fn choose(&mut self, key: &str) -> ::core::option::Option<&mut dyn ::support::reflect::Node> {
                 *self = match key {
-                    #(#names => Self::#idents(::core::default::Default::default()),)*
+                    #(#names => Self::#idents(::support::reflect::Node::blank()),)*
                     _ => return ::core::option::Option::None,
                 };
                 ::core::option::Option::Some(match self {

@@ -11,8 +11,15 @@ pub(crate) fn expand(input: &DeriveInput, more_methods: &TokenStream) -> Expansi
     let Data::Struct(data) = &input.data else {
         return Err(syn::Error::new_spanned(&input.ident, "expected a struct"));
     };
-    let fields = data.fields.iter().filter_map(|field| Some((field.ident.as_ref()?, &field.attrs[..])));
-    let Parts { idents, names, unknown } = Parts::of(fields);
+    let fields = data
+        .fields
+        .iter()
+        .filter_map(|field| Some((field.ident.as_ref()?, &field.attrs[..])));
+    let Parts {
+        idents,
+        names,
+        unknown,
+    } = Parts::of(fields);
     let indices: Vec<_> = (0..idents.len()).map(Literal::usize_unsuffixed).collect();
     let name = &input.ident;
     let unknown = unknown.map(|unknown| {

@@ -10,30 +10,65 @@ use crate::{Expansion, object};
 
 pub(crate) fn expand(input: &DeriveInput) -> Expansion {
     let mut keys = BTreeMap::new();
-    for attribute in input.attrs.iter().filter(|attribute| attribute.path().is_ident("resource")) {
+    for attribute in input
+        .attrs
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("resource"))
+    {
         attribute.parse_nested_meta(|meta| {
-            keys.insert(meta.path.require_ident()?.to_string(), meta.value()?.parse::<LitStr>()?);
+            keys.insert(
+                meta.path.require_ident()?.to_string(),
+                meta.value()?.parse::<LitStr>()?,
+            );
             Ok(())
         })?;
     }
     let name = &input.ident;
-    let key = |key: &str| keys.get(key).ok_or_else(|| syn::Error::new_spanned(name, format!("`#[resource]` lacks `{key}`")));
-    let (group, version, kind, plural, crd) = (key("group")?, key("version")?, key("kind")?, key("plural")?, key("crd")?);
+    let key = |key: &str| {
+        keys.get(key)
+            .ok_or_else(|| syn::Error::new_spanned(name, format!("`#[resource]` lacks `{key}`")))
+    };
+    let (group, version, kind, plural, crd) = (
+        key("group")?,
+        key("version")?,
+        key("kind")?,
+        key("plural")?,
+        key("crd")?,
+    );
     let api_version = format!("{}/{}", group.value(), version.value());
     let scope: Ident = key("scope")?.parse()?;
-    let kube_scope = format_ident!("{}ResourceScope", if scope == "Cluster" { "Cluster" } else { "Namespace" });
-
-    let object = object::expand(input, &quote! {
-        #[inline]
-        fn header(&self) -> ::core::option::Option<(&'static str, &'static str)> {
-            ::core::option::Option::Some((#api_version, #kind))
+    let kube_scope = format_ident!(
+        "{}ResourceScope",
+        if scope == "Cluster" {
+            "Cluster"
+        } else {
+            "Namespace"
         }
-    })?;
+    );
+
+    let object = object::expand(
+        input,
+        &quote! {
+            #[inline]
+            fn header(&self) -> ::core::option::Option<(&'static str, &'static str)> {
+                ::core::option::Option::Some((#api_version, #kind))
+            }
+        },
+    )?;
     let (descriptor, managed) = match keys.get("descriptor") {
-        Some(path) => (quote!(::core::option::Option::Some(&DESCRIPTOR)), managed(name, path)),
+        Some(path) => (
+            quote!(::core::option::Option::Some(&DESCRIPTOR)),
+            managed(name, path),
+        ),
         None => (quote!(::core::option::Option::None), quote!()),
     };
-    let names = [("kind", kind), ("group", group), ("version", version), ("plural", plural)].map(|(method, text)| {
+    let names = [
+        ("kind", kind),
+        ("group", group),
+        ("version", version),
+        ("plural", plural),
+    ]
+    .map(|(method, text)| {
         let method = format_ident!("{method}");
         quote! {
             #[inline]

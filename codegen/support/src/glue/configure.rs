@@ -240,14 +240,19 @@ pub fn escape(text: &str) -> String {
     if !text.contains("${") && !text.contains("%{") {
         return text.into();
     }
-    // Terraform misreads a carriage return that stands directly before an escape.
-    let escaped = text.replace("${", "$${").replace("%{", "%%{");
-    escaped
-        .replace("\r$", "${\"\\r\"}$")
-        .replace("\r%", "${\"\\r\"}%")
+    if !text.contains('\r') {
+        return text.replace("${", "$${").replace("%{", "%%{");
+    }
+    // Terraform misreads escapes near a carriage return, but never an interpolated literal.
+    let literal = |c: char| match c {
+        '$' | '%' | '\r' => format!("${{\"{}\"}}", c.escape_default()),
+        _ => c.into(),
+    };
+    text.chars().map(literal).collect()
 }
 
-fn escape_all(value: &mut Value) {
+/// The same for every string and key of a value.
+pub fn escape_all(value: &mut Value) {
     match value {
         Value::String(text) if text.contains('{') => *text = escape(text),
         Value::Array(items) => items.iter_mut().for_each(escape_all),

@@ -24,7 +24,7 @@ pub mod template;
 mod validate;
 
 pub use cluster::{Cluster, MemoryCluster};
-pub use configure::{Configuration, RESOURCE_LABEL, escape};
+pub use configure::{Configuration, RESOURCE_LABEL, escape, escape_all};
 pub use connection::ConnectionDetails;
 pub use descriptor::Descriptor;
 pub use error::{Error, Problem, Result, Unresolved};

@@ -5,7 +5,11 @@ use std::borrow::Cow;
 use super::{Entries, List, Node, Optional, Slot, View};
 use crate::{Json, Map, Nullable};
 
-impl<T: Node + Default> Node for Option<T> {
+impl<T: Node> Node for Option<T> {
+    fn blank() -> Self {
+        Self::default()
+    }
+
     fn view(&self) -> View<'_> {
         match self {
             Some(value) => value.view(),
@@ -18,23 +22,29 @@ impl<T: Node + Default> Node for Option<T> {
     }
 }
 
-impl<T: Node + Default> Optional for Option<T> {
+impl<T: Node> Optional for Option<T> {
     fn set_null(&mut self) {
         *self = T::null();
     }
 
     fn insert_default(&mut self) -> &mut dyn Node {
-        self.insert(T::default())
+        self.insert(T::blank())
     }
 
     fn get_or_default(&mut self) -> &mut dyn Node {
-        self.get_or_insert_default()
+        self.get_or_insert_with(T::blank)
     }
 }
 
-impl<T: Node + Default> Node for Nullable<T> {
+impl<T: Node> Node for Nullable<T> {
+    fn blank() -> Self {
+        Self::default()
+    }
+
     fn view(&self) -> View<'_> {
-        self.0.as_ref().map_or(View::Json(Cow::Owned(Json::Null)), T::view)
+        self.0
+            .as_ref()
+            .map_or(View::Json(Cow::Owned(Json::Null)), T::view)
     }
 
     fn slot(&mut self) -> Slot<'_> {
@@ -46,7 +56,11 @@ impl<T: Node + Default> Node for Nullable<T> {
     }
 }
 
-impl<T: Node + Default> Node for Vec<T> {
+impl<T: Node> Node for Vec<T> {
+    fn blank() -> Self {
+        Self::default()
+    }
+
     fn view(&self) -> View<'_> {
         View::List(self)
     }
@@ -56,7 +70,7 @@ impl<T: Node + Default> Node for Vec<T> {
     }
 }
 
-impl<T: Node + Default> List for Vec<T> {
+impl<T: Node> List for Vec<T> {
     fn count(&self) -> usize {
         self.len()
     }
@@ -66,11 +80,15 @@ impl<T: Node + Default> List for Vec<T> {
     }
 
     fn push_default(&mut self) -> &mut dyn Node {
-        self.push_mut(T::default())
+        self.push_mut(T::blank())
     }
 }
 
-impl<T: Node + Default> Node for Map<T> {
+impl<T: Node> Node for Map<T> {
+    fn blank() -> Self {
+        Self::default()
+    }
+
     fn view(&self) -> View<'_> {
         View::Map(self)
     }
@@ -80,9 +98,11 @@ impl<T: Node + Default> Node for Map<T> {
     }
 }
 
-impl<T: Node + Default> Entries for Map<T> {
+impl<T: Node> Entries for Map<T> {
     fn entries(&self) -> Vec<(&str, &dyn Node)> {
-        self.iter().map(|(key, value)| (key.as_str(), value as &dyn Node)).collect()
+        self.iter()
+            .map(|(key, value)| (key.as_str(), value as &dyn Node))
+            .collect()
     }
 
     fn insert_null(&mut self, key: String) {
@@ -90,6 +110,6 @@ impl<T: Node + Default> Entries for Map<T> {
     }
 
     fn insert_default(&mut self, key: String) -> &mut dyn Node {
-        self.entry(key).or_default()
+        self.entry(key).or_insert_with(T::blank)
     }
 }

@@ -1,12 +1,22 @@
 //! [`Node`] for scalars and for types that have their own serde.
 
 use std::borrow::Cow;
+use std::convert::identity;
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use k8s_openapi::jiff::Timestamp;
 
 use super::{FromJson, Node, Slot, View};
 use crate::glue::scalar::whole;
-use crate::{Base64, DateTime, IntOrString, Json, LabelSelector, MetaCondition, Number, ObjectMeta, Quantity};
+use crate::{
+    Base64, DateTime, IntOrString, Json, LabelSelector, MetaCondition, Number, ObjectMeta, Quantity,
+};
 
 impl Node for String {
+    fn blank() -> Self {
+        Self::default()
+    }
+
     fn view(&self) -> View<'_> {
         View::Text(self)
     }
@@ -16,10 +26,14 @@ impl Node for String {
     }
 }
 
-/// Each type comes with the repair that lets it read all that the server admits.
+/// Each type comes with its blank value, and the repair that lets it read all that the server admits.
 macro_rules! json_nodes {
-    ($($name:ty => $repair:expr),* $(,)?) => {$(
+    ($($name:ty: $blank:expr, $repair:expr;)*) => {$(
         impl Node for $name {
+            fn blank() -> Self {
+                $blank
+            }
+
             fn view(&self) -> View<'_> {
                 View::Json(Cow::Owned(serde_json::to_value(self).unwrap_or_default()))
             }
@@ -39,20 +53,24 @@ macro_rules! json_nodes {
 }
 
 json_nodes! {
-    bool => std::convert::identity,
-    i32 => without_fraction,
-    i64 => without_fraction,
-    Base64 => std::convert::identity,
-    DateTime => std::convert::identity,
-    Number => std::convert::identity,
-    Quantity => without_fraction,
-    IntOrString => small_or_text,
-    LabelSelector => std::convert::identity,
-    MetaCondition => std::convert::identity,
-    ObjectMeta => std::convert::identity,
+    bool: Self::default(), identity;
+    i32: Self::default(), without_fraction;
+    i64: Self::default(), without_fraction;
+    Base64: Self::default(), identity;
+    DateTime: Self::default(), identity;
+    Number: Self::default(), identity;
+    Quantity: Self::default(), without_fraction;
+    IntOrString: Self::default(), small_or_text;
+    LabelSelector: Self::default(), identity;
+    MetaCondition: blank_condition(), identity;
+    ObjectMeta: Self::default(), identity;
 }
 
 impl Node for Json {
+    fn blank() -> Self {
+        Self::default()
+    }
+
     fn view(&self) -> View<'_> {
         View::Json(Cow::Borrowed(self))
     }
@@ -81,5 +99,16 @@ fn small_or_text(json: Json) -> Json {
             number.to_string().into()
         }
         json => json,
+    }
+}
+
+fn blank_condition() -> MetaCondition {
+    MetaCondition {
+        last_transition_time: Time(Timestamp::UNIX_EPOCH),
+        message: String::new(),
+        observed_generation: None,
+        reason: String::new(),
+        status: String::new(),
+        type_: String::new(),
     }
 }

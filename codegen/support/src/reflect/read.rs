@@ -9,27 +9,38 @@ use super::{Choice, Entries, List, Node, Object, Optional, Slot};
 use crate::Json;
 
 /// Reads a new node.
-pub fn deserialize<'de, T: Node + Default, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
-    let mut node = T::default();
+pub fn deserialize<'de, T: Node, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+    let mut node = T::blank();
     fill(&mut node, deserializer)?;
     Ok(node)
 }
 
 /// Reads into a node. Optional fields that the input has are replaced whole.
-pub fn fill<'de, D: Deserializer<'de>>(node: &mut dyn Node, deserializer: D) -> Result<(), D::Error> {
+pub fn fill<'de, D: Deserializer<'de>>(
+    node: &mut dyn Node,
+    deserializer: D,
+) -> Result<(), D::Error> {
     match node.slot() {
         Slot::Text(text) => String::deserialize(deserializer).map(|value| *text = value),
-        Slot::Json(leaf) => leaf.set(Json::deserialize(deserializer)?).map_err(Error::custom),
+        Slot::Json(leaf) => leaf
+            .set(Json::deserialize(deserializer)?)
+            .map_err(Error::custom),
         Slot::Optional(optional) => deserializer.deserialize_option(Maybe::Field(optional)),
         Slot::List(list) => deserializer.deserialize_seq(Items(list)),
         Slot::Map(map) => deserializer.deserialize_map(Pairs(map)),
         Slot::Object(object) => deserializer.deserialize_map(Fields(object)),
-        Slot::Choice(choice) => choose(choice, Json::deserialize(deserializer)?).map_err(Error::custom),
+        Slot::Choice(choice) => {
+            choose(choice, Json::deserialize(deserializer)?).map_err(Error::custom)
+        }
     }
 }
 
 fn choose(choice: &mut dyn Choice, json: Json) -> serde_json::Result<()> {
-    let mut members = json.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null());
+    let mut members = json
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(_, value)| !value.is_null());
     if let (Some((key, value)), None) = (members.next(), members.next())
         && let Some(node) = choice.choose(key)
     {
@@ -144,7 +155,9 @@ impl<'de> Visitor<'de> for Fields<'_> {
         while let Some(key) = members.next_key_seed(Names(object.names()))? {
             let name = match key {
                 Ok(index) => {
-                    let field = object.field_mut(index).ok_or_else(|| Error::custom("no such field"))?;
+                    let field = object
+                        .field_mut(index)
+                        .ok_or_else(|| Error::custom("no such field"))?;
                     members.next_value_seed(Into(field))?;
                     continue;
                 }
@@ -154,7 +167,9 @@ impl<'de> Visitor<'de> for Fields<'_> {
                 (Some((_, kind)), "kind", _) => {
                     let found: Option<String> = members.next_value()?;
                     if let Some(found) = found.filter(|found| found != kind) {
-                        return Err(Error::custom(format!("expected kind {kind}, found {found}")));
+                        return Err(Error::custom(format!(
+                            "expected kind {kind}, found {found}"
+                        )));
                     }
                 }
                 (Some(_), "apiVersion", _) | (_, _, None) => {
@@ -188,6 +203,10 @@ impl Visitor<'_> for Names {
     }
 
     fn visit_str<E: Error>(self, key: &str) -> Result<Self::Value, E> {
-        Ok(self.0.iter().position(|name| *name == key).ok_or_else(|| key.into()))
+        Ok(self
+            .0
+            .iter()
+            .position(|name| *name == key)
+            .ok_or_else(|| key.into()))
     }
 }

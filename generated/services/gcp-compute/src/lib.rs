@@ -13,6 +13,7 @@
 )]
 
 /// The kinds at `v1beta1`.
+#[rustfmt::skip]
 pub mod v1beta1 {
     pub mod compute_address;
     pub use self::compute_address::{

@@ -13,6 +13,7 @@
 )]
 
 /// The kinds at `v1beta1`.
+#[rustfmt::skip]
 pub mod v1beta1 {
     pub mod kms_crypto_key;
     pub use self::kms_crypto_key::{

@@ -13,6 +13,7 @@
 )]
 
 /// The kinds at `v1beta1`.
+#[rustfmt::skip]
 pub mod v1beta1 {
     pub mod pub_sub_subscription;
     pub use self::pub_sub_subscription::{

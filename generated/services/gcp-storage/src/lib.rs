@@ -13,6 +13,7 @@
 )]
 
 /// The kinds at `v1beta1`.
+#[rustfmt::skip]
 pub mod v1beta1 {
     pub mod storage_bucket;
     pub use self::storage_bucket::{

@@ -13,6 +13,7 @@
 )]
 
 /// The kinds at `v1alpha1`.
+#[rustfmt::skip]
 pub mod v1alpha1 {
     pub mod file;
     pub use self::file::{

@@ -219,6 +219,9 @@ spec:
                   minUpper:
                     description: Terraform's `min_upper`. The provider picks a default.
                     type: number
+                  number:
+                    description: Terraform's `number`. Set by the provider. Deprecated.
+                    type: boolean
                   numeric:
                     description: Terraform's `numeric`. The provider picks a default.
                     type: boolean

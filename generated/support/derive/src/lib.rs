@@ -73,11 +73,22 @@ struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     fn of(parts: impl Iterator<Item = (&'a Ident, &'a [Attribute])>) -> Self {
-        let mut found = Self { idents: Vec::new(), names: Vec::new(), unknown: None };
+        let mut found = Self {
+            idents: Vec::new(),
+            names: Vec::new(),
+            unknown: None,
+        };
         for (ident, attributes) in parts {
-            let name = match attributes.iter().find(|a| a.path().is_ident("json")).map(|a| &a.meta) {
+            let name = match attributes
+                .iter()
+                .find(|a| a.path().is_ident("json"))
+                .map(|a| &a.meta)
+            {
                 Some(Meta::NameValue(pair)) => match &pair.value {
-                    Expr::Lit(ExprLit { lit: Lit::Str(name), .. }) => name.value(),
+                    Expr::Lit(ExprLit {
+                        lit: Lit::Str(name),
+                        ..
+                    }) => name.value(),
                     _ => ident.unraw().to_string(),
                 },
                 Some(_) => {

@@ -23,6 +23,11 @@ pub trait Node {
     fn view(&self) -> View<'_>;
     fn slot(&mut self) -> Slot<'_>;
 
+    /// A value to read into. Not `Default`, which k8s-openapi's `Condition` lacks.
+    fn blank() -> Self
+    where
+        Self: Sized;
+
     /// What `null` reads as, if not as "unset".
     fn null() -> Option<Self>
     where
@@ -104,7 +109,12 @@ pub trait Choice {
     fn set_other(&mut self, json: Json);
 }
 
-impl<T: Object> Node for T {
+impl<T: Object + Default> Node for T {
+    #[inline]
+    fn blank() -> Self {
+        Self::default()
+    }
+
     #[inline]
     fn view(&self) -> View<'_> {
         View::Object(self)
@@ -123,5 +133,6 @@ pub fn text(json: Json) -> serde_json::Result<String> {
 
 /// Parses an embedded descriptor.
 pub fn descriptor(json: &str) -> crate::Descriptor {
-    serde_json::from_str(json).expect("the generator writes this crate and its descriptors together")
+    serde_json::from_str(json)
+        .expect("the generator writes this crate and its descriptors together")
 }

@@ -28,10 +28,13 @@ impl Serialize for View<'_> {
             Self::Unset => serializer.serialize_none(),
             Self::Text(text) => serializer.serialize_str(text),
             Self::Json(json) => json.serialize(serializer),
-            Self::List(list) => {
-                serializer.collect_seq((0..list.count()).map(|index| list.item(index).map(Node::view)))
-            }
-            Self::Map(map) => serializer.collect_map(map.entries().into_iter().map(|(key, node)| (key, node.view()))),
+            Self::List(list) => serializer
+                .collect_seq((0..list.count()).map(|index| list.item(index).map(Node::view))),
+            Self::Map(map) => serializer.collect_map(
+                map.entries()
+                    .into_iter()
+                    .map(|(key, node)| (key, node.view())),
+            ),
             Self::Entry(key, node) => serializer.collect_map([(key, node.view())]),
             Self::Object(object) => write_object(*object, serializer),
         }

@@ -117,6 +117,8 @@ pub struct PasswordObservation {
     /// Terraform's `min_upper`. The provider picks a default.
     #[json = "minUpper"]
     pub min_upper: Option<support::Number>,
+    /// Terraform's `number`. Set by the provider. Deprecated.
+    pub number: Option<bool>,
     /// Terraform's `numeric`. The provider picks a default.
     pub numeric: Option<bool>,
     /// Terraform's `override_special`. Optional.

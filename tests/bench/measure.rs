@@ -1,0 +1,101 @@
+//! Medians of wall time and peak memory, and the rows that show them.
+
+use std::fmt;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use wait4::Wait4;
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub seconds: f64,
+    /// Of the largest process.
+    pub megabytes: f64,
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.2} s, {:.0} MB", self.seconds, self.megabytes)
+    }
+}
+
+/// Runs a command that must end with one of these statuses.
+pub fn cost_ending_in(statuses: &[i32], command: &mut Command) -> Cost {
+    let start = Instant::now();
+    let usage = command
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}"))
+        .wait4()
+        .unwrap();
+    assert!(
+        usage
+            .status
+            .code()
+            .is_some_and(|code| statuses.contains(&code)),
+        "{command:?} failed"
+    );
+    Cost {
+        seconds: start.elapsed().as_secs_f64(),
+        megabytes: usage.rusage.maxrss as f64 / 1e6,
+    }
+}
+
+pub fn cost(command: &mut Command) -> Cost {
+    cost_ending_in(&[0], command.stdout(Stdio::null()))
+}
+
+/// The medians of several jobs. They take turns, so that a busy moment hits all alike.
+pub fn medians<const N: usize>(jobs: [&dyn Fn() -> Cost; N]) -> [Cost; N] {
+    let runs = std::env::var("RUNS").map_or(5, |runs| runs.parse().unwrap());
+    let rounds = Vec::from_iter((0..runs).map(|_| jobs.map(|job| job())));
+    std::array::from_fn(|job| {
+        let median = |part: fn(&Cost) -> f64| {
+            let mut values = Vec::from_iter(rounds.iter().map(|round| part(&round[job])));
+            values.sort_by(f64::total_cmp);
+            values[values.len() / 2]
+        };
+        Cost {
+            seconds: median(|cost| cost.seconds),
+            megabytes: median(|cost| cost.megabytes),
+        }
+    })
+}
+
+pub fn row(
+    work: &str,
+    ours: impl fmt::Display,
+    against: impl fmt::Display,
+    ratio: &str,
+    target: &str,
+    is_met: bool,
+) {
+    println!(
+        "| {work} | {ours} | {against} | {ratio} | {target}: {} |",
+        if is_met { "met" } else { "**missed**" }
+    );
+}
+
+pub fn faster(work: &str, ours: Cost, peer: Cost, target: f64) {
+    let ratio = peer.seconds / ours.seconds;
+    row(
+        work,
+        ours,
+        format!("kopium {:.2} s", peer.seconds),
+        &format!("{ratio:.1}× faster"),
+        &format!("{target}× faster"),
+        ratio >= target,
+    );
+}
+
+pub fn within(work: &str, ours: Cost, (name, base): (&str, Cost), target: f64) {
+    let ratio = ours.seconds / base.seconds;
+    row(
+        work,
+        ours,
+        format!("{name} {:.2} s", base.seconds),
+        &format!("{ratio:.2}× the time"),
+        &format!("at most {target}×"),
+        ratio <= target,
+    );
+}

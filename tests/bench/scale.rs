@@ -1,0 +1,70 @@
+//! Ten times the kinds, the fields or the references, on made-up providers.
+
+use e2e::Project;
+
+use crate::Bench;
+use crate::generate::fresh;
+use crate::measure::{medians, row};
+
+const MAX_GROWTH: f64 = 12.0;
+
+fn provider([kinds, fields, references]: [usize; 3]) -> Project {
+    let attributes = Vec::from_iter((0..fields).map(|field| {
+        format!(
+            "field_{field}: {} string",
+            if field % 9 == 0 {
+                "required"
+            } else {
+                "optional"
+            }
+        )
+    }))
+    .join(", ");
+    let entry = |kind: usize| {
+        let reference = |field| {
+            format!(
+                "{{tfField: field_{field}, gvk: {{group: demo.example.org, version: v1, kind: Kind{}}}, targetField: field_{field}}}",
+                (kind + field) % kinds
+            )
+        };
+        format!(
+            "- {{name: demo_{kind}, kind: Kind{kind}, resourceReferences: [{}]}}\n",
+            Vec::from_iter((0..references).map(reference)).join(", ")
+        )
+    };
+    let resources =
+        String::from_iter((0..kinds).map(|kind| format!("demo_{kind}: {{{attributes}}}\n")));
+    Project::new(&resources, &String::from_iter((0..kinds).map(entry)))
+}
+
+pub fn run(bench: &Bench) {
+    let cases = [
+        ("kinds", [300, 30, 3], [3000, 30, 3]),
+        ("fields", [100, 200, 3], [100, 2000, 3]),
+        ("references", [100, 200, 20], [100, 200, 200]),
+    ];
+    for (what, small, large) in cases {
+        let [small, large] = [small, large].map(provider);
+        let generate = |project: &Project| {
+            fresh(
+                bench,
+                "release",
+                &project.path("mappings").display().to_string(),
+            )
+        };
+        let [small, large] = medians([&|| generate(&small), &|| generate(&large)]);
+        let (time, memory) = (
+            large.seconds / small.seconds,
+            large.megabytes / small.megabytes,
+        );
+        let ratio = format!("{time:.1}× the time, {memory:.1}× the memory");
+        row(
+            &format!("ten times the {what}"),
+            large,
+            small,
+            &ratio,
+            &format!("at most {MAX_GROWTH}×"),
+            time.max(memory) <= MAX_GROWTH,
+        );
+    }
+}

@@ -1,0 +1,206 @@
+//! Real providers judge the structure of our configurations.
+
+use std::collections::BTreeMap;
+
+use e2e::random::Random;
+use e2e::tofu::{module, tofu};
+use e2e::{Project, json_lines};
+use serde_json::{Value, json};
+
+use crate::{corpus, manifests};
+
+/// The titles of complaints about arguments, types and nesting. Any other is about a value.
+const STRUCTURAL: [&str; 11] = [
+    "Unsupported",
+    "Extraneous",
+    "Missing required",
+    "Incorrect",
+    "Insufficient",
+    "Too many",
+    "Duplicate",
+    "Invalid or unknown key",
+    "Value for unconfigurable",
+    "Invalid Configuration for Read-Only",
+    "Invalid resource type",
+];
+
+/// Values that `render` cannot know become values that Terraform does not know either.
+fn with_unknowns(value: &Value) -> Value {
+    match value {
+        Value::String(text)
+            if text == codegen::render::UNRESOLVED || text == codegen::glue::MASK =>
+        {
+            "${var.unknown}".into()
+        }
+        Value::Array(items) => items.iter().map(with_unknowns).collect(),
+        Value::Object(members) => members
+            .iter()
+            .map(|(key, member)| (key, with_unknowns(member)))
+            .collect(),
+        _ => value.clone(),
+    }
+}
+
+fn validate(name: &str, provider: &str, version: &str, objects: &[Value]) {
+    let project = Project::empty();
+    project.write(
+        "objects.yaml",
+        String::from_iter(objects.iter().map(|object| format!("---\n{object}\n"))),
+    );
+    let meanings = json_lines(
+        &project
+            .run(&format!(
+                "render --format json --mappings {} @objects.yaml",
+                corpus(name).join("mappings").display()
+            ))
+            .ok()
+            .out,
+    );
+    assert_eq!(meanings.len(), objects.len());
+    let mut document = json!({ "variable": { "unknown": {} } });
+    for (number, meaning) in meanings.iter().enumerate() {
+        document["resource"][meaning["terraformType"].as_str().unwrap()][format!("r{number}")] =
+            with_unknowns(&meaning["configuration"]);
+    }
+    let folder = module(provider, version, document);
+    let report: Value = serde_json::from_slice(
+        &tofu(&folder.path(""), "validate -json")
+            .output()
+            .unwrap()
+            .stdout,
+    )
+    .unwrap();
+
+    let errors = report["diagnostics"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|diagnostic| diagnostic["severity"] == "error");
+    let (structural, others): (Vec<_>, Vec<_>) = errors.partition(|error| {
+        // "All of a, b must be specified" is a rule between values, which no schema shows.
+        let is_between_values = error["detail"]
+            .as_str()
+            .unwrap()
+            .contains("must be specified");
+        STRUCTURAL
+            .iter()
+            .any(|title| error["summary"].as_str().unwrap().starts_with(title))
+            && !is_between_values
+    });
+    let mut titles = BTreeMap::<String, usize>::new();
+    others.iter().for_each(|error| {
+        *titles
+            .entry(
+                error["summary"]
+                    .as_str()
+                    .unwrap()
+                    .chars()
+                    .take(10)
+                    .collect(),
+            )
+            .or_default() += 1
+    });
+    println!(
+        "{name}: {} configurations, {} complaints about values: {titles:?}",
+        meanings.len(),
+        others.len()
+    );
+    let shown = Vec::from_iter(structural.iter().map(|error| {
+        format!(
+            "{} {} {}",
+            error["snippet"]["context"], error["summary"], error["detail"]
+        )
+    }));
+    assert_eq!(shown, [""; 0]);
+}
+
+#[test]
+#[ignore = "corpus"]
+fn the_aws_provider_takes_every_example() {
+    validate(
+        "upjet-aws",
+        "aws",
+        "6.34.0",
+        &manifests("upjet-aws/examples.jsonl.gz"),
+    );
+}
+
+#[test]
+#[ignore = "corpus"]
+fn the_google_provider_takes_a_filled_in_object_of_every_kind() {
+    let api = e2e::api(&corpus("config-connector/mappings"));
+    let filled = api.kinds().map(|kind| {
+        let schema = kind.versions[0]
+            .schema
+            .property("spec")
+            .unwrap()
+            .property("forProvider")
+            .unwrap();
+        let mut parameters = Random {
+            fill: 1.0,
+            values_only: true,
+            ..Random::new(1)
+        }
+        .value(schema, 0);
+        let (mut object, descriptor) = (
+            kind.example.clone(),
+            &kind.terraform.as_ref().unwrap().descriptor,
+        );
+        let variant = &descriptor.variants[0];
+        keep_own(
+            &variant.fields,
+            &mut parameters,
+            &object["spec"]["forProvider"],
+        );
+        for rival in variant.fields.iter().filter(|field| {
+            variant
+                .parents
+                .iter()
+                .skip(1)
+                .any(|name| *name == field.name)
+        }) {
+            parameters.as_object_mut().unwrap().remove(&rival.json);
+        }
+        if variant.locality.is_some() {
+            parameters["location"] = object["spec"]["forProvider"]["location"].take();
+        }
+        object["spec"]["forProvider"] = parameters;
+        object
+    });
+    validate(
+        "config-connector",
+        "google",
+        "4.84.0",
+        &Vec::from_iter(filled),
+    );
+}
+
+/// The CRD is the union of the variants, and an object may only use its own variant's fields.
+fn keep_own(fields: &[codegen::glue::descriptor::Field], value: &mut Value, example: &Value) {
+    match value {
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| keep_own(fields, item, &example[0])),
+        Value::Object(members) => {
+            members.retain(|key, _| {
+                fields
+                    .iter()
+                    .any(|field| field.json == *key && field.in_parameters())
+            });
+            for field in fields.iter().filter(|field| field.in_parameters()) {
+                match members.get_mut(&field.json) {
+                    Some(member) if field.leaf.is_object() && field.secret.is_none() => {
+                        keep_own(&field.fields, member, &example[&field.json])
+                    }
+                    Some(_) => {}
+                    None => members.extend(
+                        example
+                            .get(&field.json)
+                            .map(|own| (field.json.clone(), own.clone())),
+                    ),
+                }
+            }
+        }
+        _ => {}
+    }
+}

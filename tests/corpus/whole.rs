@@ -1,0 +1,122 @@
+//! Whole providers, built and installed. These are too slow for CI.
+
+use std::process::Command;
+
+use e2e::built::{Built, cargo};
+use e2e::{Project, read, repository, succeed};
+use serde_json::Value;
+use wait4::Wait4;
+
+use crate::{corpus, drafted, examples, generated, install_check, manifests};
+
+#[test]
+#[ignore = "corpus"]
+fn all_of_aws_compiles_in_bounded_memory_and_every_example_round_trips() {
+    let project = generated("upjet-aws");
+    let built = Built::new(&project.path(""));
+    let usage = cargo(&project.path(""))
+        .args(["build", "--quiet", "--package", "aws-apis"])
+        .spawn()
+        .unwrap()
+        .wait4()
+        .unwrap();
+    println!(
+        "the largest rustc took {} MB",
+        usage.rusage.maxrss / 1_000_000
+    );
+    assert!(usage.status.success() && usage.rusage.maxrss < 4_000_000_000);
+    built
+        .lint()
+        .assert_round_trips(&manifests("upjet-aws/examples.jsonl.gz"));
+}
+
+#[test]
+#[ignore = "corpus"]
+fn config_connectors_kinds_compile() {
+    Built::new(&generated("config-connector").path(""))
+        .lint()
+        .document();
+}
+
+#[test]
+#[ignore = "corpus"]
+fn every_schema_gives_a_crate_that_compiles_and_crds_that_admit_their_examples() {
+    let files = e2e::files_in(&corpus("schemas"), "schemas")
+        .into_iter()
+        .map(|path| format!("schemas/{}", path.file_name().unwrap().display()));
+    for schema in files.chain(["upjet-aws/mappings/schema.json.gz".into()]) {
+        let project = drafted(&schema);
+        let whole: Value = serde_json::from_str(&read(&corpus(&schema))).unwrap();
+        let resources = whole["provider_schemas"]
+            .as_object()
+            .unwrap()
+            .values()
+            .next()
+            .unwrap()["resource_schemas"]
+            .as_object()
+            .unwrap()
+            .len();
+        let examples = examples(&project);
+        assert_eq!(examples.len(), resources);
+        print!("{schema}: ");
+        install_check(&project, &examples, &[]);
+        Built::new(&project.path("")).lint();
+    }
+}
+
+#[test]
+#[ignore = "corpus"]
+fn the_installed_binary_works_away_from_the_checkout() {
+    let project = Project::empty();
+    let in_project = || cargo(&project.path(""));
+    succeed(cargo(&repository("")).args([
+        "package",
+        "--package",
+        "codegen",
+        "--no-verify",
+        "--allow-dirty",
+    ]));
+    let archive = repository(concat!(
+        "target/generated-crates/package/codegen-",
+        env!("CARGO_PKG_VERSION"),
+        ".crate"
+    ));
+    succeed(
+        Command::new("tar")
+            .arg("xzf")
+            .arg(archive)
+            .current_dir(project.path("")),
+    );
+    succeed(in_project().args([
+        "install",
+        "--locked",
+        "--root",
+        "packaged",
+        "--path",
+        concat!("codegen-", env!("CARGO_PKG_VERSION")),
+    ]));
+    succeed(in_project().args([
+        "install",
+        "--locked",
+        "--root",
+        "cloned",
+        "--git",
+        &format!("file://{}", repository("").display()),
+    ]));
+    for root in ["packaged", "cloned"] {
+        let empty = Project::empty();
+        let codegen = || Command::new(project.path(root).join("bin/codegen"));
+        succeed(
+            codegen()
+                .args(["init", "--name", "vault", "--schema"])
+                .arg(corpus("schemas/vault-5.9.0.json.gz"))
+                .current_dir(empty.path("")),
+        );
+        succeed(codegen().current_dir(empty.path("")));
+        assert!(
+            !succeed(cargo(&empty.path("generated")).arg("build"))
+                .1
+                .contains("warning")
+        );
+    }
+}

@@ -1,0 +1,64 @@
+//! The commands and the workflow in the docs work as they are written.
+
+use std::process::Command;
+
+use e2e::api_server::ApiServer;
+use e2e::{Project, assert_contains, program, read, repository, succeed};
+
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let page = read(&repository(page));
+    page.split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```\n").next().unwrap().into())
+        .collect()
+}
+
+#[test]
+#[ignore = "live"]
+fn the_tutorial_leads_to_a_typed_call() {
+    let server = ApiServer::start();
+    let project = Project::empty();
+    project.write(
+        "tofurc",
+        format!(
+            "provider_installation {{\n filesystem_mirror {{\n path = {:?}\n }}\n}}\n",
+            e2e::tofu::plugin_dir()
+        ),
+    );
+    let cargo = e2e::built::cargo(&project.path(""));
+    let mut shell = Command::new("bash");
+    shell
+        .args(["-euc", &blocks("docs/tutorial.md", "sh").concat()])
+        .current_dir(project.path(""));
+    shell.envs(
+        cargo
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    shell.env(
+        "PATH",
+        format!(
+            "{}:{}",
+            program("").display(),
+            std::env::var("PATH").unwrap()
+        ),
+    );
+    shell
+        .env("KUBECONFIG", server.kubeconfig())
+        .env("TF_CLI_CONFIG_FILE", project.path("tofurc"));
+    assert_contains(
+        &succeed(&mut shell).0,
+        &["terraformType: random_pet", "created rex with 3 words"],
+    );
+}
+
+#[test]
+#[ignore = "live"]
+fn the_workflow_passes_actionlint() {
+    let project = Project::empty();
+    let workflow = blocks("docs/reviewing.md", "yaml")
+        .into_iter()
+        .find(|block| block.contains("jobs:"));
+    project.write("api.yaml", workflow.unwrap());
+    succeed(Command::new("actionlint").arg(project.path("api.yaml")));
+}

@@ -1,0 +1,8 @@
+//! Tests against a real API server, real OpenTofu and real providers. Run them with `tests/live/run`.
+
+mod admission;
+mod client;
+mod controller;
+mod diff_classes;
+mod docs;
+mod tofu;

@@ -1,0 +1,180 @@
+//! A throw-away kube-apiserver and etcd on loopback. The caller's kubeconfig is never read.
+
+use std::fs;
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::{Client, Config};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{files_in, read, succeed};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A process that ends with the test.
+pub struct Process(Child);
+
+impl Process {
+    pub fn start(command: &mut Command, log: &Path) -> Self {
+        let log = fs::File::options()
+            .create(true)
+            .append(true)
+            .open(log)
+            .unwrap();
+        let child = command
+            .stdin(Stdio::null())
+            .stdout(log.try_clone().unwrap())
+            .stderr(log)
+            .spawn();
+        Self(child.unwrap_or_else(|error| {
+            panic!("{command:?}: {error}; run this through tests/with-tools")
+        }))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+pub struct ApiServer {
+    _processes: [Process; 2],
+    folder: TempDir,
+}
+
+/// Polls until there is a value. On a timeout it shows the last complaint.
+#[track_caller]
+pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
+    let start = Instant::now();
+    loop {
+        match attempt() {
+            Ok(value) => return value,
+            Err(complaint) => assert!(start.elapsed() < PATIENCE, "timed out: {complaint}"),
+        }
+        std::thread::sleep(Duration::from_millis(200));
+    }
+}
+
+impl ApiServer {
+    pub fn start() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let dir = folder.path().display().to_string();
+        let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let [client, peer, port] = listeners.map(|listener| listener.local_addr().unwrap().port());
+        let token = succeed(Command::new("openssl").args(["rand", "-hex", "16"]))
+            .0
+            .trim()
+            .to_owned();
+        fs::write(
+            folder.path().join("tokens.csv"),
+            format!("{token},admin,admin,system:masters\n"),
+        )
+        .unwrap();
+        succeed(
+            Command::new("openssl")
+                .args(["genrsa", "-out", "accounts.key", "2048"])
+                .current_dir(&folder),
+        );
+
+        let start = |line: String| {
+            let mut words = line.split_whitespace();
+            let program = words.next().unwrap();
+            Process::start(
+                Command::new(program).args(words).current_dir(&folder),
+                &folder.path().join(format!("{program}.log")),
+            )
+        };
+        let etcd = start(format!(
+            "etcd --unsafe-no-fsync --listen-client-urls=http://127.0.0.1:{client} --advertise-client-urls=http://127.0.0.1:{client}
+             --listen-peer-urls=http://127.0.0.1:{peer}"
+        ));
+        let api_server = start(format!(
+            "kube-apiserver --etcd-servers=http://127.0.0.1:{client} --bind-address=127.0.0.1 --advertise-address=127.0.0.1
+             --secure-port={port} --cert-dir=. --token-auth-file=tokens.csv --authorization-mode=RBAC --endpoint-reconciler-type=none
+             --service-cluster-ip-range=10.0.0.0/24 --service-account-issuer=https://127.0.0.1
+             --service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key"
+        ));
+        let kubeconfig = serde_json::json!({
+            "apiVersion": "v1",
+            "kind": "Config",
+            "current-context": "test",
+            "contexts": [{ "name": "test", "context": { "cluster": "test", "user": "test" } }],
+            "users": [{ "name": "test", "user": { "token": token } }],
+            "clusters": [{ "name": "test", "cluster": { "server": format!("https://127.0.0.1:{port}"), "certificate-authority": format!("{dir}/apiserver.crt") } }],
+        });
+        let server = Self {
+            _processes: [api_server, etcd],
+            folder,
+        };
+        fs::write(server.kubeconfig(), kubeconfig.to_string()).unwrap();
+        eventually(|| {
+            server
+                .kubectl("get --raw /readyz", "")
+                .and_then(|_| server.kubectl("get namespace default", ""))
+        });
+        server
+    }
+
+    pub fn kubeconfig(&self) -> PathBuf {
+        self.folder.path().join("kubeconfig")
+    }
+
+    pub async fn client(&self) -> Client {
+        let kubeconfig = Kubeconfig::read_from(self.kubeconfig()).unwrap();
+        let mut config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default())
+            .await
+            .unwrap();
+        config.proxy_url = None;
+        config.try_into().unwrap()
+    }
+
+    /// What kubectl printed. A warning counts as a failure.
+    pub fn kubectl(&self, line: &str, input: &str) -> Result<String, String> {
+        let stdin = tempfile::NamedTempFile::new_in(&self.folder).unwrap();
+        fs::write(&stdin, input).unwrap();
+        let mut command = Command::new("kubectl");
+        // Discovery is cached, and tests change the CRDs.
+        let cache = tempfile::tempdir_in(&self.folder).unwrap();
+        command
+            .args(line.split(' '))
+            .arg("--warnings-as-errors")
+            .env("KUBECONFIG", self.kubeconfig())
+            .env("KUBECACHEDIR", cache.path());
+        let output = command.stdin(stdin.reopen().unwrap()).output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        if output.status.success() {
+            Ok(text(&output.stdout))
+        } else {
+            Err(text(&output.stderr))
+        }
+    }
+
+    /// Applies every CRD of an output, on the client side as most people do.
+    #[track_caller]
+    pub fn install(&self, out: &Path) {
+        let crds =
+            Vec::from_iter(files_in(out, "crds").iter().map(|path| read(path))).join("---\n");
+        self.kubectl("apply -f -", &crds).unwrap();
+        eventually(|| self.kubectl("wait --for=condition=Established --timeout=10s -f -", &crds));
+    }
+
+    /// The object as the server would store it.
+    pub fn dry_run(&self, object: &Value) -> Result<Value, String> {
+        self.json("create --dry-run=server -f -", &object.to_string())
+    }
+
+    pub fn apply(&self, object: &Value) -> Result<Value, String> {
+        self.json("apply -f -", &object.to_string())
+    }
+
+    pub fn json(&self, line: &str, input: &str) -> Result<Value, String> {
+        self.kubectl(&format!("{line} -o json"), input)
+            .map(|json| serde_json::from_str(&json).unwrap())
+    }
+}

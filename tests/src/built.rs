@@ -1,0 +1,91 @@
+//! Building a freshly generated crate, as its users would.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::{json_lines, read, repository, succeed};
+
+/// A workspace that holds a generated crate, in `out`, and a program that uses it.
+pub struct Built(PathBuf);
+
+/// Cargo, with a target folder that all these builds share, so dependencies compile once.
+pub fn cargo(folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command
+        .current_dir(folder)
+        .env("CARGO_TARGET_DIR", repository("target/generated-crates"));
+    command
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .env("CARGO_INCREMENTAL", "0")
+        .env("RUSTDOCFLAGS", "-D warnings");
+    command
+}
+
+impl Built {
+    pub fn new(folder: &Path) -> Self {
+        let facade = read(&folder.join("out/Cargo.toml"));
+        let name = facade
+            .lines()
+            .find_map(|line| line.strip_prefix("name = "))
+            .unwrap()
+            .trim_matches('"');
+        let manifest = format!(
+            r#"[workspace]
+               [package]
+               name = "harness-of-{name}"
+               edition = "2024"
+               [dependencies]
+               provider-apis = {{ package = "{name}", path = "out" }}
+               k8s-openapi = {{ version = "0.29", features = ["latest"] }}"#
+        );
+        fs::create_dir_all(folder.join("src")).unwrap();
+        fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+        fs::copy(
+            repository("tests/harness/main.rs"),
+            folder.join("src/main.rs"),
+        )
+        .unwrap();
+        fs::copy(repository("Cargo.lock"), folder.join("Cargo.lock")).unwrap();
+        Self(folder.into())
+    }
+
+    /// No warning from rustc or clippy, and nothing for rustfmt to do.
+    pub fn lint(&self) -> &Self {
+        succeed(cargo(&self.0).args(["clippy", "--quiet", "--workspace", "--", "-D", "warnings"]));
+        succeed(cargo(&self.0).args(["fmt", "--all", "--check", "--", "-l"]));
+        self
+    }
+
+    pub fn document(&self) -> &Self {
+        succeed(cargo(&self.0).args(["doc", "--quiet", "--workspace", "--no-deps"]));
+        self
+    }
+
+    /// Each object after it has been read into its Rust type and written again.
+    pub fn through_types(&self, objects: &[Value]) -> Vec<Value> {
+        let input = self.0.join("objects.jsonl");
+        fs::write(
+            &input,
+            String::from_iter(objects.iter().map(|object| format!("{object}\n"))),
+        )
+        .unwrap();
+        json_lines(
+            &succeed(
+                cargo(&self.0)
+                    .args(["run", "--quiet"])
+                    .stdin(fs::File::open(input).unwrap()),
+            )
+            .0,
+        )
+    }
+
+    #[track_caller]
+    pub fn assert_round_trips(&self, objects: &[Value]) {
+        let results = self.through_types(objects);
+        assert_eq!(results.len(), objects.len());
+        std::iter::zip(objects, &results).for_each(|(object, result)| assert_eq!(result, object));
+    }
+}

@@ -1,0 +1,101 @@
+//! What the suites and the benchmark share.
+
+pub mod api_server;
+pub mod built;
+pub mod mutations;
+pub mod project;
+pub mod random;
+pub mod shorthand;
+pub mod tofu;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+pub use project::{Project, Run, codegen};
+
+/// A path in this repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .unwrap()
+        .join(path)
+}
+
+pub fn yaml(text: &str) -> Value {
+    serde_yaml::from_str(text).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+/// The files below a folder whose parent folder has this name, sorted.
+pub fn files_in(root: &Path, folder: &str) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(root)
+        .sort_by_file_name()
+        .into_iter()
+        .map(Result::unwrap);
+    entries
+        .map(walkdir::DirEntry::into_path)
+        .filter(|path| path.is_file() && path.parent().unwrap().ends_with(folder))
+        .collect()
+}
+
+pub fn read(path: &Path) -> String {
+    codegen::load::text::read(path, u64::MAX - 1)
+        .unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
+/// The model of a mappings folder.
+pub fn api(mappings: &Path) -> codegen::model::Api {
+    let mut report = codegen::diagnostics::Report::default();
+    let api = codegen::lower::api(&codegen::load::inputs(mappings, &mut report), &mut report);
+    assert!(!report.has_errors(), "{:#?}", report.finish());
+    api
+}
+
+pub fn json_lines(text: &str) -> Vec<Value> {
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+/// Runs a program that must succeed, and gives its standard output and error.
+pub fn succeed(command: &mut std::process::Command) -> (String, String) {
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let [out, err] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(output.status.success(), "{command:?} failed:\n{out}\n{err}");
+    (out, err)
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+}
+
+/// A program of this workspace, such as `codegen` or `examples/controller`, freshly built.
+pub fn program(name: &str) -> PathBuf {
+    static BUILD: std::sync::Once = std::sync::Once::new();
+    BUILD.call_once(|| {
+        let mut cargo = std::process::Command::new(env!("CARGO"));
+        // Some build scripts watch the variables that cargo set for this test, and would run again.
+        for (name, _) in std::env::vars().filter(|(name, _)| {
+            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+        }) {
+            cargo.env_remove(name);
+        }
+        succeed(
+            cargo
+                .args(["build", "--workspace", "--bins", "--examples"])
+                .current_dir(repository("")),
+        );
+    });
+    std::env::current_exe()
+        .unwrap()
+        .ancestors()
+        .nth(2)
+        .unwrap()
+        .join(name)
+}

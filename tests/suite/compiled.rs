@@ -1,0 +1,37 @@
+//! The output for awkward input, built as its users would build it.
+
+use e2e::Project;
+use e2e::built::Built;
+use e2e::random::Random;
+use serde_json::json;
+
+#[test]
+fn awkward_names_and_texts_compile_without_a_warning_and_objects_round_trip() {
+    let project = Project::awkward().generated();
+    let built = Built::new(&project.path(""));
+    built.lint().document();
+
+    let api = e2e::api(&project.path("mappings"));
+    let served = Vec::from_iter(
+        api.kinds()
+            .flat_map(|kind| kind.versions.iter().map(move |version| (kind, version))),
+    );
+    let random = (0..40).flat_map(|seed| {
+        served
+            .iter()
+            .map(move |(kind, version)| Random::new(seed).manifest(kind, version))
+    });
+    built.assert_round_trips(&Vec::from_iter(
+        random.chain(api.kinds().map(|kind| kind.example.clone())),
+    ));
+
+    // One odd stored object must not stop a watch.
+    let odd = |spec| json!({ "apiVersion": "odd.example.org/v1", "kind": "Gadget", "metadata": {}, "spec": spec });
+    let stored = odd(
+        json!({ "size": 3.0, "mode": "new", "maybe": null, "count": 99_999_999_999_i64, "ratio": null, "source": {}, "extra": 1 }),
+    );
+    let expected = odd(
+        json!({ "size": 3, "mode": "new", "maybe": null, "count": 99_999_999_999_i64, "source": {} }),
+    );
+    assert_eq!(built.through_types(&[stored]), [expected]);
+}

@@ -1,0 +1,204 @@
+//! External names and import IDs, in both directions.
+
+use codegen::glue::{Id, Inputs, State, Subject};
+use e2e::Project;
+use e2e::project::object;
+use serde_json::{Value, json};
+
+const ATTRIBUTES: &str = "name: required string, project: optional computed string, path: computed string, port: optional number, title: optional string";
+
+/// The external name, the import ID and the configured `name` of a `Thing` named `x`.
+fn identity(keys: &str, rest: &str) -> Value {
+    let meaning = Project::thing(ATTRIBUTES, keys)
+        .render(&[object("Thing", "x", rest)])
+        .remove(0);
+    json!([
+        meaning["externalName"],
+        meaning["importId"],
+        meaning["configuration"]["name"]
+    ])
+}
+
+#[test]
+fn a_name_that_the_user_chooses_feeds_its_field_and_the_id() {
+    let keys = "metadataMapping: {name: name, nameValueTemplate: 'p/{{project}}/{{value}}'}, idTemplate: '{{name}}:{{port?}}'";
+    assert_eq!(
+        identity(keys, "spec: {forProvider: {project: a, port: 80}}"),
+        json!(["x", "p/a/x:80", "p/a/x"])
+    );
+    let annotated = "{metadata: {annotations: {crossplane.io/external-name: Y}}, spec: {initProvider: {project: a}}}";
+    assert_eq!(identity(keys, annotated), json!(["Y", "p/a/Y:", "p/a/Y"]));
+    assert_eq!(
+        identity("metadataMapping: {name: name}", "{}"),
+        json!(["x", "x", "x"])
+    );
+}
+
+#[test]
+fn a_name_that_the_server_picks_is_not_created_until_observed() {
+    let keys = "serverGeneratedIDField: path, resourceID: {targetField: path, valueTemplate: 'p/{{project}}/t/{{value}}'}, metadataMapping: {name: name}";
+    assert_eq!(identity(keys, "{}"), json!([null, null, "x"]));
+    assert_eq!(
+        identity(keys, "status: {atProvider: {path: p/123/t/7}}"),
+        json!(["7", "p/123/t/7", "x"])
+    );
+    let adopted = "{metadata: {annotations: {crossplane.io/external-name: '8'}}, spec: {forProvider: {project: a}}}";
+    assert_eq!(identity(keys, adopted), json!(["8", "p/a/t/8", "x"]));
+    assert_eq!(
+        identity(
+            "",
+            "{spec: {forProvider: {name: n1}}, status: {atProvider: {id: i-1}}}"
+        ),
+        json!(["i-1", "i-1", "n1"])
+    );
+
+    let descriptor = Project::thing(ATTRIBUTES, keys)
+        .generated()
+        .descriptor("things");
+    let state =
+        |path: &str| State::from_values(json!({ "path": path }).as_object().unwrap().clone());
+    assert_eq!(
+        descriptor.variants[0]
+            .assigned_name(&state("p/1/t/9"))
+            .unwrap()
+            .as_deref(),
+        Some("9")
+    );
+    assert!(
+        descriptor.variants[0]
+            .assigned_name(&state("other/9"))
+            .is_err()
+    );
+    // Reading this as "not created" would create a second resource.
+    let lacking = object(
+        "Thing",
+        "x",
+        "metadata: {annotations: {crossplane.io/external-name: '8'}}",
+    );
+    assert!(
+        Subject::new(&descriptor, &lacking)
+            .unwrap()
+            .import_id(&Inputs::default())
+            .is_err()
+    );
+}
+
+#[test]
+fn an_import_id_gives_back_the_external_name() {
+    let descriptor = Project::thing(
+        ATTRIBUTES,
+        "metadataMapping: {name: name}, idTemplate: '{{project}}/{{name}}/{{title}}'",
+    )
+    .generated()
+    .descriptor("things");
+    let thing = object(
+        "Thing",
+        "x",
+        "spec: {forProvider: {project: a/b, title: c/d}}",
+    );
+    let subject = Subject::new(&descriptor, &thing).unwrap();
+    assert_eq!(
+        subject.import_id(&Inputs::default()).unwrap(),
+        Id::Known("a/b/x/c/d".into())
+    );
+    assert_eq!(
+        subject
+            .external_name_for("a/b/e/f/c/d", &Inputs::default())
+            .unwrap(),
+        "e/f"
+    );
+    assert!(
+        subject
+            .external_name_for("z/b/e/c/d", &Inputs::default())
+            .is_err()
+    );
+}
+
+#[test]
+fn an_unresolved_reference_never_picks_the_other_side_of_a_choice() {
+    let keys = "idTemplate: '[{{project}}|none]', resourceReferences: [{tfField: project, gvk: {group: demo.example.org, version: v1, kind: Thing}}]";
+    assert_eq!(identity(keys, "spec: {forProvider: {name: n1}}")[1], "none");
+    assert_eq!(
+        identity(
+            keys,
+            "spec: {forProvider: {name: n1, projectRef: {name: missing}}}"
+        )[1],
+        Value::Null
+    );
+}
+
+#[test]
+fn a_parent_falls_back_to_the_object_and_then_to_its_namespace() {
+    let project = Project::thing(
+        "folder: optional string, org: optional string",
+        "containers: [{type: folder, tfField: folder, valueTemplate: 'folders/{{value}}'}, {type: organization, tfField: org}]",
+    );
+    let namespace = json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": "default", "annotations": { "example.org/folder-id": "1" } } });
+    let parents = |rest: &str| {
+        let configuration = project
+            .render(&[namespace.clone(), object("Thing", "x", rest)])
+            .remove(0)["configuration"]
+            .take();
+        json!([configuration["folder"], configuration["org"]])
+    };
+    assert_eq!(parents("{}"), json!(["folders/1", null]));
+    assert_eq!(
+        parents("metadata: {annotations: {example.org/organization-id: '2'}}"),
+        json!([null, "2"])
+    );
+    assert_eq!(
+        parents(
+            "{metadata: {annotations: {example.org/folder-id: '3'}}, spec: {forProvider: {org: '4'}}}"
+        ),
+        json!([null, "4"])
+    );
+    for two in [
+        "spec: {forProvider: {org: '4', folder: '5'}}",
+        "metadata: {annotations: {example.org/folder-id: '3', example.org/organization-id: '2'}}",
+    ] {
+        project
+            .try_render(&[object("Thing", "x", two)])
+            .fails_with(&["both name a parent"]);
+    }
+}
+
+#[test]
+fn the_location_picks_the_terraform_type() {
+    let project = Project::new(
+        "{regional: {name: required string, region: required string, tier: optional string}, global: {name: required string}, member: {of: required string}}",
+        "- {name: regional, kind: Address, locationality: regional, metadataMapping: {name: name}, idTemplate: 'r/{{region}}/{{name}}'}
+- {name: global, kind: Address, locationality: global, metadataMapping: {name: name}, idTemplate: 'g/{{name}}'}
+- name: member
+  kind: User
+  resourceReferences: [{tfField: of, gvk: {group: demo.example.org, version: v1, kind: Address}, valueTemplate: '{{location}}/{{value}}'}]",
+    );
+    let address = |spec: &str| {
+        object(
+            "Address",
+            "x",
+            &format!("spec: {{forProvider: {{{spec}}}}}"),
+        )
+    };
+    let meanings = project.render(&[
+        address("location: us-east1, tier: t"),
+        object("User", "u", "spec: {forProvider: {ofRef: {name: x}}}"),
+    ]);
+    assert_eq!(
+        (
+            &meanings[0]["importId"],
+            &meanings[0]["configuration"]["region"]
+        ),
+        (&json!("r/us-east1/x"), &json!("us-east1"))
+    );
+    assert_eq!(meanings[1]["configuration"]["of"], "us-east1/x");
+    assert_eq!(
+        project.render(&[address("location: global")])[0]["terraformType"],
+        "global"
+    );
+    project
+        .try_render(&[address("location: global, tier: t")])
+        .fails_with(&["tier is not an input of global"]);
+    project
+        .try_render(&[address("location: us-east1-b")])
+        .fails_with(&["must be `global` or a region"]);
+}
