@@ -1,7 +1,5 @@
 //! Real providers judge the structure of our configurations.
 
-use std::collections::BTreeMap;
-
 use e2e::random::Random;
 use e2e::tofu::{module, tofu};
 use e2e::{Project, json_lines};
@@ -41,7 +39,8 @@ fn with_unknowns(value: &Value) -> Value {
     }
 }
 
-fn validate(name: &str, provider: &str, version: &str, objects: &[Value]) {
+/// The structural faults, sorted.
+fn validate(name: &str, provider: &str, version: &str, objects: &[Value]) -> Vec<String> {
     let project = Project::empty();
     project.write(
         "objects.yaml",
@@ -82,46 +81,56 @@ fn validate(name: &str, provider: &str, version: &str, objects: &[Value]) {
             .as_str()
             .unwrap()
             .contains("must be specified");
+        // Nor does a schema show the item limits of an attribute, only those of a block.
+        let is_length = error["summary"] == "Too many list items";
         STRUCTURAL
             .iter()
             .any(|title| error["summary"].as_str().unwrap().starts_with(title))
             && !is_between_values
-    });
-    let mut titles = BTreeMap::<String, usize>::new();
-    others.iter().for_each(|error| {
-        *titles
-            .entry(
-                error["summary"]
-                    .as_str()
-                    .unwrap()
-                    .chars()
-                    .take(10)
-                    .collect(),
-            )
-            .or_default() += 1
+            && !is_length
     });
     println!(
-        "{name}: {} configurations, {} complaints about values: {titles:?}",
+        "{name}: {} configurations, {} complaints about values",
         meanings.len(),
         others.len()
     );
-    let shown = Vec::from_iter(structural.iter().map(|error| {
-        format!(
-            "{} {} {}",
-            error["snippet"]["context"], error["summary"], error["detail"]
-        )
+    let mut faults = Vec::from_iter(structural.iter().map(|error| {
+        let terraform_type = error["snippet"]["context"]
+            .as_str()
+            .unwrap()
+            .split('.')
+            .nth(1)
+            .unwrap();
+        format!("{terraform_type}: {}", error["detail"].as_str().unwrap())
     }));
-    assert_eq!(shown, [""; 0]);
+    faults.sort();
+    faults
 }
 
 #[test]
 #[ignore = "corpus"]
-fn the_aws_provider_takes_every_example() {
-    validate(
-        "upjet-aws",
-        "aws",
-        "6.34.0",
-        &manifests("upjet-aws/examples.jsonl.gz"),
+fn the_aws_provider_takes_every_example_that_its_mapping_lets_be_whole() {
+    // These entries hide a required input and feed it from nowhere, and `generate` warns of each.
+    let hidden = [
+        ("aws_bedrockagentcore_api_key_credential_provider", "name"),
+        ("aws_bedrockagentcore_oauth2_credential_provider", "name"),
+        ("aws_bedrockagentcore_workload_identity", "name"),
+        (
+            "aws_eks_identity_provider_config",
+            "identity_provider_config_name",
+        ),
+    ];
+    let expected = hidden.map(|(resource, name)| {
+        format!("{resource}: The argument \"{name}\" is required, but no definition was found.")
+    });
+    assert_eq!(
+        validate(
+            "upjet-aws",
+            "aws",
+            "6.34.0",
+            &manifests("upjet-aws/examples.jsonl.gz")
+        ),
+        expected
     );
 }
 
@@ -167,11 +176,14 @@ fn the_google_provider_takes_a_filled_in_object_of_every_kind() {
         object["spec"]["forProvider"] = parameters;
         object
     });
-    validate(
-        "config-connector",
-        "google",
-        "4.84.0",
-        &Vec::from_iter(filled),
+    assert_eq!(
+        validate(
+            "config-connector",
+            "google",
+            "4.84.0",
+            &Vec::from_iter(filled)
+        ),
+        [""; 0]
     );
 }
 

@@ -72,20 +72,46 @@ impl Built {
             String::from_iter(objects.iter().map(|object| format!("{object}\n"))),
         )
         .unwrap();
-        json_lines(
+        let results = json_lines(
             &succeed(
                 cargo(&self.0)
                     .args(["run", "--quiet"])
                     .stdin(fs::File::open(input).unwrap()),
             )
             .0,
-        )
+        );
+        assert_eq!(results.len(), objects.len());
+        results
     }
 
     #[track_caller]
     pub fn assert_round_trips(&self, objects: &[Value]) {
         let results = self.through_types(objects);
-        assert_eq!(results.len(), objects.len());
-        std::iter::zip(objects, &results).for_each(|(object, result)| assert_eq!(result, object));
+        std::iter::zip(objects, &results).for_each(|(object, result)| assert_same(result, object));
+    }
+}
+
+/// Equal, except that a null member may have been read as unset.
+#[track_caller]
+fn assert_same(result: &Value, object: &Value) {
+    match (result, object) {
+        (Value::Object(result), Value::Object(object)) => {
+            for key in result
+                .keys()
+                .chain(object.keys().filter(|key| !object[*key].is_null()))
+            {
+                assert!(
+                    result.contains_key(key) && object.contains_key(key),
+                    "`{key}` in {result:?}\nand {object:?}"
+                );
+            }
+            result
+                .iter()
+                .for_each(|(key, member)| assert_same(member, &object[key]));
+        }
+        (Value::Array(results), Value::Array(items)) if results.len() == items.len() => {
+            std::iter::zip(results, items).for_each(|(result, item)| assert_same(result, item));
+        }
+        _ => assert_eq!(result, object),
     }
 }

@@ -21,9 +21,10 @@ fn awkward_names_and_texts_compile_without_a_warning_and_objects_round_trip() {
             .iter()
             .map(move |(kind, version)| Random::new(seed).manifest(kind, version))
     });
-    built.assert_round_trips(&Vec::from_iter(
-        random.chain(api.kinds().map(|kind| kind.example.clone())),
-    ));
+    let objects = Vec::from_iter(random.chain(api.kinds().map(|kind| kind.example.clone())));
+    // These have nulls only where they mean something, so even those must stay.
+    std::iter::zip(built.through_types(&objects), &objects)
+        .for_each(|(result, object)| assert_eq!(&result, object));
 
     // One odd stored object must not stop a watch.
     let odd = |spec| json!({ "apiVersion": "odd.example.org/v1", "kind": "Gadget", "metadata": {}, "spec": spec });
