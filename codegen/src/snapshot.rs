@@ -173,6 +173,7 @@ fn json_in(output: &str) -> Result<Value, String> {
         .filter(|_| !output.starts_with('{'))
         .unwrap_or(0);
     serde_json::from_str(&output[start..])
+        .map(Value::Object)
         .map_err(|error| format!("the program did not print JSON: {error}"))
 }
 

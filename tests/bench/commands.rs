@@ -1,7 +1,5 @@
 //! The other commands, against `generate` on the same kinds.
 
-use std::process::Stdio;
-
 use codegen::diagnostics::Report;
 use e2e::{files_in, read, succeed};
 
@@ -50,14 +48,9 @@ pub fn run(bench: &Bench) {
     let [generate, init, diff, explain, render] = medians([
         &|| fresh(bench, "release", "whole"),
         &|| init(&bench.unused_folder()),
-        &|| {
-            cost_ending_in(
-                &[0, 1],
-                bench.codegen("diff before after").stdout(Stdio::null()),
-            )
-        },
-        &|| cost(&mut bench.codegen(&format!("explain --mappings whole {subject}"))),
-        &|| cost(&mut bench.codegen("render --mappings whole objects.yaml")),
+        &|| cost_ending_in(&[0, 1], &bench.codegen("diff before after")),
+        &|| cost(&bench.codegen(&format!("explain --mappings whole {subject}"))),
+        &|| cost(&bench.codegen("render --mappings whole objects.yaml")),
     ]);
     let works = [
         (format!("`init` of all {} resources", examples.len()), init),

@@ -63,7 +63,7 @@ pub fn run(bench: &Bench) {
             succeed(&mut cargo(folder, line));
             move || {
                 succeed(&mut cargo(folder, &format!("clean --package {package}")));
-                cost(&mut cargo(folder, line))
+                cost(&cargo(folder, line))
             }
         });
         let [ours, theirs] = medians([&ours, &theirs]);

@@ -2,14 +2,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::time::Instant;
 
 use e2e::files_in;
 
 use crate::Bench;
-use crate::measure::{Cost, cost, cost_ending_in, faster, medians, row, within};
+use crate::measure::{Cost, cost, faster, medians, row, within};
 
 const MAX_MEGABYTES: f64 = 500.0;
 
@@ -24,11 +24,17 @@ pub fn kopium(crds: &[PathBuf], out: &Path) -> Cost {
                 while let Some((number, crd)) = next() {
                     let mut command =
                         Command::new(std::env::var("KOPIUM").unwrap_or("kopium".into()));
-                    cost_ending_in(
-                        &[0],
-                        command.args(["-d", "-f"]).arg(crd).stdout(
-                            fs::File::create(out.join(format!("kind{number}.rs"))).unwrap(),
-                        ),
+                    command
+                        .args(["-d", "-f"])
+                        .arg(crd)
+                        .stdout(fs::File::create(out.join(format!("kind{number}.rs"))).unwrap());
+                    assert!(
+                        command
+                            .stderr(Stdio::null())
+                            .status()
+                            .expect("kopium is needed")
+                            .success(),
+                        "{command:?} failed"
                     );
                 }
             });
@@ -42,7 +48,7 @@ pub fn kopium(crds: &[PathBuf], out: &Path) -> Cost {
 
 /// A run into a folder that does not exist yet.
 pub fn fresh(bench: &Bench, profile: &str, mappings: &str) -> Cost {
-    cost(&mut bench.codegen_of(
+    cost(&bench.codegen_of(
         profile,
         &format!("--mappings {mappings} --out {}", bench.unused_folder()),
     ))
@@ -69,8 +75,8 @@ pub fn run(bench: &Bench) {
     let [ours, peer, unchanged, check, imported, dev] = medians([
         &|| fresh(bench, "release", "MAPPINGS"),
         &|| kopium(&crds, &bench.work.path(&bench.unused_folder())),
-        &|| cost(&mut bench.codegen("--mappings MAPPINGS --out out")),
-        &|| cost(&mut bench.codegen("--mappings MAPPINGS --out out --check")),
+        &|| cost(&bench.codegen("--mappings MAPPINGS --out out")),
+        &|| cost(&bench.codegen("--mappings MAPPINGS --out out --check")),
         &|| fresh(bench, "release", "imported"),
         &|| fresh(bench, "debug", "MAPPINGS"),
     ]);

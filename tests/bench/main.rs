@@ -68,7 +68,10 @@ const SECTIONS: [Section; 6] = [
 ];
 
 fn main() {
-    let mut args = std::env::args().skip(1);
+    let mut args = std::env::args().skip(1).peekable();
+    if args.next_if_eq(measure::HELPER).is_some() {
+        return measure::run_as_helper(args);
+    }
     let mappings = std::fs::canonicalize(args.next().expect("name a provider folder"))
         .expect("no such folder");
     let chosen = Vec::from_iter(args);

@@ -15,34 +15,51 @@ pub struct Cost {
 
 impl fmt::Display for Cost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2} s, {:.0} MB", self.seconds, self.megabytes)
+        write!(f, "{:.3} s, {:.0} MB", self.seconds, self.megabytes)
     }
 }
 
-/// Runs a command that must end with one of these statuses.
-pub fn cost_ending_in(statuses: &[i32], command: &mut Command) -> Cost {
-    let start = Instant::now();
+/// The first argument of the helper process that [`cost_ending_in`] starts.
+pub const HELPER: &str = "--measure";
+
+/// A child's peak memory starts at its parent's, so a fresh, small process runs the command.
+pub fn cost_ending_in(statuses: &[i32], command: &Command) -> Cost {
+    let mut helper = Command::new(std::env::current_exe().unwrap());
+    helper
+        .arg(HELPER)
+        .arg(command.get_program())
+        .args(command.get_args())
+        .current_dir(command.get_current_dir().unwrap());
+    helper.envs(
+        command
+            .get_envs()
+            .filter_map(|(name, value)| Some((name, value?))),
+    );
+    let (status, seconds, megabytes) = serde_json::from_str(&e2e::succeed(&mut helper).0).unwrap();
+    assert!(statuses.contains(&status), "{command:?} failed");
+    Cost { seconds, megabytes }
+}
+
+pub fn cost(command: &Command) -> Cost {
+    cost_ending_in(&[0], command)
+}
+
+pub fn run_as_helper(mut args: impl Iterator<Item = String>) {
+    let (mut command, start) = (Command::new(args.next().unwrap()), Instant::now());
     let usage = command
+        .args(args)
+        .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()
-        .unwrap_or_else(|error| panic!("{command:?}: {error}"))
+        .unwrap()
         .wait4()
         .unwrap();
-    assert!(
-        usage
-            .status
-            .code()
-            .is_some_and(|code| statuses.contains(&code)),
-        "{command:?} failed"
+    println!(
+        "[{}, {}, {}]",
+        usage.status.code().unwrap_or(-1),
+        start.elapsed().as_secs_f64(),
+        usage.rusage.maxrss as f64 / 1e6
     );
-    Cost {
-        seconds: start.elapsed().as_secs_f64(),
-        megabytes: usage.rusage.maxrss as f64 / 1e6,
-    }
-}
-
-pub fn cost(command: &mut Command) -> Cost {
-    cost_ending_in(&[0], command.stdout(Stdio::null()))
 }
 
 /// The medians of several jobs. They take turns, so that a busy moment hits all alike.
@@ -81,7 +98,7 @@ pub fn faster(work: &str, ours: Cost, peer: Cost, target: f64) {
     row(
         work,
         ours,
-        format!("kopium {:.2} s", peer.seconds),
+        format!("kopium {:.3} s", peer.seconds),
         &format!("{ratio:.1}× faster"),
         &format!("{target}× faster"),
         ratio >= target,
@@ -93,7 +110,7 @@ pub fn within(work: &str, ours: Cost, (name, base): (&str, Cost), target: f64) {
     row(
         work,
         ours,
-        format!("{name} {:.2} s", base.seconds),
+        format!("{name} {:.3} s", base.seconds),
         &format!("{ratio:.2}× the time"),
         &format!("at most {target}×"),
         ratio <= target,

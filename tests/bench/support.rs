@@ -35,19 +35,8 @@ fn of<K: Managed>(api: &codegen::model::Api, fill: f64) {
         .kinds()
         .find(|kind| kind.names.kind == K::info().kind)
         .unwrap();
-    let schema = kind.versions[0]
-        .schema
-        .property("spec")
-        .unwrap()
-        .property("forProvider")
-        .unwrap();
     let mut json = kind.example.clone();
-    json["spec"]["forProvider"] = Random {
-        fill,
-        values_only: true,
-        ..Random::new(1)
-    }
-    .value(schema, 0);
+    json["spec"]["forProvider"] = Random::parameters(1, fill, kind);
     let (mut object, inputs) = (
         serde_json::from_value::<K>(json).unwrap(),
         Inputs::default(),

@@ -139,18 +139,7 @@ fn the_aws_provider_takes_every_example_that_its_mapping_lets_be_whole() {
 fn the_google_provider_takes_a_filled_in_object_of_every_kind() {
     let api = e2e::api(&corpus("config-connector/mappings"));
     let filled = api.kinds().map(|kind| {
-        let schema = kind.versions[0]
-            .schema
-            .property("spec")
-            .unwrap()
-            .property("forProvider")
-            .unwrap();
-        let mut parameters = Random {
-            fill: 1.0,
-            values_only: true,
-            ..Random::new(1)
-        }
-        .value(schema, 0);
+        let mut parameters = Random::parameters(1, 1.0, kind);
         let (mut object, descriptor) = (
             kind.example.clone(),
             &kind.terraform.as_ref().unwrap().descriptor,

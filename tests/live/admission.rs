@@ -1,8 +1,9 @@
 //! What the API server makes of the CRDs.
 
 use e2e::api_server::{ApiServer, eventually};
-use e2e::project::object;
+use e2e::project::{object, schema_at};
 use e2e::{Project, assert_contains, files_in, read, repository, yaml};
+use serde_json::{Value, json};
 
 #[test]
 #[ignore = "live"]
@@ -156,4 +157,56 @@ fn every_format_that_an_override_may_name_is_known_to_the_server() {
     server
         .dry_run(&yaml(&project.output("examples", "_things.yaml")))
         .unwrap();
+}
+
+#[test]
+#[ignore = "live"]
+fn any_text_in_a_crd_reaches_the_server_as_it_was() {
+    const PIECES: [&str; 44] = [
+        " ", "  ", "\n", "\n\n", "\t", "\r", "\u{85}", "\u{2028}", "\u{feff}", "\u{7f}", "\u{a0}",
+        "é", "😀", "#", ":", "-", "?", "'", "\"", "\\", "|", ">", "%", "@", "`", "!", "&", "*",
+        "[", "{", ",", "---", "...", "<<", "=", "~", "y", "no", "0", "1_0", ".5", "e3", "0x",
+        "word",
+    ];
+    let mut rng = fastrand::Rng::with_seed(4);
+    let mut text = || {
+        String::from_iter((0..rng.usize(1..6)).map(|_| {
+            if rng.u8(..30) == 0 {
+                "long ".repeat(20)
+            } else {
+                rng.choice(PIECES).unwrap().into()
+            }
+        }))
+    };
+    let property = |_| {
+        (
+            text(),
+            json!({ "type": "string", "description": text(), "enum": [text()] }),
+        )
+    };
+    let mut crd = yaml("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: as.x.example.org},
+        spec: {group: x.example.org, scope: Cluster, names: {kind: A, plural: as}, versions: [{name: v1, served: true, storage: true}]}}");
+    crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"] =
+        json!({ "type": "object", "properties": Value::from_iter((0..5000).map(property)) });
+    // Escaped, so that only our writer is on trial.
+    let escape = |c: char| {
+        if c.is_ascii_graphic() || c == ' ' {
+            c.to_string()
+        } else {
+            format!("\\U{:08x}", u32::from(c))
+        }
+    };
+    let project =
+        Project::of_crd(&String::from_iter(crd.to_string().chars().map(escape))).generated();
+
+    let stored = ApiServer::start()
+        .json("create -f -", &project.output("crds", "_as.yaml"))
+        .unwrap();
+    for (name, expected) in schema_at(&crd, "")["properties"].as_object().unwrap() {
+        assert_eq!(
+            &schema_at(&stored, "")["properties"][name],
+            expected,
+            "{name:?}"
+        );
+    }
 }

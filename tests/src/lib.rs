@@ -46,7 +46,7 @@ pub fn read(path: &Path) -> String {
 /// The model of a mappings folder.
 pub fn api(mappings: &Path) -> codegen::model::Api {
     let mut report = codegen::diagnostics::Report::default();
-    let api = codegen::lower::api(&codegen::load::inputs(mappings, &mut report), &mut report);
+    let api = codegen::lower::api(codegen::load::inputs(mappings, &mut report), &mut report);
     assert!(!report.has_errors(), "{:#?}", report.finish());
     api
 }

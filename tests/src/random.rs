@@ -19,11 +19,11 @@ const TEXTS: [&str; 10] = [
 ];
 
 pub struct Random {
-    pub rng: Rng,
+    rng: Rng,
     /// The chance that an optional member is set.
-    pub fill: f64,
-    /// Whether the resource's members that stand in for values are left out.
-    pub values_only: bool,
+    fill: f64,
+    /// Leaves out Refs, Selectors and `xFrom`, and keeps numbers small.
+    values_only: bool,
 }
 
 impl Random {
@@ -41,6 +41,22 @@ impl Random {
         manifest["kind"] = kind.names.kind.as_str().into();
         manifest["metadata"] = json!({ "name": "example" });
         manifest
+    }
+
+    /// A `forProvider` of plain values, in which `fill` of the optional inputs are set.
+    pub fn parameters(seed: u64, fill: f64, kind: &Kind) -> Value {
+        let schema = kind.versions[0]
+            .schema
+            .property("spec")
+            .unwrap()
+            .property("forProvider")
+            .unwrap();
+        Self {
+            fill,
+            values_only: true,
+            ..Self::new(seed)
+        }
+        .value(schema, 0)
     }
 
     pub fn text(&mut self) -> String {

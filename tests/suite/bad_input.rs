@@ -82,7 +82,7 @@ fn the_way_that_a_file_was_saved_makes_no_difference() {
 #[test]
 fn a_wrong_file_gets_a_message_that_names_the_cause() {
     let schema = Project::new(RESOURCES, "").read("mappings/schema.json");
-    let cases: [(&str, &[u8], &str); 15] = [
+    let cases: [(&str, &[u8], &str); 16] = [
         ("schema.json", &schema.as_bytes()[..90], "it is cut short"),
         ("schema.json", b"", "it is empty"),
         ("schema.json", b"<html>", "it is not JSON"),
@@ -121,6 +121,11 @@ fn a_wrong_file_gets_a_message_that_names_the_cause() {
             b"kind: ServiceMaping",
             "did you mean `ServiceMapping`?",
         ),
+        (
+            "things.yaml",
+            b"apiVersion: core.cnrm.cloud.google.com/v1alpha1\nkind: Mapping",
+            "unknown kind `Mapping`",
+        ),
         ("things.yaml", b"just words", "has no `kind`"),
         ("things.yaml", b"a: 1\nb: caf\xe9", "line 2 is not UTF-8"),
         (
@@ -140,6 +145,9 @@ fn a_wrong_file_gets_a_message_that_names_the_cause() {
         project.write(&format!("mappings/{file}"), bytes);
         project.generate().fails_with(&[expected]);
     }
+    let project = Project::new(RESOURCES, ENTRIES);
+    project.write("mappings/things.yaml", "");
+    e2e::assert_contains(&project.generate().ok().err, &["things.yaml is empty"]);
     Project::empty().generate().fails_with(&["cannot read"]);
     assert_eq!(
         e2e::codegen(&["generate", "--nope"]).status,

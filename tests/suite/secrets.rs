@@ -104,7 +104,7 @@ fn a_marker_is_in_no_error() {
             .unwrap_err();
         let shown = format!(
             "{error} {error:?} {:?}",
-            project.try_render(&[thing.clone()])
+            project.try_render(std::slice::from_ref(&thing))
         );
         assert!(
             shown.contains(expected) && !shown.contains(MARKER),

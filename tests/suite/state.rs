@@ -55,17 +55,7 @@ fn a_spec_comes_back_as_its_observation_and_survives_a_rebuilt_state() {
     for (seed, kind) in std::iter::zip(0..600, kinds.iter().cycle()) {
         let descriptor = &kind.terraform.as_ref().unwrap().descriptor;
         let variant = &descriptor.variants[0];
-        let schema = kind.versions[0]
-            .schema
-            .property("spec")
-            .unwrap()
-            .property("forProvider")
-            .unwrap();
-        let parameters = Random {
-            values_only: true,
-            ..Random::new(seed)
-        }
-        .value(schema, 0);
+        let parameters = Random::parameters(seed, 0.6, kind);
         let mut object =
             json!({ "metadata": { "name": "x" }, "spec": { "forProvider": parameters } });
 

@@ -18,7 +18,7 @@ pub fn run(args: &Generate, console: &mut Console) -> Outcome {
         .as_ref()
         .map(|folder| load::templates(folder, &mut console.report));
     let templates = Templates::new(&overrides.unwrap_or_default(), &mut console.report);
-    let api = lower::api(&inputs, &mut console.report);
+    let api = lower::api(inputs, &mut console.report);
     console.checkpoint()?;
 
     let kinds = api.kinds().count();
@@ -32,7 +32,7 @@ pub fn run(args: &Generate, console: &mut Console) -> Outcome {
         count(api.services.len(), "service")
     );
     // Freeing the model takes a while, and nothing waits for it.
-    rayon::spawn(move || drop((inputs, api)));
+    rayon::spawn(move || drop(api));
 
     progress.stage("Writing", kinds);
     let disk_fault = |console: &mut Console, error: io::Error| {

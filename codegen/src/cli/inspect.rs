@@ -12,7 +12,7 @@ use crate::{load, lower};
 /// The mappings' warnings are `generate`'s to show.
 fn api(mappings: &Path, console: &mut Console) -> Outcome<Api> {
     let mut report = Report::default();
-    let api = lower::api(&load::inputs(mappings, &mut report), &mut report);
+    let api = lower::api(load::inputs(mappings, &mut report), &mut report);
     if report.has_errors() {
         console.report.absorb(report);
     }

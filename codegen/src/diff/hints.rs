@@ -170,13 +170,13 @@ pub fn pair_renames(
     findings: &[&Finding],
     keep_name: impl Fn(&Change, &Change) -> Option<Hint>,
 ) {
-    let shape_at = |path: &str| {
-        findings
-            .iter()
-            .find(|finding| finding.change.path == path)
-            .and_then(|finding| finding.old.or(finding.new))
-            .map(shape)
+    let shape_of = |finding: &&Finding| {
+        Some((
+            finding.change.path.clone(),
+            shape(finding.old.or(finding.new)?),
+        ))
     };
+    let shapes = BTreeMap::from_iter(findings.iter().filter_map(shape_of));
     let added = Vec::from_iter(
         changes
             .iter()
@@ -190,11 +190,11 @@ pub fn pair_renames(
         let (parent, name) = removed.path.rsplit_once('.').unwrap_or(("", &removed.path));
         let likeness = |added: &Change| {
             let (other_parent, other) = added.path.rsplit_once('.').unwrap_or(("", &added.path));
-            let score = strsim::sorensen_dice(&name.to_lowercase(), &other.to_lowercase());
-            (parent == other_parent
-                && score >= ALIKE
-                && shape_at(&added.path) == shape_at(&removed.path))
-            .then_some(score)
+            let could_be =
+                parent == other_parent && shapes.get(&added.path) == shapes.get(&removed.path);
+            could_be
+                .then(|| strsim::sorensen_dice(&name.to_lowercase(), &other.to_lowercase()))
+                .filter(|score| *score >= ALIKE)
         };
         if let Some((_, added)) = added
             .iter()

@@ -16,7 +16,7 @@ pub struct Finding<'s> {
 }
 
 pub fn compare<'s>(old: &'s Schema, new: &'s Schema, origin: Origin) -> Vec<Finding<'s>> {
-    let needed = [old, new].map(|root| {
+    let needed: [HashSet<_>; 2] = [old, new].map(|root| {
         let rules = root
             .property("spec")
             .filter(|_| origin == Origin::Terraform)
@@ -25,6 +25,7 @@ pub fn compare<'s>(old: &'s Schema, new: &'s Schema, origin: Origin) -> Vec<Find
     });
     let mut walk = Walk {
         origin,
+        needs_differ: needed[0] != needed[1],
         needed,
         findings: Vec::new(),
     };
@@ -49,6 +50,8 @@ struct Walk<'s> {
     origin: Origin,
     /// The paths that a CEL rule requires, before and after.
     needed: [HashSet<&'s str>; 2],
+    /// Then even an unchanged subtree may hold a change.
+    needs_differ: bool,
     findings: Vec<Finding<'s>>,
 }
 
@@ -177,7 +180,7 @@ impl<'s> Walk<'s> {
                 self.found(&path, (class, cause, detail.into()), before, after);
             }
             if let (Some(before), Some(after)) = (before, after)
-                && (before != after || self.needed[0] != self.needed[1])
+                && (before != after || self.needs_differ)
             {
                 self.schema(&path, before, after);
             }

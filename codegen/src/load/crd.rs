@@ -80,8 +80,12 @@ pub fn read(source: &Arc<Source>, report: &mut Report) -> Option<Read> {
     };
     let documents = Arc::default();
     let budget = Cell::new(MAX_NODES);
+    let guarded = Guarded {
+        budget: &budget,
+        text: &source.text,
+    };
     for document in serde_yaml::Deserializer::from_str(&source.text) {
-        let mut json = match Guarded(&budget).deserialize(document) {
+        let mut json = match guarded.deserialize(document) {
             Ok(json) => json,
             Err(error) => {
                 let at = error.location().map_or(0, |location| location.index());
@@ -136,12 +140,15 @@ fn bracket_overflow(text: &str) -> Option<usize> {
 }
 
 #[derive(Clone, Copy)]
-struct Guarded<'a>(&'a Cell<usize>);
+struct Guarded<'a> {
+    budget: &'a Cell<usize>,
+    text: &'a str,
+}
 
 impl Guarded<'_> {
     fn spend<E: Error>(self, nodes: usize) -> Result<(), E> {
-        let left = self.0.get().checked_sub(nodes);
-        left.map(|left| self.0.set(left))
+        let left = self.budget.get().checked_sub(nodes);
+        left.map(|left| self.budget.set(left))
             .ok_or_else(|| E::custom(format!("it expands to more than {MAX_NODES} values")))
     }
 }
@@ -190,8 +197,15 @@ impl<'de> Visitor<'de> for Guarded<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
-        let mut map = Map::new();
-        while let Some(key) = entries.next_key::<String>()? {
+        let (mut map, mut bases) = (Map::new(), Vec::new());
+        while let Some(key) = entries.next_key_seed(Key(self.text))? {
+            let Some(key) = key else {
+                match entries.next_value_seed(self)? {
+                    Value::Array(several) => bases.extend(several),
+                    base => bases.push(base),
+                }
+                continue;
+            };
             self.spend(key.len() / BYTES_PER_NODE)?;
             match map.entry(key) {
                 serde_json::map::Entry::Vacant(slot) => slot.insert(entries.next_value_seed(self)?),
@@ -203,11 +217,6 @@ impl<'de> Visitor<'de> for Guarded<'_> {
                 }
             };
         }
-        let bases = match map.remove("<<") {
-            None => Vec::new(),
-            Some(Value::Array(bases)) => bases,
-            Some(base) => vec![base],
-        };
         for base in bases {
             let Value::Object(base) = base else {
                 return Err(Error::custom("`<<` must merge maps"));
@@ -217,5 +226,37 @@ impl<'de> Visitor<'de> for Guarded<'_> {
             }
         }
         Ok(map.into())
+    }
+}
+
+/// Reads a key of this text. `None` is the merge key: a `<<` that has no quotes.
+struct Key<'a>(&'a str);
+
+impl<'de> DeserializeSeed<'de> for Key<'_> {
+    type Value = Option<String>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Key<'_> {
+    type Value = Option<String>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a key")
+    }
+
+    fn visit_str<E>(self, key: &str) -> Result<Self::Value, E> {
+        Ok(Some(key.into()))
+    }
+
+    /// serde_yaml does not tell a scalar's style, but lends it from the text, where a quote shows.
+    fn visit_borrowed_str<E>(self, key: &'de str) -> Result<Self::Value, E> {
+        let before = self
+            .0
+            .get(..key.as_ptr().addr().wrapping_sub(self.0.as_ptr().addr()));
+        let is_merge = key == "<<" && before.is_some_and(|before| !before.ends_with(['"', '\'']));
+        Ok((!is_merge).then(|| key.into()))
     }
 }

@@ -181,12 +181,20 @@ fn by_kind(document: &Node, report: &mut Report) -> Option<ServiceMapping> {
             .help(help);
         return None;
     };
+    // Skipping a mistyped mapping would take its kinds out of the API.
+    let api_version = document
+        .get("apiVersion")
+        .and_then(Node::as_text)
+        .unwrap_or_default();
+    let is_slip = ["core.cnrm.", "apiextensions."]
+        .iter()
+        .any(|group| api_version.starts_with(group))
+        || closest(kind, KINDS).is_some()
+        || KINDS.iter().any(|known| known.starts_with(kind));
     match kind {
         mapping::KIND => return ServiceMapping::decode(document, report),
         crd::KIND | crate::diff::ACCEPTANCE_KIND => {}
-        _ if closest(kind, KINDS).is_some()
-            || KINDS.iter().any(|known| known.starts_with(kind)) =>
-        {
+        _ if is_slip => {
             report
                 .error(&node.span, format!("unknown kind `{kind}`"))
                 .help(help)

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::diagnostics::{Quoting, Report, Source};
+use crate::diagnostics::{Quoting, Report, Severity, Source};
 
 const MIB: u64 = 1024 * 1024;
 pub const MAX_YAML_BYTES: u64 = 64 * MIB;
@@ -14,7 +14,17 @@ pub const MAX_SCHEMA_BYTES: u64 = 256 * MIB;
 
 pub fn source(path: &Path, quoting: Quoting, report: &mut Report) -> Option<Arc<Source>> {
     match read(path, MAX_YAML_BYTES) {
-        Ok(text) => Some(Source::new(path, text, quoting)),
+        Ok(text) => {
+            // A failed export leaves such a file, and its kinds would vanish without a word.
+            if text.is_empty() && path.extension().is_none_or(|extension| extension != "hbs") {
+                report.add(
+                    Severity::Warning,
+                    None,
+                    format!("{} is empty", path.display()),
+                );
+            }
+            Some(Source::new(path, text, quoting))
+        }
         Err(error) => {
             report.failure(format!("cannot read {}: {error}", path.display()));
             None

@@ -10,24 +10,27 @@ mod size;
 
 use std::collections::BTreeMap;
 
-use crate::diagnostics::Report;
+use crate::diagnostics::{Report, Span};
 use crate::load::{Inputs, Layout, Provider};
-use crate::model::{Api, Kind, Service};
+use crate::model::{Api, Kind, Service, ServiceId};
 use crate::names;
 
 /// The facade crate of a folder of providers. One provider's facade takes its name.
 const SHARED_PREFIX: &str = "provider";
 
-pub fn api(inputs: &Inputs, report: &mut Report) -> Api {
+/// Takes the inputs, so that the memory of each is reused as soon as it has been lowered.
+pub fn api(mut inputs: Inputs, report: &mut Report) -> Api {
     clashes::check_providers(&inputs.providers, report);
-    let crds = inputs
-        .providers
-        .iter()
-        .flat_map(|provider| provider.crds.iter().map(move |crd| (provider, crd)));
-    let imported = report.par_map(Vec::from_iter(crds), |(provider, crd), report| {
-        imported::kind(provider, crd, report)
-    });
-    let mut kinds: Vec<Kind> = imported.into_iter().flatten().collect();
+    let mut kinds = Vec::new();
+    for provider in &mut inputs.providers {
+        let crds = std::mem::take(&mut provider.crds);
+        kinds.extend(
+            report
+                .par_map(crds, |crd, report| imported::kind(provider, &crd, report))
+                .into_iter()
+                .flatten(),
+        );
+    }
     kinds.extend(managed::kinds(&inputs.providers, &kinds, report));
 
     let prefix = match (inputs.layout, inputs.providers.as_slice()) {
@@ -38,6 +41,7 @@ pub fn api(inputs: &Inputs, report: &mut Report) -> Api {
         package: format!("{prefix}-apis"),
         services: services(kinds),
     };
+    rayon::spawn(move || drop(inputs));
     clashes::check_api(&api, report);
     api
 }
@@ -55,12 +59,7 @@ fn services(mut kinds: Vec<Kind>) -> Vec<Service> {
 }
 
 /// Reports a name that Kubernetes would refuse. Passing also makes it safe in a path.
-fn check_label(
-    name: &str,
-    what: &str,
-    span: &crate::diagnostics::Span,
-    report: &mut Report,
-) -> bool {
+fn check_label(name: &str, what: &str, span: &Span, report: &mut Report) -> bool {
     let is_label = names::is_label(name);
     if !is_label {
         report
@@ -70,7 +69,7 @@ fn check_label(
     is_label
 }
 
-fn check_group(group: &str, span: &crate::diagnostics::Span, report: &mut Report) -> bool {
+fn check_group(group: &str, span: &Span, report: &mut Report) -> bool {
     let is_group = names::is_group(group);
     if !is_group {
         report
@@ -80,8 +79,8 @@ fn check_group(group: &str, span: &crate::diagnostics::Span, report: &mut Report
     is_group
 }
 
-fn service_id(provider: &Provider, name: &str) -> crate::model::ServiceId {
-    crate::model::ServiceId {
+fn service_id(provider: &Provider, name: &str) -> ServiceId {
+    ServiceId {
         provider: provider.file.name.value.clone(),
         name: name.into(),
     }

@@ -37,6 +37,10 @@ impl Ident {
             }
             ident.push_str(&word.to_upper_camel_case());
         }
+        // With an underscore, the type of `200` would have the name of its own module.
+        if ident.starts_with(|c: char| c.is_ascii_digit()) {
+            ident.insert(0, 'N');
+        }
         Self::escaped(ident)
     }
 
@@ -177,7 +181,7 @@ mod tests {
             ["!=", "=~", "", "1.2", "12", "self"].map(|name| Ident::upper_camel(name).to_string());
         assert_eq!(
             variants,
-            ["NotEquals", "EqualsTilde", "Empty", "_1_2", "_12", "Self_"]
+            ["NotEquals", "EqualsTilde", "Empty", "N1_2", "N12", "Self_"]
         );
     }
 

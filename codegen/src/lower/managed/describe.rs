@@ -6,7 +6,7 @@ use super::draft::{Draft, Node};
 use super::links::{LinkPlan, ReferentPlan};
 use super::recipes::{Binder, Readable};
 use super::{Targets, entries};
-use crate::diagnostics::Report;
+use crate::diagnostics::{Report, Severity};
 use crate::glue::Recipe;
 use crate::glue::descriptor::{
     Field, Gvk, Hints, Identity, Link, Literal, Naming, Referent, Source, Variant,
@@ -159,26 +159,17 @@ impl Describer<'_> {
 
     fn referent(&mut self, plan: &ReferentPlan) -> Referent {
         let (gvk, declared) = (&plan.gvk, &plan.declared);
-        let target = Gvk {
+        let mut target = Gvk {
             group: entries::group(self.provider, &gvk.group),
             version: gvk.version.value.clone(),
             kind: gvk.kind.value.clone(),
         };
         let mut recipes = BTreeMap::new();
-        let known = self
-            .targets
-            .get(&(target.group.as_str(), target.kind.as_str()));
+        let (group, targets) = (target.group.clone(), self.targets);
+        let known = targets.get(&(group.as_str(), gvk.kind.as_str()));
         let readables = match known {
             Some(known) => {
-                let versions = known.versions();
-                if !versions.contains(&target.version.as_str()) {
-                    self.report
-                        .error(
-                            &gvk.version.span,
-                            format!("the kind {} has no version {}", target.kind, target.version),
-                        )
-                        .help(format!("it serves {}", versions.join(" and ")));
-                }
+                self.check_version(plan, &known.versions(), &mut target.version);
                 known.readables(&target.version)
             }
             None => {
@@ -226,6 +217,23 @@ impl Describer<'_> {
             parent: declared.parent,
             dcl_based_resource: declared.dcl_based_resource,
         }
+    }
+
+    /// As in Config Connector, an entry that a program wrote may name a version that is not served.
+    fn check_version(&mut self, plan: &ReferentPlan, served: &[&str], version: &mut String) {
+        if served.contains(&version.as_str()) {
+            return;
+        }
+        let severity = if self.draft.resource.auto_generated {
+            Severity::Warning
+        } else {
+            Severity::Error
+        };
+        let message = format!("the kind {} has no version {version}", plan.gvk.kind);
+        self.report
+            .add(severity, Some(&plan.gvk.version.span), message)
+            .help(format!("it serves {}", served.join(" and ")));
+        *version = served.first().copied().unwrap_or_default().into();
     }
 
     fn warn_unmapped(&mut self, plan: &ReferentPlan, target: &Gvk) {

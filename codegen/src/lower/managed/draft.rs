@@ -137,8 +137,12 @@ impl Draft {
         );
         match crate::diagnostics::closest(missing, level.iter().map(|node| &node.field.name)) {
             Some(name) => error.help(format!("did you mean `{prefix}{name}`?")),
-            None if missing.starts_with(|c: char| c.is_ascii_digit()) => error.help("a path has no indexes; it passes through lists"),
-            None => error.help("remove the rule; or, if the provider dropped the field, keep it in the API with `removed`"),
+            None if missing.starts_with(|c: char| c.is_ascii_digit()) => {
+                error.help("a path has no indexes; it passes through lists")
+            }
+            None => {
+                error.help("remove the rule, or name a field that this version of the provider has")
+            }
         };
         false
     }

@@ -7,7 +7,7 @@ use super::roles::chosen_name;
 use crate::diagnostics::{Report, Span, Spanned};
 use crate::glue::descriptor::{Naming, Presence, Source};
 use crate::glue::template::{Template, VALUE};
-use crate::glue::{EXTERNAL_NAME, Recipe};
+use crate::glue::{EXTERNAL_NAME, Recipe, pointer_token as token};
 use crate::load::mapping::TemplateKey;
 use crate::model::schema::{JsonType, Schema};
 use crate::names::json_name;
@@ -346,10 +346,6 @@ fn observed(draft: &Draft, path: &str) -> Recipe {
     } else {
         Recipe::NotCreated
     }
-}
-
-fn token(key: &str) -> String {
-    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 fn pointer(chain: &[&Node]) -> String {

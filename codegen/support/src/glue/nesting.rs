@@ -53,9 +53,7 @@ impl<'a> Path<'a> {
 
     pub fn pointer(&self) -> String {
         let token = |step| match step {
-            Step::Member(key) | Step::Key(key) => {
-                format!("/{}", key.replace('~', "~0").replace('/', "~1"))
-            }
+            Step::Member(key) | Step::Key(key) => pointer_token(key),
             Step::Index(index) => format!("/{index}"),
         };
         self.steps().into_iter().map(token).collect()
@@ -74,6 +72,11 @@ impl fmt::Display for Path<'_> {
             Step::Index(index) => write!(f, "[{index}]"),
         }
     }
+}
+
+/// One step of a JSON pointer, with its slash.
+pub fn pointer_token(key: &str) -> String {
+    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 /// Converts one leaf. `None` leaves it out.

@@ -33,6 +33,7 @@ pub use descriptor::Descriptor;
 pub use error::{Error, Problem, Result, Unresolved};
 pub use identity::Id;
 pub use inputs::{Inputs, MASK};
+pub use nesting::pointer_token;
 pub use policy::{Action, Policies};
 pub use recipe::{EXTERNAL_NAME, Recipe};
 pub use resolve::{Owner, Reach, Resolution, resolve};

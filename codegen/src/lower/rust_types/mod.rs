@@ -3,16 +3,20 @@
 //! A type's name is its path: each field's types live in a module named after the field. So no
 //! new field or kind can rename one. A shape that was seen before becomes an alias.
 
-use std::collections::{BTreeMap, HashMap};
+mod base;
+mod tree;
+
+use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::model::rust::{
-    Base, Body, Child, Content, Item, Member, Module, Record, RustType, Wrapper,
-};
+use crate::model::rust::{Base, Body, Item, Member, Record, RustType, Wrapper};
 use crate::model::schema::{JsonType, Keyword, Property, Schema, SupportType};
 use crate::model::{KindNames, Version};
 use crate::names::{Ident, distinct};
+pub use base::is_same_sort;
+use base::{Definition, base_of};
+use tree::Tree;
 
 const UNKNOWN_FIELDS: &str = "unknownFields";
 /// The root's other properties are written by `support::Resource`.
@@ -88,13 +92,6 @@ enum Shape {
 
 type MemberShape = (String, Vec<Wrapper>, Result<usize, Base>);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Definition {
-    Struct,
-    Choice,
-    Enum,
-}
-
 impl Builder {
     fn resource(&mut self, schema: &Schema) {
         let site = Site {
@@ -156,16 +153,17 @@ impl Builder {
             }
         });
         let fields = distinct(&names, Ident::field);
-        let types = if matches!(site.members, Members::View(_)) {
-            Vec::new()
-        } else {
-            distinct(&names, Ident::upper_camel)
-        };
+        let is_view = matches!(site.members, Members::View(_));
+        let defining = properties
+            .iter()
+            .filter(|property| !is_view && base_of(property.schema.element(), false).is_err());
+        let defining = Vec::from_iter(defining.map(|property| property.name.as_str()));
+        let types: HashMap<_, _> =
+            std::iter::zip(&defining, distinct(&defining, Ident::upper_camel)).collect();
         // The three structs stay all-optional, so that `Default` never invents a value.
-        let may_require = !matches!(site.members, Members::View(_));
+        let may_require = !is_view;
         let (members, shapes) = std::iter::zip(properties, fields)
-            .enumerate()
-            .map(|(index, (property, field))| {
+            .map(|(property, field)| {
                 let is_required = may_require
                     && schema.requires(&property.name)
                     && !property.schema.has(Keyword::Default)
@@ -175,7 +173,7 @@ impl Builder {
                     property,
                     site,
                     field,
-                    types.get(index),
+                    types.get(&property.name.as_str()),
                     (!is_required).then_some(Wrapper::Option),
                 )
             })
@@ -393,138 +391,5 @@ impl Builder {
             );
         }
         *number
-    }
-}
-
-/// Whether two schemas of one JSON type give the same sort of Rust type.
-pub fn is_same_sort(a: &Schema, b: &Schema) -> bool {
-    let sort = |schema: &Schema| (schema.is(Keyword::Nullable), base_of(schema, false));
-    sort(a) == sort(b)
-}
-
-/// A ready-made type, or the kind of type that must be defined.
-fn base_of(schema: &Schema, inherits_unknown: bool) -> Result<Base, Definition> {
-    let support = |support_type| Ok(Base::Support(support_type));
-    let fits_i32 = |keyword| {
-        schema
-            .get(keyword)
-            .as_i64()
-            .is_some_and(|bound| i32::try_from(bound).is_ok())
-    };
-    let format = schema.get(Keyword::Format).as_str();
-    match (schema.support_type, schema.json_type) {
-        (Some(support_type), _) => support(support_type),
-        // A pattern marks a quantity, which may not fit `IntOrString`.
-        _ if schema.is(Keyword::IntOrString) && schema.has(Keyword::Pattern) => {
-            support(SupportType::Quantity)
-        }
-        _ if schema.is(Keyword::IntOrString) => support(SupportType::IntOrString),
-        (_, None | Some(JsonType::Array)) => support(SupportType::Json),
-        (_, Some(JsonType::Boolean)) => Ok(Base::Bool),
-        (_, Some(JsonType::Number)) => support(SupportType::Number),
-        // The server does not enforce `int32`, so only bounds make 32 bits enough.
-        (_, Some(JsonType::Integer))
-            if format == Some("int32")
-                && fits_i32(Keyword::Minimum)
-                && fits_i32(Keyword::Maximum) =>
-        {
-            Ok(Base::I32)
-        }
-        (_, Some(JsonType::Integer)) => Ok(Base::I64),
-        (_, Some(JsonType::String))
-            if schema.list_of(Keyword::Enum).iter().any(Value::is_string) =>
-        {
-            Err(Definition::Enum)
-        }
-        (_, Some(JsonType::String)) if format == Some("date-time") => {
-            support(SupportType::DateTime)
-        }
-        (_, Some(JsonType::String)) if format == Some("byte") => support(SupportType::Base64),
-        (_, Some(JsonType::String)) => Ok(Base::String),
-        (_, Some(JsonType::Object)) if !inherits_unknown && is_choice(schema) => {
-            Err(Definition::Choice)
-        }
-        (_, Some(JsonType::Object)) => Err(Definition::Struct),
-    }
-}
-
-/// Whether every object that the schema admits has exactly one member.
-fn is_choice(schema: &Schema) -> bool {
-    let properties = schema.properties();
-    let branches = schema.list_of(Keyword::OneOf);
-    let has_branch = |property: &Property| {
-        branches.contains(&serde_json::json!({ "required": [property.name] }))
-    };
-    let by_count =
-        *schema.get(Keyword::MinProperties) == 1 && *schema.get(Keyword::MaxProperties) == 1;
-    let by_branch = || branches.len() == properties.len() && properties.iter().all(has_branch);
-    !properties.is_empty() && !schema.keeps_unknown() && (by_count || by_branch())
-}
-
-/// A module that is being filled. Each item has its shape's number.
-#[derive(Default)]
-struct Tree {
-    items: Vec<(Item, Option<usize>)>,
-    children: BTreeMap<Ident, (String, Tree)>,
-}
-
-/// The names and shapes in a module, with the numbers of its children's signatures.
-type Signature = (Vec<(Ident, Option<usize>)>, Vec<(Ident, usize)>);
-type SeenModules = HashMap<Signature, (usize, Vec<Ident>)>;
-
-impl Tree {
-    fn at(&mut self, path: &[(Ident, &str)]) -> &mut Self {
-        path.iter().fold(self, |tree, (name, json_name)| {
-            &mut tree
-                .children
-                .entry(name.clone())
-                .or_insert_with(|| (json_name.to_string(), Self::default()))
-                .1
-        })
-    }
-
-    /// Turns each module that only repeats an earlier one into a re-export.
-    ///
-    /// Gives the module, its signature, and whether it defines anything.
-    fn collapse(self, path: &mut Vec<Ident>, seen: &mut SeenModules) -> (Module, Signature, bool) {
-        let mut defines = self
-            .items
-            .iter()
-            .any(|(item, _)| !matches!(item.body, Body::Alias(_)));
-        let mut signature = (
-            self.items
-                .iter()
-                .map(|(item, number)| (item.name.clone(), *number))
-                .collect(),
-            Vec::new(),
-        );
-        let mut children = Vec::new();
-        for (name, (json_name, tree)) in self.children {
-            path.push(name.clone());
-            let (module, own, child_defines) = tree.collapse(path, seen);
-            let next = seen.len();
-            let (number, first) = seen.entry(own).or_insert_with(|| (next, path.clone()));
-            let content = if *number == next || child_defines {
-                Content::Own(module)
-            } else {
-                Content::SameAs(first.clone())
-            };
-            path.pop();
-            defines |= child_defines;
-            signature.1.push((name.clone(), *number));
-            children.push(Child {
-                name,
-                json_name,
-                content,
-            });
-        }
-        (
-            Module {
-                items: self.items.into_iter().map(|(item, _)| item).collect(),
-                children,
-            },
-            signature,
-            defines,
-        )
     }
 }

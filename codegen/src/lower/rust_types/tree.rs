@@ -1,0 +1,78 @@
+//! A kind's modules while they are filled, and the folding of those that repeat.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::model::rust::{Body, Child, Content, Item, Module};
+use crate::names::Ident;
+
+/// A module that is being filled. Each item has its shape's number.
+#[derive(Default)]
+pub struct Tree {
+    pub items: Vec<(Item, Option<usize>)>,
+    children: BTreeMap<Ident, (String, Tree)>,
+}
+
+/// The names and shapes in a module, with the numbers of its children's signatures.
+type Signature = (Vec<(Ident, Option<usize>)>, Vec<(Ident, usize)>);
+type SeenModules = HashMap<Signature, (usize, Vec<Ident>)>;
+
+impl Tree {
+    pub fn at(&mut self, path: &[(Ident, &str)]) -> &mut Self {
+        path.iter().fold(self, |tree, (name, json_name)| {
+            &mut tree
+                .children
+                .entry(name.clone())
+                .or_insert_with(|| (json_name.to_string(), Self::default()))
+                .1
+        })
+    }
+
+    /// Turns each module that only repeats an earlier one into a re-export.
+    ///
+    /// Gives the module, its signature, and whether it defines anything.
+    pub fn collapse(
+        self,
+        path: &mut Vec<Ident>,
+        seen: &mut SeenModules,
+    ) -> (Module, Signature, bool) {
+        let mut defines = self
+            .items
+            .iter()
+            .any(|(item, _)| !matches!(item.body, Body::Alias(_)));
+        let mut signature = (
+            self.items
+                .iter()
+                .map(|(item, number)| (item.name.clone(), *number))
+                .collect(),
+            Vec::new(),
+        );
+        let mut children = Vec::new();
+        for (name, (json_name, tree)) in self.children {
+            path.push(name.clone());
+            let (module, own, child_defines) = tree.collapse(path, seen);
+            let next = seen.len();
+            let (number, first) = seen.entry(own).or_insert_with(|| (next, path.clone()));
+            let content = if *number == next || child_defines {
+                Content::Own(module)
+            } else {
+                Content::SameAs(first.clone())
+            };
+            path.pop();
+            defines |= child_defines;
+            signature.1.push((name.clone(), *number));
+            children.push(Child {
+                name,
+                json_name,
+                content,
+            });
+        }
+        (
+            Module {
+                items: self.items.into_iter().map(|(item, _)| item).collect(),
+                children,
+            },
+            signature,
+            defines,
+        )
+    }
+}
