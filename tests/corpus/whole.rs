@@ -14,8 +14,8 @@ use crate::{corpus, drafted, examples, generated, install_check, manifests};
 fn all_of_aws_compiles_in_bounded_memory_and_every_example_round_trips() {
     let project = generated("upjet-aws");
     let built = Built::new(&project.path(""));
-    let usage = cargo(&project.path(""))
-        .args(["build", "--quiet", "--package", "aws-apis"])
+    let usage = cargo(&project.path("out"))
+        .args(["build", "--quiet"])
         .spawn()
         .unwrap()
         .wait4()

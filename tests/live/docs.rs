@@ -44,6 +44,7 @@ fn the_tutorial_leads_to_a_typed_call() {
         ),
     );
     shell
+        .env_remove("K8S_OPENAPI_ENABLED_VERSION")
         .env("KUBECONFIG", server.kubeconfig())
         .env("TF_CLI_CONFIG_FILE", project.path("tofurc"));
     assert_contains(

@@ -21,6 +21,8 @@ pub fn cargo(folder: &Path) -> Command {
         .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .env("CARGO_INCREMENTAL", "0")
         .env("RUSTDOCFLAGS", "-D warnings");
+    // This repository's own setting, which a user would not have.
+    command.env_remove("K8S_OPENAPI_ENABLED_VERSION");
     command
 }
 

@@ -1,8 +1,8 @@
 //! The output for awkward input, built as its users would build it.
 
-use e2e::Project;
-use e2e::built::Built;
+use e2e::built::{Built, cargo};
 use e2e::random::Random;
+use e2e::{Project, succeed};
 use serde_json::json;
 
 #[test]
@@ -10,6 +10,9 @@ fn awkward_names_and_texts_compile_without_a_warning_and_objects_round_trip() {
     let project = Project::awkward().generated();
     let built = Built::new(&project.path(""));
     built.lint().document();
+
+    // Built by itself, a service has no dependent to pick a Kubernetes version.
+    succeed(cargo(&project.path("out/services/demo-things")).arg("check"));
 
     let api = e2e::api(&project.path("mappings"));
     let served = Vec::from_iter(

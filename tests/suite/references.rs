@@ -1,6 +1,8 @@
 //! Reference resolution, against a cluster in memory.
 
-use codegen::glue::{Descriptor, Error, MemoryCluster, Reach, Resolution, resolve};
+use codegen::glue::{
+    Descriptor, Error, Inputs, MemoryCluster, Reach, Resolution, Subject, resolve,
+};
 use e2e::project::object;
 use e2e::{Project, yaml};
 use serde_json::{Value, json};
@@ -131,6 +133,11 @@ fn each_form_and_policy_has_its_effect() {
             "{written}"
         );
         assert_eq!(app["spec"]["initProvider"], json!(expected), "{written}");
+        // What resolution passes over must not hold the configuration up.
+        Subject::new(&descriptor, &app)
+            .unwrap()
+            .configuration(&Inputs::default())
+            .unwrap();
     }
 }
 

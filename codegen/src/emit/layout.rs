@@ -7,7 +7,7 @@ pub const SERVICES: &str = "services";
 pub const CRDS: &str = "crds";
 pub const DESCRIPTORS: &str = "descriptors";
 /// The folders at the top of the output that hold generated files.
-pub const FOLDERS: [&str; 3] = [SERVICES, "src", "support"];
+pub const FOLDERS: [&str; 4] = [".cargo", SERVICES, "src", "support"];
 
 pub fn in_service(service: &ServiceId, file: &str) -> String {
     format!("{SERVICES}/{}/{file}", service.package())

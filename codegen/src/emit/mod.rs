@@ -109,6 +109,7 @@ impl Emitter<'_> {
         let mut files = vec![
             self.rendered("Cargo.toml".into(), "facade.toml", &facade)?,
             self.rendered("README.md".into(), "facade.md", &facade)?,
+            self.rendered(".cargo/config.toml".into(), "cargo-config.toml", &())?,
             self.rendered(".gitattributes".into(), "gitattributes", &())?,
             self.header
                 .file("src/lib.rs".into(), &rust::facade_root(self.api)?),

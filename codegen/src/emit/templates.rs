@@ -15,6 +15,7 @@ macro_rules! built_in {
 }
 
 built_in!(
+    "cargo-config.toml",
     "derive.toml",
     "example.yaml",
     "facade.md",

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::descriptor::{Field, Leaf, Presence, Source};
 use super::nesting::{FOR_PROVIDER, Path, each_terraform_object, member, to_terraform};
 use super::recipe::Outcome;
-use super::resolve::is_binding;
+use super::resolve::{is_binding, is_optional};
 use super::subject::is_being_deleted;
 use super::{Error, Inputs, JsonMap, Recipe, Result, Subject, scalar};
 
@@ -113,7 +113,11 @@ impl Builder<'_> {
         if (field.link.is_some() || field.fallback.is_some())
             && !value.is_some_and(scalar::is_filled)
         {
-            let awaited = field.link_keys().find(|key| is_binding(&parameters[*key]));
+            // A Ref that an optional Selector stored is optional too.
+            let is_forgiven = field.link_keys().any(|key| is_optional(&parameters[key]));
+            let awaited = field
+                .link_keys()
+                .find(|key| !is_forgiven && is_binding(&parameters[*key]));
             if let Some(key) = awaited.filter(|_| !is_being_deleted(self.subject.object)) {
                 return Err(Error::Pending(parent.member(key).to_string()));
             }

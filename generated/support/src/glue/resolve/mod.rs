@@ -126,7 +126,7 @@ pub(super) fn is_binding(link: &Value) -> bool {
     }
 }
 
-fn is_optional(link: &Value) -> bool {
+pub(super) fn is_optional(link: &Value) -> bool {
     link["policy"]["resolution"] == "Optional"
 }
 
