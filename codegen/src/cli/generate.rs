@@ -6,6 +6,7 @@ use std::path::Path;
 use super::args::Generate;
 use super::console::{Console, Outcome, Stopped, count};
 use super::progress::Progress;
+use crate::diagnostics::Report;
 use crate::emit::{self, Templates};
 use crate::sync::{self, Change, File, Plan};
 use crate::{diff, load, lower};
@@ -31,25 +32,36 @@ pub fn run(args: &Generate, console: &mut Console) -> Outcome {
         count(kinds, "kind"),
         count(api.services.len(), "service")
     );
-    // Freeing the model takes a while, and nothing waits for it.
-    rayon::spawn(move || drop(api));
 
     progress.stage("Writing", kinds);
+    let outcome = synchronise(args, &files, &made, progress, console);
+    // Freeing all this takes a while, and the process need not wait for it.
+    rayon::spawn(move || drop((api, files)));
+    outcome
+}
+
+fn synchronise(
+    args: &Generate,
+    files: &[File],
+    made: &str,
+    progress: Progress,
+    console: &mut Console,
+) -> Outcome {
     let disk_fault = |console: &mut Console, error: io::Error| {
         console.fail(format!("cannot update {}: {error}", args.out.display()))
     };
-    let plan = sync::plan(&args.out, &files, &mut console.report)
+    let plan = sync::plan(&args.out, files, &mut console.report)
         .or_else(|error| disk_fault(console, error).and(Err(Stopped)))?;
     console.checkpoint()?;
     if !args.check {
         sync::apply(&args.out, &plan).or_else(|error| disk_fault(console, error))?;
     }
-    let api_changes = api_changes(&files, &plan);
+    let api_changes = api_changes(files, &plan);
     drop(progress);
 
     api_changes.iter().for_each(|summary| console.say(summary));
     if args.check {
-        return report_stale(&args.out, &plan, &made, console);
+        return report_stale(&args.out, &plan, made, console);
     }
     let removed = plan
         .changes
@@ -65,15 +77,17 @@ pub fn run(args: &Generate, console: &mut Console) -> Outcome {
     Ok(())
 }
 
-/// How the API differs from the output that was there, if there was any.
+/// How the API differs from the output that was there, if any of that changes.
 fn api_changes(files: &[File], plan: &Plan) -> Option<String> {
+    plan.changes
+        .iter()
+        .find(|change| !matches!(change, Change::Create(_)))?;
     let new = diff::Tree::from_iter(
         files
             .iter()
             .map(|file| (file.path.as_str(), file.text.as_str())),
     );
     let mut old = new.clone();
-    let mut had_output = false;
     for change in &plan.changes {
         let (path, bytes) = match change {
             Change::Create(file) => {
@@ -83,12 +97,10 @@ fn api_changes(files: &[File], plan: &Plan) -> Option<String> {
             Change::Update { file, old } => (&file.path, old),
             Change::Remove { path, old } => (path, old),
         };
-        had_output = true;
         old.insert(path, std::str::from_utf8(bytes).unwrap_or_default());
     }
     // An old file may be damaged, and repairing it is no fault.
-    had_output
-        .then(|| diff::compare(&old, &new, &mut crate::diagnostics::Report::default()).brief())
+    Some(diff::compare(&old, &new, &mut Report::default()).brief())
 }
 
 fn report_stale(out: &Path, plan: &Plan, made: &str, console: &mut Console) -> Outcome {
