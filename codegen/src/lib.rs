@@ -17,6 +17,7 @@ pub mod names;
 pub mod render;
 pub mod snapshot;
 pub mod sync;
+mod words;
 pub mod yaml;
 
 // The support crate's core is compiled in from its source, so that `render` runs the very code

@@ -47,14 +47,12 @@ fn synchronise(
     progress: Progress,
     console: &mut Console,
 ) -> Outcome {
-    let disk_fault = |console: &mut Console, error: io::Error| {
-        console.fail(format!("cannot update {}: {error}", args.out.display()))
-    };
+    let disk_fault = |error: io::Error| format!("cannot update {}: {error}", args.out.display());
     let plan = sync::plan(&args.out, files, &mut console.report)
-        .or_else(|error| disk_fault(console, error).and(Err(Stopped)))?;
+        .or_else(|error| console.fail(disk_fault(error)))?;
     console.checkpoint()?;
     if !args.check {
-        sync::apply(&args.out, &plan).or_else(|error| disk_fault(console, error))?;
+        sync::apply(&args.out, &plan).or_else(|error| console.fail(disk_fault(error)))?;
     }
     let api_changes = api_changes(files, &plan);
     drop(progress);

@@ -110,7 +110,6 @@ pub fn run(args: &Init, console: &mut Console) -> Outcome {
 
     let domain = file.domain.as_deref().cloned().unwrap_or(domain);
     let provider = Provider {
-        folder: folder.clone(),
         file,
         mappings,
         crds: Vec::new(),

@@ -6,6 +6,8 @@ use crate::names::Ident;
 pub const SERVICES: &str = "services";
 pub const CRDS: &str = "crds";
 pub const DESCRIPTORS: &str = "descriptors";
+pub const DOCS: &str = "docs";
+pub const EXAMPLES: &str = "examples";
 /// The folders at the top of the output that hold generated files.
 pub const FOLDERS: [&str; 4] = [".cargo", SERVICES, "src", "support"];
 
@@ -27,11 +29,11 @@ pub fn descriptor(kind: &Kind) -> String {
 }
 
 pub fn page(kind: &Kind) -> String {
-    in_service(&kind.service, &local(kind, "docs", "md"))
+    in_service(&kind.service, &local(kind, DOCS, "md"))
 }
 
 pub fn example(kind: &Kind) -> String {
-    in_service(&kind.service, &local(kind, "examples", "yaml"))
+    in_service(&kind.service, &local(kind, EXAMPLES, "yaml"))
 }
 
 pub fn module(kind: &Kind, version: &Version) -> String {

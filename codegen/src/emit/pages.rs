@@ -92,7 +92,7 @@ pub fn kind<'a>(api: &Api, kind: &'a Kind, version: &Version) -> KindPage<'a> {
         scope: kind.scope,
         rust_type: format!("{}::{}", modules.join("::"), kind.names.rust_type()),
         crd: layout::local(kind, layout::CRDS, "yaml"),
-        example: layout::local(kind, "examples", "yaml"),
+        example: layout::local(kind, layout::EXAMPLES, "yaml"),
         server_side: kind.apply == Apply::ServerSide,
         variants: kind
             .terraform
@@ -215,7 +215,7 @@ pub fn service(service: &Service) -> ServicePage {
     let link = |kind: &Kind| KindLink {
         kind: kind.names.kind.clone(),
         group: kind.names.group.clone(),
-        page: layout::local(kind, "docs", "md"),
+        page: layout::local(kind, layout::DOCS, "md"),
     };
     let mut nodes = BTreeSet::new();
     let mut edges = BTreeMap::<_, BTreeSet<&str>>::new();

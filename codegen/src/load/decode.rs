@@ -126,16 +126,7 @@ macro_rules! record {
 /// Reads an enum from its words. With `pub enum`, it declares the enum too.
 macro_rules! keywords {
     ($(#[$meta:meta])* pub enum $name:ident { $($word:literal => $variant:ident,)* }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name { $($variant,)* }
-
-        impl $name {
-            pub fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $word,)* }
-            }
-        }
-
+        $crate::words::words!($(#[$meta])* $name { $($variant = $word,)* });
         $crate::load::decode::keywords!($name { $($word => $variant,)* });
     };
     ($name:ident { $($word:literal => $variant:ident,)* }) => {

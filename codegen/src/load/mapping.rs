@@ -149,6 +149,21 @@ record! {
     }
 }
 
+impl Resource {
+    /// Whether `ignoredFields` names this path or a field around it.
+    pub fn ignores(&self, path: &str) -> bool {
+        self.ignored_fields
+            .iter()
+            .any(|ignored| is_within(path, ignored))
+    }
+}
+
+/// Whether a dotted path is `ancestor` or lies below it.
+pub fn is_within(path: &str, ancestor: &str) -> bool {
+    path.strip_prefix(ancestor)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
 keywords!(Locality { "global" => Global, "regional" => Regional, "zonal" => Zonal, });
 
 record! {

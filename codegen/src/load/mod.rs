@@ -36,7 +36,6 @@ pub enum Layout {
 
 /// One provider folder.
 pub struct Provider {
-    pub folder: PathBuf,
     pub file: ProviderFile,
     pub mappings: Vec<ServiceMapping>,
     pub crds: Vec<CrdDocument>,
@@ -117,7 +116,6 @@ fn provider(folder: &Path, report: &mut Report) -> Option<Provider> {
     let schema = schema_file
         .and_then(|schema| schema.provider(source, &|name| wanted.contains(name), report));
     Some(Provider {
-        folder: folder.into(),
         file,
         mappings,
         crds,

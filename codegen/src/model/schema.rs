@@ -5,6 +5,8 @@ use std::sync::Arc;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
+use crate::words::words;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
     /// `None` admits any JSON.
@@ -27,24 +29,6 @@ pub struct Property {
     pub schema: Schema,
     /// The resource cannot be created without it, although the `required` list may not say so.
     pub needed: bool,
-}
-
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($variant:ident = $word:literal,)* }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum $name { $($variant,)* }
-
-        impl $name {
-            pub fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $word,)* }
-            }
-
-            pub fn parse(word: &str) -> Option<Self> {
-                match word { $($word => Some(Self::$variant),)* _ => None }
-            }
-        }
-    };
 }
 
 words!(JsonType {

@@ -2,7 +2,7 @@
 
 use crate::glue::descriptor::Variant;
 use crate::glue::{self, EXTERNAL_NAME, Problem, Subject};
-use crate::reflect::{self, Node, Object, Slot, View};
+use crate::reflect::{self, Node, Object, Slot, View, to_json};
 use crate::{
     Cluster, Condition, Configuration, ConnectionDetails, Descriptor, Error, Id, Inputs, Json,
     Policies, Reach, Resolution, Result, State, Typed,
@@ -171,10 +171,6 @@ pub trait Managed: Typed {
             None => conditions.push(condition),
         }
     }
-}
-
-fn to_json(object: &dyn Node) -> Json {
-    reflect::to_json(object)
 }
 
 fn index_of(object: &dyn Object, name: &str) -> Option<usize> {

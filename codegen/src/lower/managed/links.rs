@@ -92,12 +92,7 @@ pub fn plan(draft: &mut Draft, iam_form: Option<IamReferenceForm>, report: &mut 
 }
 
 fn can_link(draft: &Draft, path: &Text, report: &mut Report) -> bool {
-    if draft
-        .resource
-        .ignored_fields
-        .iter()
-        .any(|ignored| super::overrides::is_within(path, ignored))
-    {
+    if draft.resource.ignores(path) {
         return false;
     }
     let chain = draft.chain(path);

@@ -39,10 +39,7 @@ pub fn apply(draft: &mut Draft, provider: &Provider, report: &mut Report) {
     }
     // Members come before their parents, so that `opaque` sees which of them are secret.
     for (path, (wide, own)) in rules.into_iter().rev() {
-        let is_ignored = resource
-            .ignored_fields
-            .iter()
-            .any(|ignored| is_within(path, ignored));
+        let is_ignored = resource.ignores(path);
         let (Some(node), Some(base), false) = (draft.node_mut(path), wide.or(own), is_ignored)
         else {
             continue;
@@ -57,11 +54,6 @@ pub fn apply(draft: &mut Draft, provider: &Provider, report: &mut Report) {
         .apply(&rule);
         node.overrides = Some(Box::new(rule));
     }
-}
-
-pub fn is_within(path: &str, ancestor: &str) -> bool {
-    path.strip_prefix(ancestor)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
 /// A provider-wide rule that no resource takes is most likely a slip.

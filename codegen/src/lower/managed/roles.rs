@@ -4,7 +4,7 @@ use super::draft::{Draft, Node, insert};
 use crate::diagnostics::{Report, Spanned};
 use crate::glue::Recipe;
 use crate::glue::descriptor::{Layer, Leaf, Locality, Naming, Presence, Source};
-use crate::load::mapping::{ParentType, Resource, TemplateKey, Text};
+use crate::load::mapping::{ParentType, Resource, TemplateKey, Text, is_within};
 use crate::lower::clashes::Claims;
 
 /// The field that the external name stands for.
@@ -344,11 +344,7 @@ fn feed(
     template: TemplateKey,
     report: &mut Report,
 ) {
-    let is_ignored = draft
-        .resource
-        .ignored_fields
-        .iter()
-        .any(|ignored| super::overrides::is_within(path, ignored));
+    let is_ignored = draft.resource.ignores(path);
     let effect = match source {
         Source::Labels => "feeds the field from `metadata.labels`",
         Source::Directive(_) => "feeds the field from an annotation",
@@ -386,18 +382,13 @@ fn feed(
     {
         for (end, _) in path.match_indices('.') {
             if let Some(parent) = draft.node_mut(&path[..end]) {
-                parent.field.implied = !parent
-                    .children
-                    .iter()
-                    .any(|child| child.is_needed() && !is_fed_below(child, &path[end + 1..]));
+                parent.field.implied = !parent.children.iter().any(|child| {
+                    child.is_needed() && !is_within(&path[end + 1..], &child.field.name)
+                });
             }
         }
         if let Some(node) = draft.node_mut(path) {
             (node.field.source, *node.template, node.link) = (source, template, None);
         }
     }
-}
-
-fn is_fed_below(child: &Node, rest: &str) -> bool {
-    super::overrides::is_within(rest, &child.field.name)
 }

@@ -120,11 +120,10 @@ impl Projector<'_> {
                     (Keyword::MinItems, node.min_items),
                     (Keyword::MaxItems, max_items),
                 ] {
-                    schema
-                        .keywords
-                        .extend((limit > 0).then(|| (keyword, limit.into())));
+                    if limit > 0 {
+                        schema.set(keyword, limit);
+                    }
                 }
-                schema.keywords.sort_by_key(|(keyword, _)| *keyword);
             }
             constraints::apply(node, &mut schema, self.report);
         }
