@@ -84,6 +84,35 @@ fn a_name_that_the_server_picks_is_not_created_until_observed() {
 }
 
 #[test]
+fn an_id_made_of_inputs_does_not_stop_a_new_resource_from_being_created() {
+    let find = |keys: &str, rest: &str| {
+        let descriptor = Project::thing(ATTRIBUTES, keys)
+            .generated()
+            .descriptor("things");
+        let thing = object("Thing", "x", rest);
+        let subject = Subject::new(&descriptor, &thing).unwrap();
+        (
+            subject.import_id(&Inputs::default()).ok(),
+            subject.must_exist().unwrap(),
+        )
+    };
+    let (by_input, known) = ("idTemplate: '{{project}}'", Some(Id::Known("a".into())));
+    assert_eq!(find(by_input, "{}"), (Some(Id::NotCreated), false));
+    assert_eq!(
+        find(by_input, "spec: {forProvider: {project: a}}"),
+        (known.clone(), false)
+    );
+    assert_eq!(
+        find(by_input, "status: {atProvider: {id: i, project: a}}"),
+        (known, true)
+    );
+    let named = "metadata: {annotations: {crossplane.io/external-name: i}}";
+    assert_eq!(find(by_input, named), (None, true));
+    let by_user = format!("{by_input}, metadataMapping: {{name: name}}");
+    assert_eq!(find(&by_user, named), (None, false));
+}
+
+#[test]
 fn an_import_id_gives_back_the_external_name() {
     let descriptor = Project::thing(
         ATTRIBUTES,

@@ -1,7 +1,6 @@
 //! One reconcile, for any kind.
 
 use anyhow::{Result, anyhow, bail};
-use provider_apis::support::glue::descriptor::Naming;
 use provider_apis::support::{Action, Condition, ConnectionDetails, Id, Inputs, Managed, Reach};
 
 use crate::store::Store;
@@ -87,11 +86,8 @@ async fn converge<K: Managed>(
     ) {
         (Some(state), _) => tofu.restore(&state).map(|()| true)?,
         (None, Id::NotCreated) => false,
-        // A name that the user chose may be a new resource's; one that the provider assigned may not.
-        (None, Id::Known(id)) if variant.identity.naming == Naming::User => {
-            tofu.import(&id).await.is_ok()
-        }
-        (None, Id::Known(id)) => tofu.import(&id).await.map(|()| true)?,
+        (None, Id::Known(id)) if object.must_exist()? => tofu.import(&id).await.map(|()| true)?,
+        (None, Id::Known(id)) => tofu.import(&id).await.is_ok(),
     };
     match exists {
         _ if object.meta().deletion_timestamp.is_some() => {

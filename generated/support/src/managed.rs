@@ -80,6 +80,11 @@ pub trait Managed: Typed {
         Subject::new(Self::descriptor(), &to_json(self))?.import_id(inputs)
     }
 
+    /// Whether the provider has named the resource, so that a failed import is an error.
+    fn must_exist(&self) -> Result<bool> {
+        Subject::new(Self::descriptor(), &to_json(self))?.must_exist()
+    }
+
     /// Sets the external name so that the object has the import ID `id`.
     fn adopt(&mut self, id: &str, inputs: &Inputs) -> Result<()> {
         let name =

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::descriptor::{Naming, Variant};
 use super::nesting::at_terraform_path;
-use super::recipe::{Context, extract};
+use super::recipe::{Context, Outcome, extract};
 use super::{Error, Inputs, Recipe, Result, State, Subject, scalar};
 
 /// An external name or import ID. Not having one yet is no error.
@@ -28,11 +28,24 @@ impl Subject<'_> {
 
     /// The ID that `terraform import` takes.
     pub fn import_id(&self, inputs: &Inputs) -> Result<Id> {
-        self.variant
+        match self
+            .variant
             .identity
             .import_id
             .follow(self.context(inputs))?
-            .id()
+        {
+            // The provider may pick the missing part too, when it creates the resource.
+            Outcome::Absent(_) if self.external_name()? == Id::NotCreated => Ok(Id::NotCreated),
+            outcome => outcome.id(),
+        }
+    }
+
+    /// Whether the provider has named the resource, so that a failed import is an error.
+    ///
+    /// Otherwise the import ID comes from what the user chose, and may be that of a new resource.
+    pub fn must_exist(&self) -> Result<bool> {
+        Ok(self.variant.identity.naming == Naming::Provider
+            && self.external_name()? != Id::NotCreated)
     }
 
     /// The external name under which this object would have the import ID `id`.
