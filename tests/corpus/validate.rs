@@ -1,5 +1,7 @@
 //! Real providers judge the structure of our configurations.
 
+use std::path::Path;
+
 use e2e::random::Random;
 use e2e::tofu::{module, tofu};
 use e2e::{Project, json_lines};
@@ -40,7 +42,7 @@ fn with_unknowns(value: &Value) -> Value {
 }
 
 /// The structural faults, sorted.
-fn validate(name: &str, provider: &str, version: &str, objects: &[Value]) -> Vec<String> {
+fn validate(mappings: &Path, provider: &str, version: &str, objects: &[Value]) -> Vec<String> {
     let project = Project::empty();
     project.write(
         "objects.yaml",
@@ -50,7 +52,7 @@ fn validate(name: &str, provider: &str, version: &str, objects: &[Value]) -> Vec
         &project
             .run(&format!(
                 "render --format json --mappings {} @objects.yaml",
-                corpus(name).join("mappings").display()
+                mappings.display()
             ))
             .ok()
             .out,
@@ -90,7 +92,7 @@ fn validate(name: &str, provider: &str, version: &str, objects: &[Value]) -> Vec
             && !is_length
     });
     println!(
-        "{name}: {} configurations, {} complaints about values",
+        "{provider}: {} configurations, {} complaints about values",
         meanings.len(),
         others.len()
     );
@@ -123,14 +125,34 @@ fn the_aws_provider_takes_every_example_that_its_mapping_lets_be_whole() {
     let expected = hidden.map(|(resource, name)| {
         format!("{resource}: The argument \"{name}\" is required, but no definition was found.")
     });
+    let (mappings, mut examples) = (
+        corpus("upjet-aws/mappings"),
+        manifests("upjet-aws/examples.jsonl.gz"),
+    );
+    assert_eq!(validate(&mappings, "aws", "6.34.0", &examples), expected);
+
+    // Once the entries say that the input is the external name, all pass.
+    let mended = Project::empty();
+    for (path, bytes) in e2e::project::tree(&mappings) {
+        mended.write(&path, bytes);
+    }
+    mended.edit(
+        "bedrockagentcore.yaml",
+        "    fields:\n      name:\n        readOnly: true\n",
+        "    metadataMapping: {name: name}\n    fields:\n",
+    );
+    mended.edit(
+        "eks.yaml",
+        "ignoredFields:\n    - oidc.identity_provider_config_name",
+        "metadataMapping: {name: oidc.identity_provider_config_name}",
+    );
+    examples.retain(|example| {
+        let version = example["apiVersion"].as_str().unwrap();
+        version.starts_with("bedrockagentcore.") || version.starts_with("eks.")
+    });
     assert_eq!(
-        validate(
-            "upjet-aws",
-            "aws",
-            "6.34.0",
-            &manifests("upjet-aws/examples.jsonl.gz")
-        ),
-        expected
+        validate(&mended.path(""), "aws", "6.34.0", &examples),
+        [""; 0]
     );
 }
 
@@ -167,7 +189,7 @@ fn the_google_provider_takes_a_filled_in_object_of_every_kind() {
     });
     assert_eq!(
         validate(
-            "config-connector",
+            &corpus("config-connector/mappings"),
             "google",
             "4.84.0",
             &Vec::from_iter(filled)
