@@ -80,6 +80,41 @@ fn the_way_that_a_file_was_saved_makes_no_difference() {
 }
 
 #[test]
+fn a_repeated_key_is_a_fault_only_with_another_value() {
+    let crd = read(&repository("mappings/config/providerconfig.yaml"));
+    for (project, file, line, rival) in [
+        (
+            Project::new(RESOURCES, ENTRIES),
+            "mappings/provider.yaml",
+            "name: demo\n",
+            "name: other\n",
+        ),
+        (
+            Project::of_crd(&crd),
+            "mappings/crd.yaml",
+            "      scope: Cluster\n",
+            "      scope: Other\n",
+        ),
+    ] {
+        project.generate().ok();
+        project.edit(file, line, &line.repeat(2));
+        project.run("--check --mappings @mappings --out @out").ok();
+
+        project.edit(file, &line.repeat(2), &[line, rival].concat());
+        let number = project
+            .read(file)
+            .lines()
+            .position(|own| own == rival.trim_end())
+            .unwrap()
+            + 1;
+        project.generate().fails_with(&[
+            "given twice, with different values",
+            &format!("{file}:{number}:"),
+        ]);
+    }
+}
+
+#[test]
 fn a_wrong_file_gets_a_message_that_names_the_cause() {
     let schema = Project::new(RESOURCES, "").read("mappings/schema.json");
     let cases: [(&str, &[u8], &str); 16] = [
@@ -149,10 +184,21 @@ fn a_wrong_file_gets_a_message_that_names_the_cause() {
     project.write("mappings/things.yaml", "");
     e2e::assert_contains(&project.generate().ok().err, &["things.yaml is empty"]);
     Project::empty().generate().fails_with(&["cannot read"]);
-    assert_eq!(
-        e2e::codegen(&["generate", "--nope"]).status,
-        Status::WrongUsage
-    );
+}
+
+#[test]
+fn only_a_global_option_may_come_before_a_command() {
+    let project = Project::new(RESOURCES, "- {name: nope, kind: A}");
+    project
+        .run("--message-format github generate --mappings @mappings --out @out")
+        .fails_with(&["::error file="]);
+    for line in [
+        "generate --nope",
+        "--check generate --mappings @mappings",
+        "--out @out explain A",
+    ] {
+        assert_eq!(project.run(line).status, Status::WrongUsage, "{line}");
+    }
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! The arguments of every command.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use serde_json::Value;
 
 use crate::diagnostics::MessageFormat;
@@ -10,6 +13,7 @@ use crate::load::decode::Decode;
 use crate::load::mapping::ServiceMapping;
 use crate::load::provider::ProviderFile;
 
+const USAGE: &str = "codegen [OPTIONS]\n       codegen <COMMAND>";
 const AFTER_HELP: &str = "\
 Start a provider:
   codegen schema --source hashicorp/tls --out tls.json
@@ -22,7 +26,7 @@ Exit status: 0 for success; 1 for faults in the input, stale output or a breakin
 ///
 /// With no command, it runs `generate`.
 #[derive(Parser)]
-#[command(name = "codegen", version, args_conflicts_with_subcommands = true, after_help = AFTER_HELP)]
+#[command(name = "codegen", version, override_usage = USAGE, after_help = AFTER_HELP)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -37,6 +41,28 @@ pub struct Cli {
         value_name = "FORMAT"
     )]
     pub message_format: MessageFormat,
+}
+
+impl Cli {
+    /// Only a global option may come before a command, which would ignore any other.
+    pub fn read(
+        args: impl IntoIterator<Item = impl Into<OsString> + Clone>,
+    ) -> Result<Self, clap::Error> {
+        let mut command = Self::command();
+        let matches = command.try_get_matches_from_mut(args)?;
+        let early = command
+            .get_arguments()
+            .filter(|arg| !arg.is_global_set())
+            .find(|arg| {
+                matches.ids().any(|id| id == arg.get_id())
+                    && matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
+            });
+        if let (Some(name), Some(early)) = (matches.subcommand_name(), early) {
+            let message = format!("'{early}' cannot come before the command '{name}'");
+            return Err(command.error(ErrorKind::ArgumentConflict, message));
+        }
+        Self::from_arg_matches(&matches)
+    }
 }
 
 #[derive(Subcommand)]

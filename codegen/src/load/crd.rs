@@ -1,13 +1,14 @@
 //! Existing CRDs, as JSON.
 //!
-//! serde_yaml is the faster reader, but by itself it drops duplicate keys, leaves merge keys
-//! unapplied and expands aliases without a real bound. [`Guarded`] adds those three.
+//! serde_yaml is the faster reader, but by itself it hides a key that has two values, leaves merge
+//! keys unapplied and expands aliases without a real bound. [`Guarded`] sees to those three.
 
 use std::cell::Cell;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
 use super::document::{self, Dialect, MAX_DEPTH, MAX_NODES, Node};
@@ -62,7 +63,8 @@ impl Origin {
 
 pub struct Read {
     pub crds: Vec<CrdDocument>,
-    pub has_other_kinds: bool,
+    /// The file has other kinds, or a key with two values. Both are for [`document::parse`].
+    pub needs_positions: bool,
 }
 
 pub fn read(source: &Arc<Source>, report: &mut Report) -> Option<Read> {
@@ -76,12 +78,13 @@ pub fn read(source: &Arc<Source>, report: &mut Report) -> Option<Read> {
     }
     let mut read = Read {
         crds: Vec::new(),
-        has_other_kinds: false,
+        needs_positions: false,
     };
     let documents = Arc::default();
-    let budget = Cell::new(MAX_NODES);
+    let (budget, has_conflict) = (Cell::new(MAX_NODES), Cell::new(false));
     let guarded = Guarded {
         budget: &budget,
+        has_conflict: &has_conflict,
         text: &source.text,
     };
     for document in serde_yaml::Deserializer::from_str(&source.text) {
@@ -119,10 +122,11 @@ pub fn read(source: &Arc<Source>, report: &mut Report) -> Option<Read> {
                     },
                 });
             } else {
-                read.has_other_kinds = true;
+                read.needs_positions = true;
             }
         }
     }
+    read.needs_positions |= has_conflict.get();
     Some(read)
 }
 
@@ -142,6 +146,7 @@ fn bracket_overflow(text: &str) -> Option<usize> {
 #[derive(Clone, Copy)]
 struct Guarded<'a> {
     budget: &'a Cell<usize>,
+    has_conflict: &'a Cell<bool>,
     text: &'a str,
 }
 
@@ -207,15 +212,14 @@ impl<'de> Visitor<'de> for Guarded<'_> {
                 continue;
             };
             self.spend(key.len() / BYTES_PER_NODE)?;
+            let value = entries.next_value_seed(self)?;
             match map.entry(key) {
-                serde_json::map::Entry::Vacant(slot) => slot.insert(entries.next_value_seed(self)?),
-                serde_json::map::Entry::Occupied(slot) => {
-                    return Err(Error::custom(format!(
-                        "the key `{}` is given twice",
-                        slot.key()
-                    )));
+                Entry::Vacant(slot) => {
+                    slot.insert(value);
                 }
-            };
+                Entry::Occupied(slot) if *slot.get() != value => self.has_conflict.set(true),
+                Entry::Occupied(_) => {}
+            }
         }
         for base in bases {
             let Value::Object(base) = base else {

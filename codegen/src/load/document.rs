@@ -1,11 +1,12 @@
 //! YAML documents as trees in which every key and value has a position.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Number, Value};
-use serde_saphyr::{Location, Spanned as Located};
+use serde_saphyr::{DuplicateKeyPolicy, Location, Spanned as Located};
 
 use crate::diagnostics::{Report, Source, Span, Spanned};
 
@@ -29,7 +30,13 @@ pub struct Node {
     pub value: Yaml<Spanned<String>, Node>,
 }
 
-#[derive(Debug)]
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+#[derive(Debug, PartialEq)]
 pub enum Yaml<K, N> {
     Null,
     Bool(bool),
@@ -45,6 +52,7 @@ pub fn parse(source: &Arc<Source>, dialect: Dialect, report: &mut Report) -> Vec
         strict_booleans: dialect == Dialect::Mapping,
         leading_zero_numbers_as_strings: dialect == Dialect::Mapping,
         legacy_octal_numbers: dialect == Dialect::Manifest,
+        duplicate_keys: DuplicateKeyPolicy::PassThrough,
         with_snippet: false,
         emit_comments: false,
         strict_indentation: false,
@@ -65,7 +73,7 @@ pub fn parse(source: &Arc<Source>, dialect: Dialect, report: &mut Report) -> Vec
                 value: Raw(Yaml::Null),
                 ..
             }) => {}
-            Ok(raw) => documents.push(Node::new(raw, source)),
+            Ok(raw) => documents.push(Node::new(raw, source, report)),
             Err(error) => {
                 let span = error
                     .location()
@@ -105,16 +113,7 @@ fn span(location: &Location, source: &Arc<Source>) -> Span {
 }
 
 impl Node {
-    fn new(raw: Located<Raw>, source: &Arc<Source>) -> Self {
-        let entry = |(key, value): (Located<String>, _)| {
-            (
-                Spanned {
-                    span: span(&key.defined, source),
-                    value: key.value,
-                },
-                Self::new(value, source),
-            )
-        };
+    fn new(raw: Located<Raw>, source: &Arc<Source>, report: &mut Report) -> Self {
         let value = match raw.value.0 {
             Yaml::Null => Yaml::Null,
             Yaml::Bool(flag) => Yaml::Bool(flag),
@@ -123,10 +122,23 @@ impl Node {
             Yaml::List(items) => Yaml::List(
                 items
                     .into_iter()
-                    .map(|item| Self::new(item, source))
+                    .map(|item| Self::new(item, source, report))
                     .collect(),
             ),
-            Yaml::Map(entries) => Yaml::Map(entries.into_iter().map(entry).collect()),
+            Yaml::Map(entries) => {
+                let entry = |(key, value): (Located<String>, _)| {
+                    let span = span(&key.defined, source);
+                    (
+                        Spanned {
+                            span,
+                            value: key.value,
+                        },
+                        Self::new(value, source, report),
+                    )
+                };
+                let entries = entries.into_iter().map(entry).collect();
+                Yaml::Map(without_repeats(entries, report))
+            }
         };
         Self {
             span: span(&raw.defined, source),
@@ -201,6 +213,30 @@ impl Node {
                 .collect(),
         }
     }
+}
+
+/// A key may be given again with the same value, as a careless merge leaves it.
+fn without_repeats(
+    mut entries: Vec<(Spanned<String>, Node)>,
+    report: &mut Report,
+) -> Vec<(Spanned<String>, Node)> {
+    let mut firsts = HashMap::with_capacity(entries.len());
+    let is_first = |(index, (key, node)): (usize, &(Spanned<String>, Node))| {
+        let first = *firsts.entry(entries[index].0.as_str()).or_insert(index);
+        let (first_key, first_node) = &entries[first];
+        if first != index && first_node != node {
+            report
+                .error(
+                    &key.span,
+                    format!("`{key}` is given twice, with different values"),
+                )
+                .also(&first_key.span, "the other one");
+        }
+        first == index
+    };
+    let mut kept = Vec::from_iter(entries.iter().enumerate().map(is_first)).into_iter();
+    entries.retain(|_| kept.next() == Some(true));
+    entries
 }
 
 struct Raw(Yaml<Located<String>, Located<Raw>>);

@@ -155,7 +155,7 @@ pub fn parse_documents(source: &Arc<Source>, report: &mut Report) -> Documents {
             return found;
         };
         found.crds = read.crds;
-        if !read.has_other_kinds {
+        if !read.needs_positions {
             return found;
         }
     }
