@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use e2e::api_server::ApiServer;
+use e2e::{Project, assert_contains};
 use futures::{StreamExt, TryStreamExt};
 use kube::api::{Api, ListParams, Patch, PatchParams, PostParams, WatchEvent, WatchParams};
 use provider_apis::REGISTRY;
@@ -10,7 +11,7 @@ use provider_apis::aws::cloudcontrol::v1alpha1::Resource;
 use provider_apis::aws::iam::v1alpha1::{Role, RoleList};
 use provider_apis::support::glue::descriptor::Gvk;
 use provider_apis::support::{
-    Cluster, Condition, KubeCluster, Managed, Reach, Selector, install_crds,
+    Cluster, Condition, Kind, KubeCluster, Managed, Reach, Selector, install_crds,
 };
 use serde_json::json;
 
@@ -100,4 +101,39 @@ async fn a_kind_is_created_read_patched_listed_watched_and_referred_to() {
             None
         );
     }
+}
+
+#[tokio::test]
+#[ignore = "live"]
+async fn a_placeholder_ca_bundle_is_upgraded_away_and_else_named_by_the_installer() {
+    let old = "
+apiVersion: apiextensions.k8s.io/v1beta1
+kind: CustomResourceDefinition
+metadata: {name: hooks.x.example.org}
+spec:
+  group: x.example.org
+  version: v1
+  names: {kind: Hook, plural: hooks}
+  conversion:
+    strategy: Webhook
+    webhookClientConfig: {url: 'https://127.0.0.1', caBundle: Cg==}";
+    let server = ApiServer::start();
+    let project = Project::of_crd(old).generated();
+    server.install(&project.path("out"));
+
+    let mut crd = project.crd("hooks");
+    crd["metadata"]["name"] = "hooks.y.example.org".into();
+    crd["spec"]["group"] = "y.example.org".into();
+    crd["spec"]["conversion"]["webhook"]["clientConfig"]["caBundle"] = "Cg==".into();
+    let kind = Box::leak(Box::new(Kind {
+        group: "y.example.org",
+        version: "v1",
+        kind: "Hook",
+        plural: "hooks",
+        scope: provider_apis::support::Scope::Namespaced,
+        crd: crd.to_string().leak(),
+        descriptor: None,
+    }));
+    let refusal = install_crds(&server.client().await, "test", [&*kind]).await;
+    assert_contains(&refusal.unwrap_err().to_string(), &["CABundle"]);
 }

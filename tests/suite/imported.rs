@@ -102,8 +102,7 @@ fn v1beta1_becomes_v1_and_keeps_unknown_fields() {
 
     let mut pruning = fixture(2);
     pruning["spec"]["preserveUnknownFields"] = false.into();
-    pruning["spec"]["conversion"] =
-        json!({ "strategy": "Webhook", "webhookClientConfig": { "url": "https://example.org" } });
+    pruning["spec"]["conversion"] = json!({ "strategy": "Webhook", "webhookClientConfig": { "url": "https://example.org", "caBundle": "Cg==" } });
     let crd = Project::of_crd(&pruning.to_string())
         .generated()
         .crd("relics");
@@ -112,6 +111,31 @@ fn v1beta1_becomes_v1_and_keeps_unknown_fields() {
         crd["spec"]["conversion"]["webhook"],
         json!({ "clientConfig": { "url": "https://example.org" }, "conversionReviewVersions": ["v1beta1"] })
     );
+}
+
+#[test]
+fn a_ca_bundle_without_a_certificate_is_kept_with_a_warning() {
+    let certificate = "LS0tLS1CRUdJTiBDRVJU\nSUZJQ0FURS0tLS0t";
+    for (bundle, warns) in [
+        ("Cg==", true),
+        ("${CA}", true),
+        ("", false),
+        (certificate, false),
+    ] {
+        let mut crd = fixture(0);
+        crd["spec"]["conversion"] = json!({
+            "strategy": "Webhook",
+            "webhook": { "clientConfig": { "url": "https://127.0.0.1", "caBundle": bundle } },
+        });
+        let project = Project::of_crd(&crd.to_string());
+        let said = project.generate().ok().err;
+        assert_eq!(
+            said.contains("with no certificate"),
+            warns,
+            "{bundle}: {said}"
+        );
+        assert_eq!(project.crd("gadgets"), crd);
+    }
 }
 
 #[test]

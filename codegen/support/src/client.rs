@@ -139,12 +139,16 @@ async fn wait_until_established(crds: &Api<CustomResourceDefinition>, name: &str
             .map_err(failed)?
             .status
             .unwrap_or_default();
+        let mut unmet = Vec::new();
         for condition in status.conditions.unwrap_or_default() {
             match (condition.type_.as_str(), condition.status.as_str()) {
                 ("Established", "True") => return Ok(()),
-                ("NamesAccepted", "False") => reason = condition.message.unwrap_or_default(),
+                ("Established" | "NamesAccepted", "False") => unmet.extend(condition.message),
                 _ => {}
             }
+        }
+        if !unmet.is_empty() {
+            reason = unmet.join("; ");
         }
         tokio::time::sleep(POLL_INTERVAL).await;
     }

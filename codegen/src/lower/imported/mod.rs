@@ -1,5 +1,6 @@
 //! Existing CRDs. A v1 CRD keeps its meaning exactly; a v1beta1 CRD becomes v1.
 
+mod conversion;
 mod parse;
 mod structural;
 mod upgrade;
@@ -87,6 +88,7 @@ pub fn crd(document: &CrdDocument, report: &mut Report) -> Option<Crd> {
 
     let versions = spec["versions"].as_array().map_or(&[][..], Vec::as_slice);
     let versions = faults.at("spec", |faults| {
+        conversion::check(spec, faults);
         faults.at("versions", |faults| {
             let read = versions
                 .iter()

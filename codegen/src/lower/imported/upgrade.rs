@@ -67,15 +67,7 @@ pub(super) fn spec(old: &Value, metadata: &mut JsonMap, faults: &mut Faults) -> 
     spec.insert("versions".into(), versions.into());
     spec.entry("scope").or_insert("Namespaced".into());
     if let Some(Value::Object(conversion)) = spec.get_mut("conversion") {
-        let review_versions = conversion
-            .remove("conversionReviewVersions")
-            .unwrap_or(json!(["v1beta1"]));
-        if let Some(client) = conversion.remove("webhookClientConfig") {
-            conversion.insert(
-                "webhook".into(),
-                json!({ "clientConfig": client, "conversionReviewVersions": review_versions }),
-            );
-        }
+        super::conversion::upgrade(conversion);
     }
     if old["group"]
         .as_str()
