@@ -17,11 +17,15 @@ fn references(mappings: &Path) -> (BTreeMap<(String, String), String>, BTreeSet<
         for field in fields {
             found.extend(
                 field
-                    .link
+                    .reference
                     .is_some()
-                    .then(|| (format!("{prefix}{}", field.name), field)),
+                    .then(|| (format!("{prefix}{}", field.terraform_name), field)),
             );
-            collect(&field.fields, &format!("{prefix}{}.", field.name), found);
+            collect(
+                &field.fields,
+                &format!("{prefix}{}.", field.terraform_name),
+                found,
+            );
         }
     }
     let api = e2e::api(mappings);
@@ -36,7 +40,7 @@ fn references(mappings: &Path) -> (BTreeMap<(String, String), String>, BTreeSet<
         let mut found = Vec::new();
         collect(&variant.fields, "", &mut found);
         for (path, field) in found {
-            let target = &field.link.as_ref().unwrap().referents()[0].target;
+            let target = &field.reference.as_ref().unwrap().targets()[0].target;
             references.insert(
                 (variant.terraform_type.clone(), path),
                 variants[&(&target.group, &target.kind)]

@@ -28,7 +28,7 @@ const STRUCTURAL: [&str; 11] = [
 fn with_unknowns(value: &Value) -> Value {
     match value {
         Value::String(text)
-            if text == codegen::render::UNRESOLVED || text == codegen::glue::MASK =>
+            if text == codegen::commands::render::UNRESOLVED || text == codegen::glue::MASK =>
         {
             "${var.unknown}".into()
         }
@@ -177,9 +177,9 @@ fn the_google_provider_takes_a_filled_in_object_of_every_kind() {
                 .parents
                 .iter()
                 .skip(1)
-                .any(|name| *name == field.name)
+                .any(|name| *name == field.terraform_name)
         }) {
-            parameters.as_object_mut().unwrap().remove(&rival.json);
+            parameters.as_object_mut().unwrap().remove(&rival.json_name);
         }
         if variant.locality.is_some() {
             parameters["location"] = object["spec"]["forProvider"]["location"].take();
@@ -208,18 +208,18 @@ fn keep_own(fields: &[codegen::glue::descriptor::Field], value: &mut Value, exam
             members.retain(|key, _| {
                 fields
                     .iter()
-                    .any(|field| field.json == *key && field.in_parameters())
+                    .any(|field| field.json_name == *key && field.in_parameters())
             });
             for field in fields.iter().filter(|field| field.in_parameters()) {
-                match members.get_mut(&field.json) {
+                match members.get_mut(&field.json_name) {
                     Some(member) if field.leaf.is_object() && field.secret.is_none() => {
-                        keep_own(&field.fields, member, &example[&field.json])
+                        keep_own(&field.fields, member, &example[&field.json_name])
                     }
                     Some(_) => {}
                     None => members.extend(
                         example
-                            .get(&field.json)
-                            .map(|own| (field.json.clone(), own.clone())),
+                            .get(&field.json_name)
+                            .map(|own| (field.json_name.clone(), own.clone())),
                     ),
                 }
             }

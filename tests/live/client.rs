@@ -1,106 +1,18 @@
 //! Generated kinds through kube-rs.
 
-use std::collections::BTreeMap;
-
 use e2e::api_server::ApiServer;
-use e2e::{Project, assert_contains};
-use futures::{StreamExt, TryStreamExt};
-use kube::api::{Api, ListParams, Patch, PatchParams, PostParams, WatchEvent, WatchParams};
-use provider_apis::REGISTRY;
-use provider_apis::aws::cloudcontrol::v1alpha1::Resource;
-use provider_apis::aws::iam::v1alpha1::{Role, RoleList};
-use provider_apis::support::glue::descriptor::Gvk;
-use provider_apis::support::{
-    Cluster, Condition, Kind, KubeCluster, Managed, Reach, Selector, install_crds,
-};
-use serde_json::json;
+use e2e::built::consumer;
+use e2e::{Project, assert_contains, succeed};
+use support::{Kind, install_crds};
 
-#[tokio::test]
+#[test]
 #[ignore = "live"]
-async fn a_kind_is_created_read_patched_listed_watched_and_referred_to() {
+fn a_kind_is_created_read_patched_listed_watched_and_referred_to() {
     let server = ApiServer::start();
-    let client = server.client().await;
-    for _ in ["installs", "updates"] {
-        install_crds(&client, "test", REGISTRY.crds())
-            .await
-            .unwrap();
-    }
-    let roles = Api::<Role>::all(client.clone());
-    let mut role = Role::default();
-    role.metadata.name = Some("deployer".into());
-    role.metadata.labels = Some(BTreeMap::from([("team".into(), "a".into())]));
-    role.spec.for_provider.assume_role_policy = Some("{}".into());
-    role.spec.for_provider.max_session_duration = Some(3600);
-    let created = roles.create(&PostParams::default(), &role).await.unwrap();
-    assert_eq!(
-        roles.get("deployer").await.unwrap().spec.for_provider,
-        role.spec.for_provider
+    succeed(
+        consumer("test --features client --test client")
+            .env("TEST_KUBECONFIG", server.kubeconfig()),
     );
-
-    let mut events = roles
-        .watch(
-            &WatchParams::default(),
-            created.metadata.resource_version.as_ref().unwrap(),
-        )
-        .await
-        .unwrap()
-        .boxed();
-    let status = json!({ "status": { "atProvider": { "arn": "arn:role" }, "conditions": [Condition::available()] } });
-    roles
-        .patch_status("deployer", &PatchParams::default(), &Patch::Merge(status))
-        .await
-        .unwrap();
-    assert!(
-        matches!(events.try_next().await.unwrap(), Some(WatchEvent::Modified(role)) if role.is_ready())
-    );
-    let list: RoleList = roles.list(&ListParams::default()).await.unwrap();
-    assert_eq!(
-        list.items[0]
-            .status
-            .as_ref()
-            .unwrap()
-            .at_provider
-            .as_ref()
-            .unwrap()
-            .arn
-            .as_deref(),
-        Some("arn:role")
-    );
-
-    let cluster = KubeCluster::new(client);
-    let mut resource = Resource::default();
-    resource.spec.for_provider.role_arn_selector = Some(Selector {
-        match_labels: role.metadata.labels,
-        ..Selector::default()
-    });
-    resource
-        .resolve_references(&cluster, Reach::default())
-        .await
-        .unwrap();
-    assert_eq!(
-        resource.spec.for_provider.role_arn.as_deref(),
-        Some("arn:role")
-    );
-
-    server
-        .kubectl(
-            "create secret generic other -n kube-system --from-literal=k=v",
-            "",
-        )
-        .unwrap();
-    for (kind, name) in [
-        ("Secret", "../../kube-system/secrets/other"),
-        ("Secret", ""),
-        ("NotInstalled", "x"),
-    ] {
-        assert_eq!(
-            cluster
-                .get(&Gvk::core(kind), Some("default"), name)
-                .await
-                .unwrap(),
-            None
-        );
-    }
 }
 
 #[tokio::test]
@@ -130,7 +42,7 @@ spec:
         version: "v1",
         kind: "Hook",
         plural: "hooks",
-        scope: provider_apis::support::Scope::Namespaced,
+        scope: support::Scope::Namespaced,
         crd: crd.to_string().leak(),
         descriptor: None,
     }));

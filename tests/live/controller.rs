@@ -3,9 +3,9 @@
 use std::process::Command;
 
 use e2e::api_server::{ApiServer, Process, eventually};
-use e2e::{Project, assert_contains, program, read, repository};
-use provider_apis::support::ConnectionDetails;
+use e2e::{Project, assert_contains, read, repository};
 use serde_json::Value;
+use support::ConnectionDetails;
 
 const MARKER: &str = "M4RKER-of-a-secret";
 const KINDS: &str = "privatekeys,selfsignedcerts,certrequests,locallysignedcerts,passwords,pets,integers,files,sensitivefiles";
@@ -17,7 +17,12 @@ struct Scene {
 
 impl Scene {
     fn start_controller(&self) -> Process {
-        let mut command = Command::new(program("examples/controller"));
+        e2e::succeed(
+            e2e::built::cargo(&repository("examples/controller")).args(["build", "--examples"]),
+        );
+        let mut command = Command::new(repository(
+            "target/generated-crates/debug/examples/controller",
+        ));
         command
             .env("KUBECONFIG", self.server.kubeconfig())
             .env_remove("TF_CLI_CONFIG_FILE")

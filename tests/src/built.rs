@@ -26,6 +26,13 @@ pub fn cargo(folder: &Path) -> Command {
     command
 }
 
+/// A cargo command line in `tests/consumer`, the program that depends on the checked-in crate.
+pub fn consumer(line: &str) -> Command {
+    let mut command = cargo(&repository("tests/consumer"));
+    command.args(line.split(' '));
+    command
+}
+
 impl Built {
     pub fn new(folder: &Path) -> Self {
         let facade = read(&folder.join("out/Cargo.toml"));
@@ -46,7 +53,7 @@ impl Built {
         fs::create_dir_all(folder.join("src")).unwrap();
         fs::write(folder.join("Cargo.toml"), manifest).unwrap();
         fs::copy(
-            repository("tests/harness/main.rs"),
+            repository("tests/consumer/examples/round_trip.rs"),
             folder.join("src/main.rs"),
         )
         .unwrap();

@@ -75,7 +75,7 @@ pub fn assert_contains(text: &str, parts: &[&str]) {
     }
 }
 
-/// A program of this workspace, such as `codegen` or `examples/controller`, freshly built.
+/// A program of this workspace, such as `codegen`, freshly built.
 pub fn program(name: &str) -> PathBuf {
     static BUILD: std::sync::Once = std::sync::Once::new();
     BUILD.call_once(|| {
@@ -88,7 +88,7 @@ pub fn program(name: &str) -> PathBuf {
         }
         succeed(
             cargo
-                .args(["build", "--workspace", "--bins", "--examples"])
+                .args(["build", "--workspace", "--bins"])
                 .current_dir(repository("")),
         );
     });

@@ -1,6 +1,7 @@
 //! The product as its users meet it. These tests need nothing but Rust.
 
 mod bad_input;
+mod checked_in;
 mod compiled;
 mod configuration;
 mod diff;
@@ -14,5 +15,4 @@ mod secrets;
 mod state;
 mod structs;
 mod templates;
-mod typed;
 mod writer;

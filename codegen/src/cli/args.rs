@@ -74,7 +74,7 @@ pub enum Command {
     /// Draft mappings for a provider's resources, adding only what is new
     Init(Init),
     /// Save a provider's schema through tofu or terraform, or refresh the saved ones
-    Schema(Schema),
+    Schema(SchemaArgs),
     /// Show the Terraform attribute and the mapping lines behind a field, or why it is absent
     Explain(Explain),
     /// Compare two generated APIs, and fail on a breaking change
@@ -92,7 +92,7 @@ pub enum Command {
 }
 
 #[derive(Args)]
-pub struct Mappings {
+pub struct MappingsArg {
     /// A provider folder, which holds provider.yaml, or a folder of them
     #[arg(long = "mappings", default_value = "mappings", value_name = "DIR")]
     pub folder: PathBuf,
@@ -101,7 +101,7 @@ pub struct Mappings {
 #[derive(Args)]
 pub struct Generate {
     #[command(flatten)]
-    pub mappings: Mappings,
+    pub mappings: MappingsArg,
     /// Where the crate goes
     #[arg(long, default_value = "generated", value_name = "DIR")]
     pub out: PathBuf,
@@ -116,7 +116,7 @@ pub struct Generate {
 #[derive(Args)]
 pub struct Render {
     #[command(flatten)]
-    pub mappings: Mappings,
+    pub mappings: MappingsArg,
     /// YAML or JSON files of objects; `-` is standard input
     #[arg(required = true, value_name = "MANIFEST")]
     pub manifests: Vec<PathBuf>,
@@ -143,7 +143,7 @@ pub struct Init {
     #[arg(long)]
     pub name: String,
     #[command(flatten)]
-    pub mappings: Mappings,
+    pub mappings: MappingsArg,
     /// Only the resource types that match, such as 'aws_s3_*'; may be repeated
     #[arg(long = "resource", value_name = "GLOB")]
     pub resources: Vec<String>,
@@ -156,7 +156,7 @@ pub struct Init {
 }
 
 #[derive(Args)]
-pub struct Schema {
+pub struct SchemaArgs {
     /// The provider, such as `hashicorp/aws`; needs --out
     #[arg(long, requires = "out")]
     pub source: Option<String>,
@@ -164,7 +164,7 @@ pub struct Schema {
     #[arg(long, value_name = "FILE", requires = "source")]
     pub out: Option<PathBuf>,
     #[command(flatten)]
-    pub mappings: Mappings,
+    pub mappings: MappingsArg,
     /// A version or a constraint, such as `6.34.0` or `~> 6.0` [default: the snapshot's own, or else the newest]
     #[arg(long, value_name = "VERSION")]
     pub version: Option<String>,
@@ -185,7 +185,7 @@ pub struct Schema {
 #[derive(Args)]
 pub struct Explain {
     #[command(flatten)]
-    pub mappings: Mappings,
+    pub mappings: MappingsArg,
     /// Such as `Bucket` or `Bucket.versioning.enabled`; `s3/Bucket` picks a service or group
     #[arg(value_name = "KIND[.field.path]")]
     pub subject: String,
@@ -216,7 +216,7 @@ pub struct Diff {
     pub out: PathBuf,
     /// Text for a terminal, Markdown for a pull request, or JSON for tools
     #[arg(long, value_enum, default_value_t)]
-    pub format: crate::diff::Format,
+    pub format: crate::commands::diff::Format,
     /// The breaking changes that are accepted [default: accepted-changes.yaml, if it exists]
     #[arg(long, value_name = "FILE")]
     pub accept: Option<PathBuf>,

@@ -11,15 +11,19 @@ pub struct Stopped;
 pub type Outcome<T = ()> = Result<T, Stopped>;
 
 pub struct Console<'a> {
-    out: &'a mut dyn Write,
-    err: &'a mut dyn Write,
+    out: &'a mut (dyn Write + Send),
+    err: &'a mut (dyn Write + Send),
     format: MessageFormat,
     errors: usize,
     pub report: Report,
 }
 
 impl<'a> Console<'a> {
-    pub fn new(out: &'a mut dyn Write, err: &'a mut dyn Write, format: MessageFormat) -> Self {
+    pub fn new(
+        out: &'a mut (dyn Write + Send),
+        err: &'a mut (dyn Write + Send),
+        format: MessageFormat,
+    ) -> Self {
         Self {
             out,
             err,

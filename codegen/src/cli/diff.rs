@@ -4,16 +4,16 @@ use std::path::Path;
 
 use super::args::Diff;
 use super::console::{Console, Outcome, Stopped};
-use crate::diff::{self, ACCEPTANCE_FILE, Tree};
-use crate::load::output;
+use crate::commands::diff::sides;
+use crate::commands::diff::{self, ACCEPTANCE_FILE, Tree};
 
 pub fn run(args: &Diff, console: &mut Console) -> Outcome {
     let new = args.new.as_ref().unwrap_or(&args.out);
     let old = || match (&args.base, &args.old) {
-        (Some(revision), _) => output::at_revision(new, revision),
-        (None, old) => output::in_folder(old.as_ref().unwrap_or(new)),
+        (Some(revision), _) => sides::at_revision(new, revision),
+        (None, old) => sides::in_folder(old.as_ref().unwrap_or(new)),
     };
-    let (old, new) = rayon::join(old, || output::in_folder(new));
+    let (old, new) = rayon::join(old, || sides::in_folder(new));
     let (new, old) = new
         .and_then(|new| Ok((new, old?)))
         .or_else(|fault| console.fail(fault))?;

@@ -6,10 +6,12 @@ use std::path::Path;
 use super::args::Generate;
 use super::console::{Console, Outcome, Stopped, count};
 use super::progress::Progress;
+use crate::commands::diff;
 use crate::diagnostics::Report;
 use crate::emit::{self, Templates};
-use crate::sync::{self, Change, File, Plan};
-use crate::{diff, load, lower};
+use crate::sync::{self, FileChange, Plan};
+use crate::tree::File;
+use crate::{load, lower};
 
 pub fn run(args: &Generate, console: &mut Console) -> Outcome {
     let progress = Progress::start("Reading");
@@ -24,9 +26,8 @@ pub fn run(args: &Generate, console: &mut Console) -> Outcome {
 
     let kinds = api.kinds().count();
     progress.stage("Generating", kinds);
-    let mut files =
+    let files =
         emit::files(&api, &templates, || progress.step()).or_else(|fault| console.fail(fault))?;
-    files.push(sync::index(&files));
     let made = format!(
         "{} in {}",
         count(kinds, "kind"),
@@ -64,7 +65,7 @@ fn synchronise(
     let removed = plan
         .changes
         .iter()
-        .filter(|change| matches!(change, Change::Remove { .. }))
+        .filter(|change| matches!(change, FileChange::Remove { .. }))
         .count();
     let written = plan.changes.len() - removed;
     console.say(&format!(
@@ -79,7 +80,7 @@ fn synchronise(
 fn api_changes(files: &[File], plan: &Plan) -> Option<String> {
     plan.changes
         .iter()
-        .find(|change| !matches!(change, Change::Create(_)))?;
+        .find(|change| !matches!(change, FileChange::Create(_)))?;
     let new = diff::Tree::from_iter(
         files
             .iter()
@@ -88,12 +89,12 @@ fn api_changes(files: &[File], plan: &Plan) -> Option<String> {
     let mut old = new.clone();
     for change in &plan.changes {
         let (path, bytes) = match change {
-            Change::Create(file) => {
+            FileChange::Create(file) => {
                 old.remove(file.path.as_str());
                 continue;
             }
-            Change::Update { file, old } => (&file.path, old),
-            Change::Remove { path, old } => (path, old),
+            FileChange::Update { file, old } => (&file.path, old),
+            FileChange::Remove { path, old } => (path, old),
         };
         old.insert(path, std::str::from_utf8(bytes).unwrap_or_default());
     }
@@ -104,9 +105,9 @@ fn api_changes(files: &[File], plan: &Plan) -> Option<String> {
 fn report_stale(out: &Path, plan: &Plan, made: &str, console: &mut Console) -> Outcome {
     for change in &plan.changes {
         let (state, path) = match change {
-            Change::Create(file) => ("missing", &file.path),
-            Change::Update { file, .. } => ("stale", &file.path),
-            Change::Remove { path, .. } => ("left over", path),
+            FileChange::Create(file) => ("missing", &file.path),
+            FileChange::Update { file, .. } => ("stale", &file.path),
+            FileChange::Remove { path, .. } => ("left over", path),
         };
         console.print(&format!("{state}: {}\n", out.join(path).display()))?;
     }

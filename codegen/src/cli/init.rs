@@ -8,15 +8,16 @@ use wildmatch::WildMatch;
 use super::args::Init;
 use super::console::{Console, Outcome, Stopped, count};
 use super::progress::Progress;
+use crate::commands::init;
+use crate::commands::snapshot;
 use crate::diagnostics::{Quoting, Report, Source};
 use crate::emit::Templates;
 use crate::load::mapping::ServiceMapping;
 use crate::load::provider::{self, PROVIDER_FILE, ProviderFile};
 use crate::load::terraform::{ProviderSchema, SchemaFile};
 use crate::load::{self, Provider, text};
-use crate::snapshot;
-use crate::yaml::scalar;
-use crate::{init, names, sync};
+use crate::text::yaml::scalar;
+use crate::{names, sync};
 
 /// Lists what was ever drafted, so that an entry that a person deleted stays deleted.
 const DRAFTED_FILE: &str = "drafted.txt";

@@ -28,9 +28,11 @@ pub fn render(args: &Render, console: &mut Console) -> Outcome {
         Reach::OwnNamespace
     };
     let mut text = String::new();
-    for meaning in crate::render::meanings(&api, &manifests, reach, &mut console.report) {
+    for meaning in crate::commands::render::meanings(&api, &manifests, reach, &mut console.report) {
         let document = match args.format {
-            DataFormat::Yaml => crate::yaml::to_string(&meaning).map(|yaml| format!("---\n{yaml}")),
+            DataFormat::Yaml => {
+                crate::text::yaml::to_string(&meaning).map(|yaml| format!("---\n{yaml}"))
+            }
             DataFormat::Json => serde_json::to_string(&meaning)
                 .map(|json| json + "\n")
                 .map_err(|error| error.to_string()),
@@ -42,6 +44,7 @@ pub fn render(args: &Render, console: &mut Console) -> Outcome {
 
 pub fn explain(args: &Explain, console: &mut Console) -> Outcome {
     let api = api(&args.mappings.folder, console)?;
-    let text = crate::explain::explain(&api, &args.subject, &mut console.report).ok_or(Stopped)?;
+    let text = crate::commands::explain::explain(&api, &args.subject, &mut console.report)
+        .ok_or(Stopped)?;
     console.print(&text)
 }

@@ -36,13 +36,13 @@ impl From<Status> for ExitCode {
 /// Runs a command line. Output may hold colour codes, which the streams are left to strip.
 pub fn run(
     args: impl IntoIterator<Item = impl Into<OsString> + Clone>,
-    out: &mut dyn Write,
-    err: &mut dyn Write,
+    out: &mut (dyn Write + Send),
+    err: &mut (dyn Write + Send),
 ) -> Status {
     let cli = match Cli::read(args) {
         Ok(cli) => cli,
         Err(usage) => {
-            let (stream, status): (&mut dyn Write, _) = if usage.use_stderr() {
+            let (stream, status): (&mut (dyn Write + Send), _) = if usage.use_stderr() {
                 (err, Status::WrongUsage)
             } else {
                 (out, Status::Success)
@@ -51,7 +51,11 @@ pub fn run(
             return status;
         }
     };
-    let console = &mut Console::new(out, err, cli.message_format);
+    let mut console = Console::new(out, err, cli.message_format);
+    crate::threads::run(|| dispatch(cli, &mut console))
+}
+
+fn dispatch(cli: Cli, console: &mut Console) -> Status {
     let outcome = match cli.command.unwrap_or(Command::Generate(cli.generate)) {
         Command::Generate(args) => generate::run(&args, console),
         Command::Render(args) => inspect::render(&args, console),

@@ -1,16 +1,16 @@
 //! `codegen schema`: save one provider's schema, or refresh the snapshots of a mappings folder.
 
-use super::args::Schema;
+use super::args::SchemaArgs;
 use super::console::{Console, Outcome, Stopped};
 use super::init::{mappings_in, write};
 use super::progress::Progress;
+use crate::commands::snapshot::{self, Settings, SnapshotRequest};
 use crate::diagnostics::Report;
 use crate::load::mapping::ServiceMapping;
 use crate::load::terraform::SchemaFile;
 use crate::load::{self, provider};
-use crate::snapshot::{self, Request, Settings};
 
-pub fn run(args: &Schema, console: &mut Console) -> Outcome {
+pub fn run(args: &SchemaArgs, console: &mut Console) -> Outcome {
     let mappings = &args.mappings.folder;
     let needs_mappings = args.out.is_none() || args.only_mapped;
     let folders = if needs_mappings {
@@ -70,7 +70,7 @@ pub fn run(args: &Schema, console: &mut Console) -> Outcome {
             .iter()
             .flat_map(ServiceMapping::terraform_types)
             .collect();
-        let request = Request {
+        let request = SnapshotRequest {
             source,
             settings,
             mapped_types,

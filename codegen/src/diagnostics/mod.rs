@@ -7,7 +7,7 @@ mod source;
 
 use std::fmt;
 
-use crate::yaml::scalar;
+use crate::text::yaml::scalar;
 pub use render::{MessageFormat, render, snippet};
 pub use source::{Quoting, Source, Span, Spanned};
 

@@ -5,9 +5,9 @@ use std::io::{Result, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use super::Outcome;
+use super::Emitted;
 use crate::glue::Descriptor;
-use crate::sync::{File, marker};
+use crate::tree::{File, marker};
 
 #[derive(Serialize)]
 struct Marked<'a> {
@@ -17,7 +17,7 @@ struct Marked<'a> {
     descriptor: &'a Descriptor,
 }
 
-pub fn file(path: String, descriptor: &Descriptor) -> Outcome<File> {
+pub fn file(path: String, descriptor: &Descriptor) -> Emitted<File> {
     let mut bytes = Vec::new();
     let mut serializer = serde_json::Serializer::with_formatter(&mut bytes, Lines::default());
     Marked {

@@ -1,15 +1,15 @@
 //! The comment that opens each file: the writer's marker, then the `header` template.
 
-use super::{Outcome, Templates};
-use crate::sync::{File, marker};
+use super::{Emitted, Templates};
+use crate::tree::{File, marker};
 
 pub struct Header(Vec<String>);
 
 impl Header {
-    pub fn new(templates: &Templates) -> Outcome<Self> {
+    pub fn new(templates: &Templates) -> Emitted<Self> {
         let text = templates.render("header", &())?;
         Ok(Self(
-            crate::markdown::printable(&text)
+            crate::text::printable(&text)
                 .trim()
                 .lines()
                 .map(String::from)

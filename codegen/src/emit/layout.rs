@@ -2,14 +2,7 @@
 
 use crate::model::{Kind, ServiceId, Version};
 use crate::names::Ident;
-
-pub const SERVICES: &str = "services";
-pub const CRDS: &str = "crds";
-pub const DESCRIPTORS: &str = "descriptors";
-pub const DOCS: &str = "docs";
-pub const EXAMPLES: &str = "examples";
-/// The folders at the top of the output that hold generated files.
-pub const FOLDERS: [&str; 4] = [".cargo", SERVICES, "src", "support"];
+use crate::tree::{CRDS, DESCRIPTORS, DOCS, EXAMPLES, SERVICES};
 
 pub fn in_service(service: &ServiceId, file: &str) -> String {
     format!("{SERVICES}/{}/{file}", service.package())

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Emitter, layout};
+use super::Emitter;
 use crate::names::Ident;
 
 #[derive(Serialize)]
@@ -39,7 +39,7 @@ pub fn package<'a>(emitter: &'a Emitter, name: String) -> Package<'a> {
 pub fn facade<'a>(emitter: &'a Emitter) -> Facade<'a> {
     let services = emitter.api.services.iter().map(|service| ServiceRow {
         name: service.id.package(),
-        path: format!("{}/{}", layout::SERVICES, service.id.package()),
+        path: format!("{}/{}", crate::tree::SERVICES, service.id.package()),
         module: format!(
             "{}::{}",
             Ident::module(&service.id.provider),

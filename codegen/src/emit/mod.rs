@@ -2,25 +2,25 @@
 
 mod descriptor;
 mod header;
-pub mod layout;
+mod layout;
 mod manifests;
 mod pages;
+mod runtime;
 mod rust;
-mod support;
 mod templates;
 
 use rayon::prelude::*;
 
 use crate::model::{Api, Apply, Kind, Service};
-use crate::sync::File;
+use crate::tree::File;
 use header::Header;
 pub use templates::{TEMPLATE_NAMES, Templates};
 
 /// Only a user's own template can make emitting fail.
-type Outcome<T> = Result<T, String>;
+type Emitted<T> = Result<T, String>;
 
 /// All files of the output, sorted by path. `on_kind` is called as each kind is done.
-pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Outcome<Vec<File>> {
+pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Emitted<Vec<File>> {
     let emitter = Emitter {
         api,
         templates,
@@ -36,12 +36,13 @@ pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Out
         .services
         .par_iter()
         .map(|service| emitter.service(service));
-    let parts: Vec<Outcome<Vec<File>>> = of_kinds.chain(of_services).collect();
+    let parts: Vec<Emitted<Vec<File>>> = of_kinds.chain(of_services).collect();
     let mut files = emitter.facade()?;
     for part in parts {
         files.extend(part?);
     }
     files.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+    files.push(crate::tree::index(&files));
     Ok(files)
 }
 
@@ -54,14 +55,14 @@ struct Emitter<'a> {
 }
 
 impl Emitter<'_> {
-    fn kind(&self, kind: &Kind) -> Outcome<Vec<File>> {
+    fn kind(&self, kind: &Kind) -> Emitted<Vec<File>> {
         let mut crd = self.header.start(layout::crd(kind));
         if kind.apply == Apply::ServerSide {
             crd.text.push_str(
                 "# Too large for a client-side apply: use `kubectl apply --server-side`.\n",
             );
         }
-        crate::yaml::write(&mut crd.text, &kind.crd)?;
+        crate::text::yaml::write(&mut crd.text, &kind.crd)?;
         let mut files = vec![crd];
         for version in &kind.versions {
             files.push(self.header.file(
@@ -90,7 +91,7 @@ impl Emitter<'_> {
         Ok(files)
     }
 
-    fn service(&self, service: &Service) -> Outcome<Vec<File>> {
+    fn service(&self, service: &Service) -> Emitted<Vec<File>> {
         let path = |file| layout::in_service(&service.id, file);
         Ok(vec![
             self.rendered(
@@ -104,7 +105,7 @@ impl Emitter<'_> {
         ])
     }
 
-    fn facade(&self) -> Outcome<Vec<File>> {
+    fn facade(&self) -> Emitted<Vec<File>> {
         let facade = manifests::facade(self);
         let mut files = vec![
             self.rendered("Cargo.toml".into(), "facade.toml", &facade)?,
@@ -124,11 +125,11 @@ impl Emitter<'_> {
                 &manifests::package(self, self.api.derive_package()),
             )?,
         ];
-        files.extend(
-            support::SOURCES
-                .iter()
-                .map(|(path, text)| self.header.file(format!("support/{path}"), text)),
-        );
+        for sources in [&runtime::SUPPORT, &runtime::DERIVE] {
+            for (path, text) in sources.files() {
+                files.push(self.header.file(path, text));
+            }
+        }
         Ok(files)
     }
 
@@ -137,7 +138,7 @@ impl Emitter<'_> {
         path: String,
         template: &str,
         data: &impl serde::Serialize,
-    ) -> Outcome<File> {
+    ) -> Emitted<File> {
         Ok(self
             .header
             .file(path, &self.templates.render(template, data)?))

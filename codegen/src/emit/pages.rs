@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Outcome, layout};
-use crate::glue::Recipe;
-use crate::glue::descriptor::{Field, Naming, Scope, Source, Variant};
-use crate::markdown::{cell, code, doc_lines, in_table};
+use super::{Emitted, layout};
+use crate::glue::ValueExpr;
+use crate::glue::descriptor::{Field, FieldSource, Naming, Scope, Variant};
 use crate::model::schema::{Keyword, Schema};
 use crate::model::{Api, Apply, Kind, Service, Version};
 use crate::names::Ident;
+use crate::text::markdown::{cell, code, doc_lines, in_table};
 
 #[derive(Serialize)]
 pub struct Example {
@@ -18,10 +18,10 @@ pub struct Example {
     manifest: String,
 }
 
-pub fn example(kind: &Kind) -> Outcome<Example> {
+pub fn example(kind: &Kind) -> Emitted<Example> {
     Ok(Example {
         kind: kind.names.kind.clone(),
-        manifest: crate::yaml::to_string(&kind.example)?,
+        manifest: crate::text::yaml::to_string(&kind.example)?,
     })
 }
 
@@ -91,8 +91,8 @@ pub fn kind<'a>(api: &Api, kind: &'a Kind, version: &Version) -> KindPage<'a> {
             .collect(),
         scope: kind.scope,
         rust_type: format!("{}::{}", modules.join("::"), kind.names.rust_type()),
-        crd: layout::local(kind, layout::CRDS, "yaml"),
-        example: layout::local(kind, layout::EXAMPLES, "yaml"),
+        crd: layout::local(kind, crate::tree::CRDS, "yaml"),
+        example: layout::local(kind, crate::tree::EXAMPLES, "yaml"),
         server_side: kind.apply == Apply::ServerSide,
         variants: kind
             .terraform
@@ -108,7 +108,7 @@ fn variant(variant: &Variant) -> VariantRow {
     let identity = &variant.identity;
     let field = code(&identity.field);
     let directives = variant.fields.iter().filter_map(|field| {
-        if let Source::Directive(key) = &field.source {
+        if let FieldSource::Directive(key) = &field.source {
             Some(in_table(code(key)))
         } else {
             None
@@ -121,7 +121,7 @@ fn variant(variant: &Variant) -> VariantRow {
             Naming::Provider => format!("{field}; assigned by the provider"),
         }),
         import_id: match &identity.import_id {
-            Recipe::Expand(template, _) => in_table(code(template.text())),
+            ValueExpr::Expand(template, _) => in_table(code(template.text())),
             _ => "from the external name".into(),
         },
         annotations: directives.collect(),
@@ -215,7 +215,7 @@ pub fn service(service: &Service) -> ServicePage {
     let link = |kind: &Kind| KindLink {
         kind: kind.names.kind.clone(),
         group: kind.names.group.clone(),
-        page: layout::local(kind, layout::DOCS, "md"),
+        page: layout::local(kind, crate::tree::DOCS, "md"),
     };
     let mut nodes = BTreeSet::new();
     let mut edges = BTreeMap::<_, BTreeSet<&str>>::new();
@@ -241,12 +241,12 @@ pub fn service(service: &Service) -> ServicePage {
             .collect();
         while let Some(field) = pending.pop() {
             pending.extend(&field.fields);
-            for to in field.link.iter().flat_map(|link| link.referents()) {
+            for to in field.reference.iter().flat_map(|link| link.targets()) {
                 let ends = (
                     node(&kind.names.group, &kind.names.kind),
                     node(&to.target.group, &to.target.kind),
                 );
-                edges.entry(ends).or_default().insert(&field.json);
+                edges.entry(ends).or_default().insert(&field.json_name);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use handlebars::Handlebars;
 
-use super::Outcome;
+use super::Emitted;
 use crate::diagnostics::{Report, Source};
 
 macro_rules! built_in {
@@ -63,7 +63,7 @@ impl Templates {
         Self(registry)
     }
 
-    pub fn render(&self, name: &str, data: &impl serde::Serialize) -> Outcome<String> {
+    pub fn render(&self, name: &str, data: &impl serde::Serialize) -> Emitted<String> {
         self.0
             .render(name, data)
             .map_err(|error| format!("the template {name}.hbs failed: {error}"))

@@ -21,18 +21,18 @@ const BYTES_PER_NODE: usize = 32;
 
 pub struct CrdDocument {
     pub json: Value,
-    pub origin: Origin,
+    pub locator: Locator,
 }
 
 /// Finds places in a CRD's file. It reads the file again, and only when there is a fault.
 #[derive(Clone)]
-pub struct Origin {
+pub struct Locator {
     source: Arc<Source>,
     name: String,
     documents: Arc<OnceLock<Vec<Node>>>,
 }
 
-impl Origin {
+impl Locator {
     /// The line that names the CRD.
     pub fn span(&self) -> Span {
         let name = format!("name: {}", self.name);
@@ -115,7 +115,7 @@ pub fn read(source: &Arc<Source>, report: &mut Report) -> Option<Read> {
                 let name = json["metadata"]["name"].as_str().unwrap_or_default().into();
                 read.crds.push(CrdDocument {
                     json,
-                    origin: Origin {
+                    locator: Locator {
                         source: source.clone(),
                         name,
                         documents: Arc::clone(&documents),
@@ -203,7 +203,7 @@ impl<'de> Visitor<'de> for Guarded<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Value, A::Error> {
         let (mut map, mut bases) = (Map::new(), Vec::new());
-        while let Some(key) = entries.next_key_seed(Key(self.text))? {
+        while let Some(key) = entries.next_key_seed(KeySeed(self.text))? {
             let Some(key) = key else {
                 match entries.next_value_seed(self)? {
                     Value::Array(several) => bases.extend(several),
@@ -234,9 +234,9 @@ impl<'de> Visitor<'de> for Guarded<'_> {
 }
 
 /// Reads a key of this text. `None` is the merge key: a `<<` that has no quotes.
-struct Key<'a>(&'a str);
+struct KeySeed<'a>(&'a str);
 
-impl<'de> DeserializeSeed<'de> for Key<'_> {
+impl<'de> DeserializeSeed<'de> for KeySeed<'_> {
     type Value = Option<String>;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
@@ -244,7 +244,7 @@ impl<'de> DeserializeSeed<'de> for Key<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Key<'_> {
+impl<'de> Visitor<'de> for KeySeed<'_> {
     type Value = Option<String>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -1,7 +1,7 @@
 //! From a document tree to typed inputs.
 //!
 //! Serde stops at the first fault, and we promise all of them in one run. Each input type is
-//! declared once, with [`record!`] or [`keywords!`], which also gives its JSON Schema.
+//! declared once, with [`record!`] or [`decoded_enum!`], which also gives its JSON Schema.
 
 use serde_json::{Number, Value, json};
 
@@ -124,10 +124,10 @@ macro_rules! record {
 }
 
 /// Reads an enum from its words. With `pub enum`, it declares the enum too.
-macro_rules! keywords {
+macro_rules! decoded_enum {
     ($(#[$meta:meta])* pub enum $name:ident { $($word:literal => $variant:ident,)* }) => {
-        $crate::words::words!($(#[$meta])* $name { $($variant = $word,)* });
-        $crate::load::decode::keywords!($name { $($word => $variant,)* });
+        $crate::string_enum::string_enum!($(#[$meta])* $name { $($variant = $word,)* });
+        $crate::load::decode::decoded_enum!($name { $($word => $variant,)* });
     };
     ($name:ident { $($word:literal => $variant:ident,)* }) => {
         impl $crate::load::decode::Decode for $name {
@@ -142,7 +142,7 @@ macro_rules! keywords {
     };
 }
 
-pub(crate) use {keywords, record};
+pub(crate) use {decoded_enum, record};
 
 pub fn keyword<T: Copy>(node: &Node, words: &[(&str, T)], report: &mut Report) -> Option<T> {
     let text = String::decode(node, report)?;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::decode::{Keyed, keywords, record};
+use super::decode::{Keyed, decoded_enum, record};
 use super::overrides::FieldOverride;
 use crate::diagnostics::Spanned;
 use crate::glue::descriptor::Locality;
@@ -22,7 +22,7 @@ record! {
         /// Names the API group.
         "metadata" => metadata: Metadata,
         /// The service and its resources.
-        "spec" => spec: Service,
+        "spec" => spec: MappingSpec,
     }
 }
 
@@ -66,7 +66,7 @@ record! {
 }
 
 record! {
-    pub struct Service {
+    pub struct MappingSpec {
         /// The service's name. Lower-cased, it names the crate, the feature and the module.
         "name" => name: Text,
         /// The API version of the kinds.
@@ -111,7 +111,7 @@ record! {
         /// The locations that this entry serves.
         "locationality" => locationality: Option<Spanned<Locality>>,
         /// The fields that other objects can supply.
-        "resourceReferences" => resource_references: Vec<Reference>,
+        "resourceReferences" => resource_references: Vec<ResourceReference>,
         /// The fields that fall back to a project, folder or organization annotation.
         "containers" => containers: Vec<Container>,
         /// The references that name the resource's parent.
@@ -164,7 +164,7 @@ pub fn is_within(path: &str, ancestor: &str) -> bool {
         .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 
-keywords!(Locality { "global" => Global, "regional" => Regional, "zonal" => Zonal, });
+decoded_enum!(Locality { "global" => Global, "regional" => Regional, "zonal" => Zonal, });
 
 record! {
     pub struct FieldAndTemplate {
@@ -188,7 +188,7 @@ record! {
 
 record! {
     /// A reference, or one member of a reference's `types`.
-    pub struct Reference {
+    pub struct ResourceReference {
         /// The field that receives the value. A member of `types` has none.
         "tfField" => tf_field: Option<Text>,
         /// Replaces the field's description.
@@ -214,9 +214,9 @@ record! {
     }
 }
 
-/// A member of `types`: a [`Reference`] without `tfField` and `types` of its own.
+/// A member of `types`: a [`ResourceReference`] without `tfField` and `types` of its own.
 #[derive(Clone, Debug)]
-pub struct Alternative(pub Reference);
+pub struct Alternative(pub ResourceReference);
 
 impl super::decode::Decode for Alternative {
     fn decode(
@@ -232,7 +232,7 @@ impl super::decode::Decode for Alternative {
                 format!("a member of `types` cannot have `{key}`"),
             );
         }
-        Reference::decode(node, report).map(Self)
+        ResourceReference::decode(node, report).map(Self)
     }
 
     /// The type refers to itself, so its schema must too.
@@ -241,7 +241,7 @@ impl super::decode::Decode for Alternative {
     }
 }
 
-keywords! {
+decoded_enum! {
     pub enum LiteralType {
         "string" => String,
         "number" => Number,
@@ -262,7 +262,7 @@ record! {
     }
 }
 
-keywords! {
+decoded_enum! {
     pub enum ParentType {
         "project" => Project,
         "folder" => Folder,
@@ -329,7 +329,7 @@ record! {
     }
 }
 
-keywords! {
+decoded_enum! {
     pub enum IamReferenceForm {
         "id" => Id,
         "name" => Name,
@@ -353,7 +353,7 @@ record! {
     }
 }
 
-keywords! {
+decoded_enum! {
     pub enum ColumnType {
         "string" => String,
         "integer" => Integer,
@@ -363,7 +363,7 @@ keywords! {
     }
 }
 
-keywords! {
+decoded_enum! {
     pub enum ColumnFormat {
         "int32" => Int32,
         "int64" => Int64,
@@ -393,7 +393,7 @@ record! {
     }
 }
 
-keywords! {
+decoded_enum! {
     pub enum Reason {
         "FieldValueInvalid" => Invalid,
         "FieldValueForbidden" => Forbidden,

@@ -1,10 +1,10 @@
 //! The first stage: files become typed inputs that know where they were written.
 
+pub mod accepted;
 pub mod crd;
 pub mod decode;
 pub mod document;
 pub mod mapping;
-pub mod output;
 pub mod overrides;
 pub mod provider;
 pub mod terraform;
@@ -23,7 +23,7 @@ use provider::{PROVIDER_FILE, ProviderFile};
 use terraform::ProviderSchema;
 
 /// Everything under `--mappings`.
-pub struct Inputs {
+pub struct Mappings {
     pub layout: Layout,
     pub providers: Vec<Provider>,
 }
@@ -43,12 +43,12 @@ pub struct Provider {
     pub schema: Option<ProviderSchema>,
 }
 
-pub fn inputs(mappings: &Path, report: &mut Report) -> Inputs {
+pub fn inputs(mappings: &Path, report: &mut Report) -> Mappings {
     let (layout, folders) = provider_folders(mappings, report);
     let providers = report.par_map(folders, |folder, report| provider(&folder, report));
     let mut providers: Vec<_> = providers.into_iter().flatten().collect();
     providers.sort_by(|a, b| a.file.name.value.cmp(&b.file.name.value));
-    Inputs { layout, providers }
+    Mappings { layout, providers }
 }
 
 pub fn provider_folders(mappings: &Path, report: &mut Report) -> (Layout, Vec<PathBuf>) {
@@ -191,7 +191,7 @@ fn by_kind(document: &Node, report: &mut Report) -> Option<ServiceMapping> {
         || KINDS.iter().any(|known| known.starts_with(kind));
     match kind {
         mapping::KIND => return ServiceMapping::decode(document, report),
-        crd::KIND | crate::diff::ACCEPTANCE_KIND => {}
+        crd::KIND | accepted::ACCEPTANCE_KIND => {}
         _ if is_slip => {
             report
                 .error(&node.span, format!("unknown kind `{kind}`"))
@@ -214,7 +214,7 @@ fn by_kind(document: &Node, report: &mut Report) -> Option<ServiceMapping> {
 fn yaml_files(folder: &Path, report: &mut Report) -> Vec<PathBuf> {
     let is_input = |entry: &walkdir::DirEntry| {
         let is_output =
-            || entry.file_type().is_dir() && entry.path().join(crate::sync::INDEX_FILE).exists();
+            || entry.file_type().is_dir() && entry.path().join(crate::tree::INDEX_FILE).exists();
         entry.depth() == 0
             || !entry.file_name().as_encoded_bytes().starts_with(b".") && !is_output()
     };

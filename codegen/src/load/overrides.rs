@@ -2,7 +2,7 @@
 
 use serde_json::{Number, Value};
 
-use super::decode::{keywords, record};
+use super::decode::{decoded_enum, record};
 use crate::diagnostics::Spanned;
 use crate::glue::descriptor::Leaf;
 
@@ -75,7 +75,7 @@ impl FieldOverride {
     }
 }
 
-keywords! {
+decoded_enum! {
     pub enum ScalarType {
         "string" => String,
         "number" => Number,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::decode::{Decode, Keyed, keywords, record};
+use super::decode::{Decode, Keyed, decoded_enum, record};
 use super::document::{self, Dialect};
 use super::overrides::{FieldOverride, ScalarType};
 use crate::diagnostics::{Quoting, Report, Spanned};
@@ -40,7 +40,7 @@ record! {
     }
 }
 
-keywords!(Scope { "Namespaced" => Namespaced, "Cluster" => Cluster, });
+decoded_enum!(Scope { "Namespaced" => Namespaced, "Cluster" => Cluster, });
 
 pub fn read(folder: &Path, report: &mut Report) -> Option<ProviderFile> {
     parse(

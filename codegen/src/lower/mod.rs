@@ -11,7 +11,7 @@ mod size;
 use std::collections::BTreeMap;
 
 use crate::diagnostics::{Report, Span};
-use crate::load::{Inputs, Layout, Provider};
+use crate::load::{Layout, Mappings, Provider};
 use crate::model::{Api, Kind, Service, ServiceId};
 use crate::names;
 
@@ -19,7 +19,7 @@ use crate::names;
 const SHARED_PREFIX: &str = "provider";
 
 /// Takes the inputs, so that the memory of each is reused as soon as it has been lowered.
-pub fn api(mut inputs: Inputs, report: &mut Report) -> Api {
+pub fn api(mut inputs: Mappings, report: &mut Report) -> Api {
     clashes::check_providers(&inputs.providers, report);
     let mut kinds = Vec::new();
     for provider in &mut inputs.providers {

@@ -10,7 +10,7 @@ use crate::model::schema::JsonType;
 const MAX_REPEAT: u32 = 1000;
 
 /// A string format that the server checks, a value that passes, and roughly what it demands.
-pub struct Format {
+pub struct StringFormat {
     pub name: &'static str,
     pub sample: &'static str,
     pub shape: &'static str,
@@ -19,9 +19,9 @@ pub struct Format {
 const UUID: &str = "^(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$";
 const TIME: &str = r"^(?i)\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$";
 
-pub const STRING_FORMATS: [Format; 25] = {
-    const fn format(name: &'static str, sample: &'static str, shape: &'static str) -> Format {
-        Format {
+pub const STRING_FORMATS: [StringFormat; 25] = {
+    const fn format(name: &'static str, sample: &'static str, shape: &'static str) -> StringFormat {
+        StringFormat {
             name,
             sample,
             shape,
@@ -78,7 +78,7 @@ pub fn formats_of(json_type: Option<JsonType>) -> Vec<&'static str> {
     }
 }
 
-pub fn string_format(name: &str) -> Option<&'static Format> {
+pub fn string_format(name: &str) -> Option<&'static StringFormat> {
     STRING_FORMATS.iter().find(|format| format.name == name)
 }
 

@@ -43,7 +43,7 @@ impl Size {
     }
 
     /// Above 1, the server refuses the CRD.
-    pub fn load(self) -> f64 {
+    pub fn fraction_of_limit(self) -> f64 {
         (self.json as f64 / JSON_LIMIT as f64).max(self.yaml as f64 / YAML_LIMIT as f64)
     }
 
@@ -58,7 +58,7 @@ impl Size {
 
     /// Says so if the CRD needs `--server-side`.
     pub fn advise(self, kind: &str, span: &Span, report: &mut Report) {
-        if self.apply() == Apply::ServerSide && self.load() <= 1.0 {
+        if self.apply() == Apply::ServerSide && self.fraction_of_limit() <= 1.0 {
             report
                 .warning(
                     span,

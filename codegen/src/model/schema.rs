@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::Value;
 
-use crate::words::words;
+use crate::string_enum::string_enum;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schema {
@@ -31,7 +31,7 @@ pub struct Property {
     pub needed: bool,
 }
 
-words!(JsonType {
+string_enum!(JsonType {
     String = "string",
     Integer = "integer",
     Number = "number",
@@ -40,7 +40,7 @@ words!(JsonType {
     Object = "object",
 });
 
-words!(
+string_enum!(
     /// The keywords of a CRD's schema, in the order in which they are written.
     Keyword {
         Title = "title",
@@ -79,7 +79,7 @@ words!(
     }
 );
 
-words!(
+string_enum!(
     /// The types that generated code takes from the support crate, by their names there.
     SupportType {
         Base64 = "Base64",

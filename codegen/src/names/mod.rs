@@ -46,6 +46,20 @@ pub fn kind_name(words: &[&str]) -> String {
     name
 }
 
+/// The words of a type after the provider's prefix.
+pub fn words(terraform_type: &str) -> Vec<&str> {
+    let all = Vec::from_iter(
+        terraform_type
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty()),
+    );
+    match all.as_slice() {
+        [] => vec!["resource"],
+        [_] => all,
+        [_, rest @ ..] => rest.to_vec(),
+    }
+}
+
 fn push_capitalised(name: &mut String, word: &str) {
     let mut capital = true;
     for c in word.chars() {

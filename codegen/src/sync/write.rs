@@ -8,7 +8,8 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{Change, File, Plan, at, parents};
+use super::{FileChange, Plan, at, parents};
+use crate::tree::File;
 
 const STAGING: &str = ".codegen-staging";
 
@@ -22,8 +23,8 @@ pub fn apply(out: &Path, plan: &Plan) -> io::Result<()> {
     // Two runs must not share the staging folder. Where a folder cannot be locked, go on.
     let _lock = fs::File::open(out).and_then(|folder| folder.lock().map(|()| folder));
     let written = |change| match change {
-        &Change::Create(file) | &Change::Update { file, .. } => Some(file),
-        Change::Remove { .. } => None,
+        &FileChange::Create(file) | &FileChange::Update { file, .. } => Some(file),
+        FileChange::Remove { .. } => None,
     };
     let files = Vec::from_iter(plan.changes.iter().filter_map(written));
 
@@ -73,7 +74,7 @@ fn commit(out: &Path, staging: &Path, files: &[&File], plan: &Plan) -> io::Resul
             .map_err(|error| at(&out.join(path), error))?;
     }
     for change in &plan.changes {
-        if let Change::Remove { path, .. } = change {
+        if let FileChange::Remove { path, .. } = change {
             fs::remove_file(out.join(path)).map_err(|error| at(&out.join(path), error))?;
             // A folder goes only once it is empty.
             Vec::from_iter(parents(path))

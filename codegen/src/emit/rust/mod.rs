@@ -6,9 +6,9 @@ mod types;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::Outcome;
-use crate::markdown::doc_lines;
+use super::Emitted;
 use crate::names::Ident;
+use crate::text::markdown::doc_lines;
 pub use roots::{facade_root, service_root};
 pub use types::kind_module;
 
@@ -37,7 +37,7 @@ fn docs(text: Option<&str>) -> TokenStream {
 }
 
 /// Prints a file. Small pieces parse and print faster than one large one.
-fn print(pieces: impl IntoIterator<Item = TokenStream>) -> Outcome<String> {
+fn print(pieces: impl IntoIterator<Item = TokenStream>) -> Emitted<String> {
     let mut out = String::new();
     for piece in pieces {
         let file = syn::parse2(piece)

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Outcome, print};
+use super::{Emitted, print};
 use crate::model::{Api, Kind, Service, Version};
 use crate::names::Ident;
 
-pub fn service_root(service: &Service) -> Outcome<String> {
+pub fn service_root(service: &Service) -> Emitted<String> {
     let summary = format!(" The kinds of `{}`.", service.id.package());
     let head = quote! {
         #![doc = #summary]
@@ -90,7 +90,7 @@ fn version_module(name: &str, kinds: &[(&Kind, &Version)]) -> TokenStream {
     quote!(#[doc = #summary] #[rustfmt::skip] pub mod #name { #(#modules)* })
 }
 
-pub fn facade_root(api: &Api) -> Outcome<String> {
+pub fn facade_root(api: &Api) -> Emitted<String> {
     let head = quote! {
         #![doc = " Kubernetes kinds as Rust types, by provider, service and version."]
         #![doc = ""]

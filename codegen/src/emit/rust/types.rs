@@ -3,17 +3,17 @@
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
-use super::{Outcome, docs, print};
+use super::{Emitted, docs, print};
 use crate::emit::layout;
 use crate::glue::descriptor::Scope;
-use crate::markdown::code;
 use crate::model::rust::{
     Base, Body, Child, Content, Item, Member, Module, Record, RustType, Wrapper,
 };
 use crate::model::{Kind, Version};
 use crate::names::Ident;
+use crate::text::markdown::code;
 
-pub fn kind_module(kind: &Kind, version: &Version) -> Outcome<String> {
+pub fn kind_module(kind: &Kind, version: &Version) -> Emitted<String> {
     let summary = format!(
         " `{}` in `{}/{}`.",
         kind.names.kind, kind.names.group, version.name
@@ -131,12 +131,12 @@ impl Printer<'_> {
         };
         let embedded =
             |folder, extension| format!("../../{}", layout::local(self.kind, folder, extension));
-        let crd = embedded(layout::CRDS, "yaml");
+        let crd = embedded(crate::tree::CRDS, "yaml");
         let descriptor = self
             .kind
             .terraform
             .iter()
-            .map(|_| embedded(layout::DESCRIPTORS, "json"));
+            .map(|_| embedded(crate::tree::DESCRIPTORS, "json"));
         quote! {
             #[resource(group = #group, version = #version, kind = #kind, plural = #plural, scope = #scope, crd = #crd #(, descriptor = #descriptor)*)]
         }

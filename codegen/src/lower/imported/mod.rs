@@ -8,7 +8,7 @@ mod well_known;
 
 use serde_json::Value;
 
-use super::rust_types::{self, Origin};
+use super::rust_types::{self, KindOrigin};
 use super::size::Size;
 use super::{check_group, check_label, example, service_id};
 use crate::diagnostics::{Diagnostic, Report, Severity};
@@ -24,7 +24,7 @@ const OWN_METADATA: [&str; 4] = ["name", "labels", "annotations", "finalizers"];
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 pub fn kind(provider: &Provider, document: &CrdDocument, report: &mut Report) -> Option<Kind> {
-    let span = document.origin.span();
+    let span = document.locator.span();
     let mut own = Report::default();
     let read = crd(document, &mut own)
         .and_then(|crd| Some((names(&crd, &mut Faults::new(document, &mut own))?, crd)));
@@ -34,7 +34,7 @@ pub fn kind(provider: &Provider, document: &CrdDocument, report: &mut Report) ->
 
     let size = Size::of(&crd);
     size.advise(&names.kind, &span, report);
-    if size.load() > 1.0 {
+    if size.fraction_of_limit() > 1.0 {
         report
             .error(&span, size.refusal(&names.kind))
             .help("remove its descriptions, or versions that are no longer stored");
@@ -51,7 +51,7 @@ pub fn kind(provider: &Provider, document: &CrdDocument, report: &mut Report) ->
     Some(Kind {
         // The whole group, because `networking.istio.io` and `networking.k8s.io` start alike.
         service: service_id(provider, &names.group.replace('.', "-")),
-        versions: rust_types::versions(&names, Origin::Imported, schemas),
+        versions: rust_types::versions(&names, KindOrigin::Imported, schemas),
         example: example.unwrap_or_default(),
         apply: size.apply(),
         terraform: None,
@@ -210,7 +210,7 @@ fn names(crd: &Crd, faults: &mut Faults) -> Option<(KindNames, Scope)> {
 
 /// Reports faults at a path in a CRD.
 struct Faults<'a> {
-    origin: &'a crd::Origin,
+    locator: &'a crd::Locator,
     name: &'a str,
     report: &'a mut Report,
     /// The steps, each followed by a NUL; one buffer, because every schema node passes through.
@@ -223,7 +223,7 @@ impl<'a> Faults<'a> {
             .as_str()
             .unwrap_or("without a name");
         Self {
-            origin: &document.origin,
+            locator: &document.locator,
             name,
             report,
             path: String::new(),
@@ -244,7 +244,7 @@ impl<'a> Faults<'a> {
     }
 
     fn span(&self) -> crate::diagnostics::Span {
-        self.origin.locate(&self.steps())
+        self.locator.locate(&self.steps())
     }
 
     fn add(&mut self, severity: Severity, rest: &str) -> &mut Diagnostic {

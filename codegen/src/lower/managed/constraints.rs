@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use super::draft::Node;
+use super::tree::FieldNode;
 use crate::diagnostics::{Report, Span, Spanned};
 use crate::load::overrides::FieldOverride;
 use crate::lower::{example, pattern};
@@ -51,9 +51,9 @@ pub fn narrows(rule: &FieldOverride) -> bool {
     !stated(rule).is_empty() || rule.list_map_keys.is_some()
 }
 
-pub fn apply(node: &Node, schema: &mut Schema, report: &mut Report) {
+pub fn apply(node: &FieldNode, schema: &mut Schema, report: &mut Report) {
     let Some(rule) = &node.overrides else { return };
-    let name = &node.field.name;
+    let name = &node.field.terraform_name;
     for (keyword, types, value, span) in stated(rule) {
         // A rule for scalars, on a list or a map of them, is for each one.
         let target = if types == LIST {
@@ -111,7 +111,7 @@ pub fn apply(node: &Node, schema: &mut Schema, report: &mut Report) {
     if let Some(default) = &rule.default {
         let fault = match node.field.secret {
             Some(_) => Some("would be a secret in a CRD".into()),
-            None if node.link.is_some() => {
+            None if node.reference.is_some() => {
                 Some("would keep its reference from ever being resolved".into())
             }
             None => example::refusal(schema, default),
@@ -124,7 +124,7 @@ pub fn apply(node: &Node, schema: &mut Schema, report: &mut Report) {
         }
     }
     if rule.immutable.as_deref() == Some(&true) {
-        schema.set(Keyword::Validations, json!([{ "rule": "self == oldSelf", "message": format!("{} is immutable", node.field.json.escape_debug()) }]));
+        schema.set(Keyword::Validations, json!([{ "rule": "self == oldSelf", "message": format!("{} is immutable", node.field.json_name.escape_debug()) }]));
     }
 }
 
@@ -170,12 +170,12 @@ fn check_bounds(rule: &FieldOverride, name: &str, report: &mut Report) {
 }
 
 fn list_map(
-    node: &Node,
+    node: &FieldNode,
     keys: &Spanned<Vec<Spanned<String>>>,
     schema: &mut Schema,
     report: &mut Report,
 ) {
-    let name = &node.field.name;
+    let name = &node.field.terraform_name;
     let Some(items) = schema.items.as_mut().filter(|items| {
         items.properties.is_some() && items.support_type.is_none() && !keys.is_empty()
     }) else {
@@ -185,25 +185,22 @@ fn list_map(
         );
         return;
     };
-    let is_key = |child: &&Node| {
+    let is_key = |child: &&FieldNode| {
         let field = &child.field;
         field.leaf.is_scalar()
             && field.layers.is_empty()
             && field.secret.is_none()
             && field.in_init_parameters()
-            && child.link.is_none()
+            && child.reference.is_none()
     };
     let mut names = Vec::new();
     for key in keys.iter() {
-        match node
-            .children
-            .iter()
-            .filter(is_key)
-            .find(|child| child.field.name == key.value || child.field.json == key.value)
-        {
-            Some(child) => {
-                names.extend((!names.contains(&child.field.json)).then(|| child.field.json.clone()))
-            }
+        match node.children.iter().filter(is_key).find(|child| {
+            child.field.terraform_name == key.value || child.field.json_name == key.value
+        }) {
+            Some(child) => names.extend(
+                (!names.contains(&child.field.json_name)).then(|| child.field.json_name.clone()),
+            ),
             None => {
                 report
                     .error(&key.span, format!("`{key}` cannot be a key of `{name}`"))
@@ -213,7 +210,7 @@ fn list_map(
                         node.children
                             .iter()
                             .filter(is_key)
-                            .map(|child| &child.field.name),
+                            .map(|child| &child.field.terraform_name),
                     );
             }
         }

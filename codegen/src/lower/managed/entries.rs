@@ -9,7 +9,7 @@ use crate::load::Provider;
 use crate::load::decode::Decode;
 use crate::load::document::{Node, Yaml};
 use crate::load::mapping::{
-    GvkKey, IamConfig, IamReferenceForm, Reference, Resource, ServiceMapping, Text,
+    GvkKey, IamConfig, IamReferenceForm, Resource, ResourceReference, ServiceMapping, Text,
 };
 use crate::lower::{check_group, check_label, service_id};
 use crate::model::{KindNames, ServiceId};
@@ -265,7 +265,7 @@ fn disagreement(first: &Entry, second: &Entry) -> Option<&'static str> {
             .as_ref()
             .map(|iam| (iam.supports_conditions, iam.audit_config_name.is_some()))
     };
-    let described_apart = |own: &Reference| {
+    let described_apart = |own: &ResourceReference| {
         b.resource_references
             .iter()
             .any(|other| own.tf_field == other.tf_field && own.description != other.description)
@@ -309,7 +309,7 @@ fn iam_entries<'a>(provider: &Provider, of: &Entry<'a>, config: &IamConfig) -> V
             version: of.version().clone(),
             kind: of.resource.kind.clone(),
         };
-        let reference = Reference {
+        let reference = ResourceReference {
             tf_field: Some(config.reference_field.name.clone()),
             gvk: Some(gvk),
             ..with_keys(&[], &name.span)?

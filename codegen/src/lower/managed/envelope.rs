@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use super::draft::Draft;
 use super::entries::{Declared, unique};
-use super::structs::Structs;
+use super::tree::ResourceTree;
+use super::views::Structs;
 use crate::diagnostics::Report;
 use crate::glue::JsonMap;
 use crate::glue::descriptor::Scope;
@@ -198,7 +198,7 @@ fn conditions() -> Property {
 /// The root schema of a kind.
 pub fn schema(
     declared: &Declared,
-    drafts: &[Draft],
+    trees: &[ResourceTree],
     structs: Structs,
     mut rules: Vec<Value>,
 ) -> Schema {
@@ -216,9 +216,9 @@ pub fn schema(
     let mut spec = Schema::object([&inputs[..], &shared.spec].concat())
         .described("The desired state.")
         .with(Keyword::Required, ["forProvider"]);
-    for own in drafts
+    for own in trees
         .iter()
-        .flat_map(|draft| &draft.resource.validations)
+        .flat_map(|tree| &tree.resource.validations)
         .map(validation)
     {
         rules.extend((!rules.contains(&own)).then_some(own));
@@ -233,14 +233,10 @@ pub fn schema(
     let status = Schema::object(shared.status.iter().cloned().chain([observation]))
         .described("The observed state.");
 
-    let types = Vec::from_iter(
-        drafts
-            .iter()
-            .map(|draft| format!("`{}`", draft.resource.name)),
-    );
-    let own_words = drafts
+    let types = Vec::from_iter(trees.iter().map(|tree| format!("`{}`", tree.resource.name)));
+    let own_words = trees
         .iter()
-        .find_map(|draft| draft.description.as_ref())
+        .find_map(|tree| tree.description.as_ref())
         .map(|text| format!("\n\n{text}"));
     let root = [
         text("apiVersion", "The group and version."),

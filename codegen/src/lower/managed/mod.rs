@@ -1,40 +1,39 @@
 //! Kinds that Terraform manages: ServiceMapping entries over a provider's schema.
 //!
-//! Each entry first becomes a [`Draft`] by itself. References are bound once all drafts exist.
+//! Each entry first becomes a [`ResourceTree`] by itself. References are bound once all trees exist.
 
+mod bind;
+mod cel;
 mod constraints;
-mod describe;
-mod draft;
+mod descriptor;
 mod entries;
 mod envelope;
-mod fit;
-mod links;
 mod overrides;
-mod recipes;
+mod references;
 mod roles;
-mod rules;
 mod secrets;
-mod structs;
+mod size_budget;
+mod tree;
+mod views;
 
 use std::collections::HashMap;
 
 use super::example;
-use super::rust_types::{self, Origin};
+use super::rust_types::{self, KindOrigin};
 use crate::diagnostics::Report;
 use crate::glue::Descriptor;
 use crate::glue::descriptor::Locality;
 use crate::load::Provider;
 use crate::model::{Kind, Terraform};
-use draft::Draft;
+use bind::BindTarget;
 use entries::Declared;
-use recipes::Readable;
-pub use secrets::looks_secret;
+use tree::ResourceTree;
 
 /// A kind whose entries have been applied to their schemas.
-struct KindDraft<'a> {
+struct KindTrees<'a> {
     declared: Declared<'a>,
     /// One per entry whose Terraform type exists.
-    drafts: Vec<Draft>,
+    trees: Vec<ResourceTree>,
 }
 
 /// What a reference can name, by group and kind.
@@ -42,7 +41,7 @@ type Targets<'a> = HashMap<(&'a str, &'a str), Target<'a>>;
 
 #[derive(Clone, Copy)]
 enum Target<'a> {
-    Managed(&'a KindDraft<'a>),
+    Managed(&'a KindTrees<'a>),
     Imported(&'a Kind),
 }
 
@@ -51,19 +50,19 @@ pub fn kinds(providers: &[Provider], imported: &[Kind], report: &mut Report) -> 
         .iter()
         .flat_map(|provider| entries::declared_kinds(provider, report))
         .collect();
-    let drafts = report.par_map(declared, |declared, report| {
-        let drafts = declared
+    let trees = report.par_map(declared, |declared, report| {
+        let trees = declared
             .entries
             .iter()
-            .filter_map(|entry| Draft::new(declared.provider, entry, report))
+            .filter_map(|entry| ResourceTree::new(declared.provider, entry, report))
             .collect();
-        KindDraft { declared, drafts }
+        KindTrees { declared, trees }
     });
     providers
         .iter()
         .for_each(|provider| overrides::check_provider_wide(provider, report));
 
-    let managed = drafts
+    let managed = trees
         .iter()
         .map(|kind| (&kind.declared.names, Target::Managed(kind)));
     let targets = imported
@@ -74,18 +73,18 @@ pub fn kinds(providers: &[Provider], imported: &[Kind], report: &mut Report) -> 
         .map(|(names, target)| ((names.group.as_str(), names.kind.as_str()), target))
         .collect();
     report
-        .par_map(&drafts, |draft, report| kind(draft, &targets, report))
+        .par_map(&trees, |tree, report| kind(tree, &targets, report))
         .into_iter()
         .flatten()
         .collect()
 }
 
-fn kind(kind: &KindDraft, targets: &Targets, report: &mut Report) -> Option<Kind> {
-    let KindDraft { declared, drafts } = kind;
-    let (first, storage) = (drafts.first()?, declared.versions.first()?);
-    let variants = drafts
+fn kind(kind: &KindTrees, targets: &Targets, report: &mut Report) -> Option<Kind> {
+    let KindTrees { declared, trees } = kind;
+    let (first, storage) = (trees.first()?, declared.versions.first()?);
+    let variants = trees
         .iter()
-        .map(|draft| describe::variant(draft, declared.provider, targets, report))
+        .map(|tree| descriptor::variant(tree, declared.provider, targets, report))
         .collect();
     let descriptor = Descriptor {
         provider: declared.provider.schema.as_ref()?.address.clone(),
@@ -94,22 +93,22 @@ fn kind(kind: &KindDraft, targets: &Targets, report: &mut Report) -> Option<Kind
         variants,
     };
 
-    let own: Vec<_> = drafts
+    let own: Vec<_> = trees
         .iter()
-        .map(|draft| structs::of(draft, declared.scope, report))
+        .map(|tree| views::of(tree, declared.scope, report))
         .collect();
     let example = example_of(declared, first, storage, &own);
     // Entries that no locality tells apart have been reported, and are not meant to be united.
-    if drafts.len() > 1
-        && drafts
+    if trees.len() > 1
+        && trees
             .iter()
-            .any(|draft| draft.resource.locationality.is_none())
+            .any(|tree| tree.resource.locationality.is_none())
     {
         return None;
     }
-    let structs = structs::united(own, declared, report)?;
-    let schema = envelope::schema(declared, drafts, structs, rules::of(drafts, report));
-    let (crd, apply) = fit::crd(declared, drafts, &schema, report);
+    let structs = views::united(own, declared, report)?;
+    let schema = envelope::schema(declared, trees, structs, cel::of(trees, report));
+    let (crd, apply) = size_budget::crd(declared, trees, &schema, report);
     let schemas = declared
         .versions
         .iter()
@@ -120,10 +119,10 @@ fn kind(kind: &KindDraft, targets: &Targets, report: &mut Report) -> Option<Kind
         scope: declared.scope,
         service: declared.service.clone(),
         span: declared.span.clone(),
-        versions: rust_types::versions(&declared.names, Origin::Terraform, schemas),
+        versions: rust_types::versions(&declared.names, KindOrigin::Terraform, schemas),
         terraform: Some(Terraform {
             descriptor,
-            traces: drafts.iter().map(|draft| draft.traces.clone()).collect(),
+            traces: trees.iter().map(|tree| tree.traces.clone()).collect(),
         }),
         crd,
         apply,
@@ -134,9 +133,9 @@ fn kind(kind: &KindDraft, targets: &Targets, report: &mut Report) -> Option<Kind
 /// The example suits the first variant, which may require more than the CRD can.
 fn example_of(
     declared: &Declared,
-    first: &Draft,
+    first: &ResourceTree,
     version: &str,
-    structs: &[structs::Structs],
+    structs: &[views::Structs],
 ) -> serde_json::Value {
     use crate::model::schema::{Property, Schema};
     let parameters = structs.first().map(|own| Property {
@@ -169,21 +168,21 @@ impl Target<'_> {
     }
 
     /// The forms that an object of the kind can take, with the locality of each.
-    fn readables(&self, version: &str) -> Vec<(Option<Locality>, Readable<'_>)> {
+    fn readables(&self, version: &str) -> Vec<(Option<Locality>, BindTarget<'_>)> {
         match self {
             Self::Managed(kind) => kind
-                .drafts
+                .trees
                 .iter()
-                .map(|draft| {
+                .map(|tree| {
                     (
-                        draft.resource.locationality.as_deref().copied(),
-                        Readable::Managed(draft),
+                        tree.resource.locationality.as_deref().copied(),
+                        BindTarget::Managed(tree),
                     )
                 })
                 .collect(),
             Self::Imported(kind) => {
                 let own = kind.versions.iter().filter(|own| own.name == version);
-                own.map(|own| (None, Readable::Imported(&kind.names.kind, &own.schema)))
+                own.map(|own| (None, BindTarget::Imported(&kind.names.kind, &own.schema)))
                     .collect()
             }
         }

@@ -4,33 +4,33 @@
 
 use std::collections::BTreeMap;
 
-use super::draft::{Draft, Node, insert};
+use super::tree::{FieldNode, ResourceTree, insert};
 use crate::diagnostics::{Report, Spanned};
-use crate::glue::descriptor::{Field, Layer, Leaf, Presence, Secret, Source};
+use crate::glue::descriptor::{Field, FieldSource, Layer, Leaf, Presence, Secret};
 use crate::load::Provider;
 use crate::load::mapping::Text;
 use crate::load::overrides::FieldOverride;
 use crate::load::terraform::Attribute;
 
-pub fn apply(draft: &mut Draft, provider: &Provider, report: &mut Report) {
-    let resource = draft.resource.clone();
-    inject(draft, provider, report);
+pub fn apply(tree: &mut ResourceTree, provider: &Provider, report: &mut Report) {
+    let resource = tree.resource.clone();
+    inject(tree, provider, report);
     let (wide, own) = (&provider.file.fields.0, &resource.fields.0);
     for (path, rule) in own {
         rule.removed
             .iter()
-            .for_each(|expression| keep_removed(draft, path, expression, report));
+            .for_each(|expression| keep_removed(tree, path, expression, report));
     }
 
     let mut rules = BTreeMap::<&str, (Option<&FieldOverride>, Option<&FieldOverride>)>::new();
     for (path, rule) in wide {
-        if draft.node(path).is_some() {
-            draft.trace(path, &path.span, "overrides the field in every resource");
+        if tree.node(path).is_some() {
+            tree.trace(path, &path.span, "overrides the field in every resource");
             rules.entry(path).or_default().0 = Some(rule);
         }
     }
     for (path, rule) in own {
-        if draft
+        if tree
             .claim(path, "`fields`", "overrides the field", report)
             .is_some()
         {
@@ -40,7 +40,7 @@ pub fn apply(draft: &mut Draft, provider: &Provider, report: &mut Report) {
     // Members come before their parents, so that `opaque` sees which of them are secret.
     for (path, (wide, own)) in rules.into_iter().rev() {
         let is_ignored = resource.ignores(path);
-        let (Some(node), Some(base), false) = (draft.node_mut(path), wide.or(own), is_ignored)
+        let (Some(node), Some(base), false) = (tree.node_mut(path), wide.or(own), is_ignored)
         else {
             continue;
         };
@@ -106,11 +106,11 @@ pub fn check_provider_wide(provider: &Provider, report: &mut Report) {
     }
 }
 
-fn inject(draft: &mut Draft, provider: &Provider, report: &mut Report) {
+fn inject(tree: &mut ResourceTree, provider: &Provider, report: &mut Report) {
     for (name, injected) in &provider.file.injected_fields.0 {
-        let mut node = Node::plain(name, injected.scalar.into(), Source::Injected);
+        let mut node = FieldNode::plain(name, injected.scalar.into(), FieldSource::Injected);
         if !name.contains('_') {
-            node.field.json.clone_from(name);
+            node.field.json_name.clone_from(name);
         }
         node.field.presence = if injected.required {
             Presence::Required
@@ -118,12 +118,12 @@ fn inject(draft: &mut Draft, provider: &Provider, report: &mut Report) {
             Presence::Optional
         };
         node.description = injected.description.as_deref().map(Into::into);
-        draft.trace(name, &name.span, "injects the field");
-        if !insert(&mut draft.nodes, node) {
+        tree.trace(name, &name.span, "injects the field");
+        if !insert(&mut tree.nodes, node) {
             report
                 .error(
                     &name.span,
-                    format!("`{}` has a field `{name}` of its own", draft.resource.name),
+                    format!("`{}` has a field `{name}` of its own", tree.resource.name),
                 )
                 .help("shape the real field under `fields` instead");
         }
@@ -131,14 +131,14 @@ fn inject(draft: &mut Draft, provider: &Provider, report: &mut Report) {
 }
 
 fn keep_removed(
-    draft: &mut Draft,
+    tree: &mut ResourceTree,
     path: &Text,
     expression: &Spanned<serde_json::Value>,
     report: &mut Report,
 ) {
     let (parent, name) = path.rsplit_once('.').unwrap_or(("", path));
     let mut node = match Attribute::of_type(name.into(), expression) {
-        Ok(attribute) => Node::new(&Attribute {
+        Ok(attribute) => FieldNode::new(&Attribute {
             deprecated: true,
             ..attribute
         }),
@@ -149,26 +149,26 @@ fn keep_removed(
             return;
         }
     };
-    node.field.source = Source::Unsent;
+    node.field.source = FieldSource::Unsent;
     node.description =
         Some("The provider no longer has this field, so its value is not used.".into());
     let level = if parent.is_empty() {
-        Some(&mut draft.nodes)
+        Some(&mut tree.nodes)
     } else {
-        draft.node_mut(parent).map(|parent| &mut parent.children)
+        tree.node_mut(parent).map(|parent| &mut parent.children)
     };
     if level.is_some_and(|level| !insert(level, node)) {
         report
             .error(
                 &expression.span,
-                format!("`{}` still has the field `{path}`", draft.resource.name),
+                format!("`{}` still has the field `{path}`", tree.resource.name),
             )
             .help("take `removed` out");
     }
 }
 
 struct Shaper<'a> {
-    node: &'a mut Node,
+    node: &'a mut FieldNode,
     path: &'a str,
     /// The keys that the resource itself states.
     own: Option<&'a FieldOverride>,
@@ -182,7 +182,7 @@ impl Shaper<'_> {
             field.secret = sensitive.then(|| field.secret.unwrap_or(Secret::Sensitive));
         }
         if let Some(name) = &rule.rename {
-            field.json.clone_from(name);
+            field.json_name.clone_from(name);
         }
         field.identifier = rule.identifier.as_deref() == Some(&true);
         // The server could refuse a copied value that breaks the field's constraints.
@@ -287,7 +287,7 @@ impl Shaper<'_> {
         if let Some(secret) = first_secret(self.node) {
             let parent = self
                 .path
-                .strip_suffix(&self.node.field.name)
+                .strip_suffix(&self.node.field.terraform_name)
                 .unwrap_or_default();
             self.report
                 .error(
@@ -306,21 +306,21 @@ impl Shaper<'_> {
     }
 }
 
-fn first_secret(node: &Node) -> Option<String> {
+fn first_secret(node: &FieldNode) -> Option<String> {
     match node.field.secret {
-        Some(_) => Some(node.field.name.clone()),
+        Some(_) => Some(node.field.terraform_name.clone()),
         None => node
             .children
             .iter()
             .find_map(first_secret)
-            .map(|inner| format!("{}.{inner}", node.field.name)),
+            .map(|inner| format!("{}.{inner}", node.field.terraform_name)),
     }
 }
 
 /// The paths to `object` types and dynamic values, which even free-form JSON must have converted.
-fn skeleton(node: &Node) -> Option<Field> {
-    let bare = |node: &Node| Field {
-        name: node.field.name.clone(),
+fn skeleton(node: &FieldNode) -> Option<Field> {
+    let bare = |node: &FieldNode| Field {
+        terraform_name: node.field.terraform_name.clone(),
         layers: node.field.layers.clone(),
         leaf: node.field.leaf,
         ..Field::default()

@@ -1,9 +1,9 @@
 //! The keys of an entry that feed a field from somewhere other than the spec, or take it away.
 
-use super::draft::{Draft, Node, insert};
+use super::tree::{FieldNode, ResourceTree, insert};
 use crate::diagnostics::{Report, Spanned};
-use crate::glue::Recipe;
-use crate::glue::descriptor::{Layer, Leaf, Locality, Naming, Presence, Source};
+use crate::glue::ValueExpr;
+use crate::glue::descriptor::{FieldSource, Layer, Leaf, Locality, Naming, Presence};
 use crate::load::mapping::{ParentType, Resource, TemplateKey, Text, is_within};
 use crate::lower::clashes::Claims;
 
@@ -58,12 +58,12 @@ impl NameSource {
     }
 }
 
-pub fn apply(draft: &mut Draft, report: &mut Report) {
-    let resource = draft.resource.clone();
-    locality(draft);
-    names(draft, &resource, report);
+pub fn apply(tree: &mut ResourceTree, report: &mut Report) {
+    let resource = tree.resource.clone();
+    locality(tree);
+    names(tree, &resource, report);
     for path in &resource.mutable_but_unreadable_fields {
-        if let Some(node) = draft.claim(
+        if let Some(node) = tree.claim(
             path,
             "`mutableButUnreadableFields`",
             "marks the field as unreadable",
@@ -80,7 +80,7 @@ pub fn apply(draft: &mut Draft, report: &mut Report) {
         ),
     ] {
         for path in paths {
-            draft.check_path(path, &path.span, key, report);
+            tree.check_path(path, &path.span, key, report);
         }
     }
     if let Some(path) = resource
@@ -89,10 +89,10 @@ pub fn apply(draft: &mut Draft, report: &mut Report) {
         .and_then(|mapping| mapping.labels.as_ref())
     {
         feed(
-            draft,
+            tree,
             path,
             "`metadataMapping.labels`",
-            Source::Labels,
+            FieldSource::Labels,
             None,
             report,
         );
@@ -100,15 +100,15 @@ pub fn apply(draft: &mut Draft, report: &mut Report) {
 }
 
 /// Runs after references are planned, since a hierarchical reference is named by its key.
-pub fn apply_parents(draft: &mut Draft, domain: &str, report: &mut Report) {
-    let resource = draft.resource.clone();
+pub fn apply_parents(tree: &mut ResourceTree, domain: &str, report: &mut Report) {
+    let resource = tree.resource.clone();
     for path in &resource.directives {
         let annotation = format!("{domain}/{}", path.replace('_', "-"));
         feed(
-            draft,
+            tree,
             path,
             "`directives`",
-            Source::Directive(annotation),
+            FieldSource::Directive(annotation),
             None,
             report,
         );
@@ -135,9 +135,9 @@ pub fn apply_parents(draft: &mut Draft, domain: &str, report: &mut Report) {
             reference.key.as_ref() == Some(key) && !path.contains('.') && !key.contains('.')
         }) {
             Some((path, reference)) => {
-                draft.trace(path, &key.span, "makes the field a parent");
+                tree.trace(path, &key.span, "makes the field a parent");
                 parent(
-                    draft,
+                    tree,
                     path,
                     fallback(domain, parent_type.value, &reference.value_template, true),
                 );
@@ -166,7 +166,7 @@ pub fn apply_parents(draft: &mut Draft, domain: &str, report: &mut Report) {
             .hierarchical_references
             .iter()
             .any(|own| own.parent_type == *parent_type);
-        let fault = match draft.claim(
+        let fault = match tree.claim(
             path,
             "`containers`",
             "gives the field an annotation to fall back to",
@@ -186,7 +186,7 @@ pub fn apply_parents(draft: &mut Draft, domain: &str, report: &mut Report) {
             Some(node) if node.fallback.is_some() && container.value_template.is_none() => continue,
             Some(_) => {
                 parent(
-                    draft,
+                    tree,
                     path,
                     fallback(domain, parent_type.value, &container.value_template, false),
                 );
@@ -196,7 +196,7 @@ pub fn apply_parents(draft: &mut Draft, domain: &str, report: &mut Report) {
         report.error(&path.span, format!("the container `{path}` {fault}"));
     }
     for path in &resource.ignored_fields {
-        ignore(draft, path, report);
+        ignore(tree, path, report);
     }
 }
 
@@ -214,8 +214,8 @@ fn fallback(
     })
 }
 
-fn parent(draft: &mut Draft, path: &str, fallback: Option<Fallback>) {
-    let Some(node) = draft
+fn parent(tree: &mut ResourceTree, path: &str, fallback: Option<Fallback>) {
+    let Some(node) = tree
         .node_mut(path)
         .filter(|node| node.field.in_parameters())
     else {
@@ -225,14 +225,14 @@ fn parent(draft: &mut Draft, path: &str, fallback: Option<Fallback>) {
         node.field.presence = Presence::Optional;
     }
     node.fallback = fallback.map(Box::new);
-    if !draft.parents.iter().any(|known| known == path) {
-        draft.parents.push(path.into());
+    if !tree.parents.iter().any(|known| known == path) {
+        tree.parents.push(path.into());
     }
 }
 
-fn ignore(draft: &mut Draft, path: &Text, report: &mut Report) {
-    let name = draft.resource.name.clone();
-    let Some(node) = draft.claim(path, "`ignoredFields`", "ignores the field", report) else {
+fn ignore(tree: &mut ResourceTree, path: &Text, report: &mut Report) {
+    let name = tree.resource.name.clone();
+    let Some(node) = tree.claim(path, "`ignoredFields`", "ignores the field", report) else {
         return;
     };
     if node.field.presence == Presence::Required {
@@ -243,42 +243,42 @@ fn ignore(draft: &mut Draft, path: &Text, report: &mut Report) {
             )
             .help("such a kind can only observe existing resources");
     }
-    (node.field.source, node.link, node.fallback) = (Source::Ignored, None, None);
-    draft.parents.retain(|parent| *parent != path.value);
+    (node.field.source, node.reference, node.fallback) = (FieldSource::Ignored, None, None);
+    tree.parents.retain(|parent| *parent != path.value);
 }
 
-fn locality(draft: &mut Draft) {
-    let Some(locality) = draft.resource.locationality.clone() else {
+fn locality(tree: &mut ResourceTree) {
+    let Some(locality) = tree.resource.locationality.clone() else {
         return;
     };
     for (name, fed_by) in [("region", Locality::Regional), ("zone", Locality::Zonal)] {
-        if let Some(node) = draft.node_mut(name) {
+        if let Some(node) = tree.node_mut(name) {
             node.field.source = if locality.value == fed_by {
-                Source::Name(Box::new(Recipe::Input("/location".into())))
+                FieldSource::Name(Box::new(ValueExpr::Input("/location".into())))
             } else {
-                Source::Ignored
+                FieldSource::Ignored
             };
-            draft.trace(name, &locality.span, "replaces the field by `location`");
+            tree.trace(name, &locality.span, "replaces the field by `location`");
         }
     }
-    let mut location = Node::plain("location", Leaf::String, Source::Location);
+    let mut location = FieldNode::plain("location", Leaf::String, FieldSource::Location);
     location.description = Some(
         "Where the resource lives: `global`, a region or a zone, as far as the kind supports each."
             .into(),
     );
-    insert(&mut draft.nodes, location);
-    draft.trace("location", &locality.span, "adds the field");
-    if let Some(node) = draft.node_mut("location") {
+    insert(&mut tree.nodes, location);
+    tree.trace("location", &locality.span, "adds the field");
+    if let Some(node) = tree.node_mut("location") {
         if node.field.presence == Presence::ReadOnly {
-            node.field.source = Source::Location;
+            node.field.source = FieldSource::Location;
         }
         (node.field.presence, node.field.identifier) = (Presence::Required, true);
     }
 }
 
-fn names(draft: &mut Draft, resource: &Resource, report: &mut Report) {
+fn names(tree: &mut ResourceTree, resource: &Resource, report: &mut Report) {
     if let Some(path) = &resource.server_generated_id_field {
-        draft.claim(
+        tree.claim(
             path,
             "`serverGeneratedIDField`",
             "says that the server picks the value",
@@ -290,36 +290,36 @@ fn names(draft: &mut Draft, resource: &Resource, report: &mut Report) {
         naming,
         template,
         ..
-    } = &draft.name_source;
+    } = &tree.name_source;
     let (named, naming, template) = (field.clone(), *naming, template.clone());
     let mapping = resource.metadata_mapping.as_ref();
     let mapped = mapping.and_then(|mapping| mapping.name.as_ref());
-    if let Some(path) = mapped.filter(|path| **path != named || draft.node(path).is_none()) {
+    if let Some(path) = mapped.filter(|path| **path != named || tree.node(path).is_none()) {
         let template = mapping.and_then(|mapping| mapping.name_value_template.clone());
         feed(
-            draft,
+            tree,
             path,
             "`metadataMapping.name`",
-            Source::Name(Box::new(Recipe::ObjectName)),
+            FieldSource::Name(Box::new(ValueExpr::ObjectName)),
             template,
             report,
         );
     }
-    let is_required = draft
+    let is_required = tree
         .node(&named)
         .is_some_and(|node| node.field.presence == Presence::Required);
     let recipe = match naming {
         Naming::User => chosen_name(),
         // A name that the server picks is not sent, unless the provider demands it all the same.
         Naming::Provider if is_required => chosen_name(),
-        Naming::Provider => Recipe::NotCreated,
+        Naming::Provider => ValueExpr::NotCreated,
     };
-    if resource.resource_id.is_some() || mapped == Some(&named) && draft.node(&named).is_some() {
+    if resource.resource_id.is_some() || mapped == Some(&named) && tree.node(&named).is_some() {
         feed(
-            draft,
+            tree,
             &named,
             "`resourceID`",
-            Source::Name(Box::new(recipe)),
+            FieldSource::Name(Box::new(recipe)),
             template,
             report,
         );
@@ -327,33 +327,33 @@ fn names(draft: &mut Draft, resource: &Resource, report: &mut Report) {
 }
 
 /// The external name, where the user chooses it.
-pub fn chosen_name() -> Recipe {
-    Recipe::First(vec![Recipe::ExternalName, Recipe::ObjectName])
+pub fn chosen_name() -> ValueExpr {
+    ValueExpr::First(vec![ValueExpr::ExternalName, ValueExpr::ObjectName])
 }
 
-fn is_scalar(node: &Node) -> bool {
+fn is_scalar(node: &FieldNode) -> bool {
     node.field.layers.is_empty() && node.field.leaf.is_scalar()
 }
 
 /// Feeds a field from the object's metadata. An output is only noted, and stays in status.
 fn feed(
-    draft: &mut Draft,
+    tree: &mut ResourceTree,
     path: &Text,
     key: &str,
-    source: Source,
+    source: FieldSource,
     template: TemplateKey,
     report: &mut Report,
 ) {
-    let is_ignored = draft.resource.ignores(path);
+    let is_ignored = tree.resource.ignores(path);
     let effect = match source {
-        Source::Labels => "feeds the field from `metadata.labels`",
-        Source::Directive(_) => "feeds the field from an annotation",
+        FieldSource::Labels => "feeds the field from `metadata.labels`",
+        FieldSource::Directive(_) => "feeds the field from an annotation",
         _ => "feeds the field from the object's name or external name",
     };
-    if draft.claim(path, key, effect, report).is_none() || is_ignored {
+    if tree.claim(path, key, effect, report).is_none() || is_ignored {
         return;
     }
-    let chain = draft.chain(path);
+    let chain = tree.chain(path);
     let Some((node, parents)) = chain.split_last() else {
         return;
     };
@@ -367,7 +367,8 @@ fn feed(
         {
             Some("is inside a list, a map or an opaque field")
         }
-        Source::Labels => (node.field.layers != [Layer::Map] || node.field.leaf != Leaf::String)
+        FieldSource::Labels => (node.field.layers != [Layer::Map]
+            || node.field.leaf != Leaf::String)
             .then_some("is not a map of strings"),
         _ => (!is_scalar(node)).then_some("is not a string, a number or a boolean"),
     };
@@ -381,14 +382,14 @@ fn feed(
         .all(|node| node.field.presence != Presence::ReadOnly)
     {
         for (end, _) in path.match_indices('.') {
-            if let Some(parent) = draft.node_mut(&path[..end]) {
+            if let Some(parent) = tree.node_mut(&path[..end]) {
                 parent.field.implied = !parent.children.iter().any(|child| {
-                    child.is_needed() && !is_within(&path[end + 1..], &child.field.name)
+                    child.is_needed() && !is_within(&path[end + 1..], &child.field.terraform_name)
                 });
             }
         }
-        if let Some(node) = draft.node_mut(path) {
-            (node.field.source, *node.template, node.link) = (source, template, None);
+        if let Some(node) = tree.node_mut(path) {
+            (node.field.source, *node.template, node.reference) = (source, template, None);
         }
     }
 }

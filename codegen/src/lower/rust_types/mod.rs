@@ -16,24 +16,28 @@ use crate::model::{KindNames, Version};
 use crate::names::{Ident, distinct};
 pub use base::is_same_sort;
 use base::{Definition, base_of};
-use tree::Tree;
+use tree::ModuleTree;
 
 const UNKNOWN_FIELDS: &str = "unknownFields";
 /// The root's other properties are written by `support::Resource`.
 const HEADER: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub enum KindOrigin {
     Terraform,
     Imported,
 }
 
-pub fn versions(names: &KindNames, origin: Origin, schemas: Vec<(String, Schema)>) -> Vec<Version> {
-    let mut builder = Builder {
+pub fn versions(
+    names: &KindNames,
+    origin: KindOrigin,
+    schemas: Vec<(String, Schema)>,
+) -> Vec<Version> {
+    let mut builder = TypeBuilder {
         kind: names.rust_type(),
         origin,
         root: Vec::new(),
-        tree: Tree::default(),
+        tree: ModuleTree::default(),
         shapes: HashMap::new(),
     };
     let mut seen_modules = HashMap::new();
@@ -51,12 +55,12 @@ pub fn versions(names: &KindNames, origin: Origin, schemas: Vec<(String, Schema)
     schemas.into_iter().map(version).collect()
 }
 
-struct Builder {
+struct TypeBuilder {
     kind: Ident,
-    origin: Origin,
+    origin: KindOrigin,
     /// The kind's module, from the crate's root.
     root: Vec<Ident>,
-    tree: Tree,
+    tree: ModuleTree,
     /// Each shape's number, and the path of the type that defines it.
     shapes: HashMap<Shape, (usize, Vec<Ident>)>,
 }
@@ -65,13 +69,13 @@ struct Builder {
 type ModulePath<'s> = Vec<(Ident, &'s str)>;
 
 /// Where a type goes, and where the types of its members go.
-struct Site<'s> {
+struct TypeSite<'s> {
     module: ModulePath<'s>,
     name: Ident,
-    members: Members<'s>,
+    members: MemberNaming<'s>,
 }
 
-enum Members<'s> {
+enum MemberNaming<'s> {
     /// `spec` and `status` take the kind's name.
     OfRoot,
     /// `forProvider` and its two siblings do too.
@@ -92,12 +96,12 @@ enum Shape {
 
 type MemberShape = (String, Vec<Wrapper>, Result<usize, Base>);
 
-impl Builder {
+impl TypeBuilder {
     fn resource(&mut self, schema: &Schema) {
-        let site = Site {
+        let site = TypeSite {
             module: Vec::new(),
             name: self.kind.clone(),
-            members: Members::OfRoot,
+            members: MemberNaming::OfRoot,
         };
         let list = Item {
             name: self.kind.with_suffix("List"),
@@ -138,12 +142,12 @@ impl Builder {
         &mut self,
         schema: &Schema,
         properties: &[&'s Property],
-        site: &Site<'s>,
+        site: &TypeSite<'s>,
         keeps_unknown: bool,
     ) -> (Record, Vec<MemberShape>) {
         let mut names = Vec::from_iter(properties.iter().map(|property| property.name.as_str()));
         // It takes part so that no property can take its identifier.
-        names.extend(matches!(site.members, Members::OfRoot).then_some("metadata"));
+        names.extend(matches!(site.members, MemberNaming::OfRoot).then_some("metadata"));
         let unknown = keeps_unknown.then(|| {
             let plain = Ident::field(UNKNOWN_FIELDS);
             if names.iter().any(|name| Ident::field(name) == plain) {
@@ -153,7 +157,7 @@ impl Builder {
             }
         });
         let fields = distinct(&names, Ident::field);
-        let is_view = matches!(site.members, Members::View(_));
+        let is_view = matches!(site.members, MemberNaming::View(_));
         let defining = properties
             .iter()
             .filter(|property| !is_view && base_of(property.schema.element(), false).is_err());
@@ -184,7 +188,7 @@ impl Builder {
     fn member<'s>(
         &mut self,
         property: &'s Property,
-        parent: &Site<'s>,
+        parent: &TypeSite<'s>,
         name: Ident,
         type_name: Option<&Ident>,
         outer: Option<Wrapper>,
@@ -207,7 +211,7 @@ impl Builder {
                     schema = values;
                 }
                 (Some(JsonType::Object), ..)
-                    if schema.properties().is_empty() && self.origin == Origin::Imported =>
+                    if schema.properties().is_empty() && self.origin == KindOrigin::Imported =>
                 {
                     wrappers.push(Wrapper::Map);
                     break Ok(Base::Support(SupportType::Json));
@@ -247,55 +251,55 @@ impl Builder {
 
     fn site<'s>(
         &self,
-        parent: &Site<'s>,
+        parent: &TypeSite<'s>,
         property: &'s Property,
         field: &Ident,
         type_name: Option<&Ident>,
         definition: Definition,
-    ) -> Site<'s> {
+    ) -> TypeSite<'s> {
         let own_module = |outer: &ModulePath<'s>| {
             [&outer[..], &[(field.as_module(), property.name.as_str())]].concat()
         };
         let type_name = || type_name.unwrap_or(field).clone();
-        let at_root = |name, members| Site {
+        let at_root = |name, members| TypeSite {
             module: Vec::new(),
             name,
             members,
         };
-        let view = |view| at_root(self.kind.with_suffix(view), Members::View(view));
+        let view = |view| at_root(self.kind.with_suffix(view), MemberNaming::View(view));
         match (&parent.members, property.name.as_str()) {
-            (Members::OfEnvelope, "forProvider") => view("Parameters"),
-            (Members::OfEnvelope, "initProvider") => view("InitParameters"),
-            (Members::OfEnvelope, _) => view("Observation"),
-            (Members::OfRoot, _) => {
+            (MemberNaming::OfEnvelope, "forProvider") => view("Parameters"),
+            (MemberNaming::OfEnvelope, "initProvider") => view("InitParameters"),
+            (MemberNaming::OfEnvelope, _) => view("Observation"),
+            (MemberNaming::OfRoot, _) => {
                 let suffix = if type_name().bare() == "List" {
                     Ident::reserved("List")
                 } else {
                     type_name()
                 };
-                let members = if self.origin == Origin::Terraform {
-                    Members::OfEnvelope
+                let members = if self.origin == KindOrigin::Terraform {
+                    MemberNaming::OfEnvelope
                 } else {
-                    Members::Named(own_module(&Vec::new()))
+                    MemberNaming::Named(own_module(&Vec::new()))
                 };
                 at_root(self.kind.with_suffix(suffix.bare()), members)
             }
-            (Members::View(view), _) => {
+            (MemberNaming::View(view), _) => {
                 let name = if definition == Definition::Enum {
                     "Value"
                 } else {
                     view
                 };
-                Site {
+                TypeSite {
                     module: own_module(&parent.module),
                     name: Ident::kind(name),
-                    members: Members::View(view),
+                    members: MemberNaming::View(view),
                 }
             }
-            (Members::Named(module), _) => Site {
+            (MemberNaming::Named(module), _) => TypeSite {
                 module: module.clone(),
                 name: type_name(),
-                members: Members::Named(own_module(module)),
+                members: MemberNaming::Named(own_module(module)),
             },
         }
     }
@@ -305,7 +309,7 @@ impl Builder {
         &mut self,
         schema: &'s Schema,
         property: &Property,
-        site: &Site<'s>,
+        site: &TypeSite<'s>,
         definition: Definition,
         inherits_unknown: bool,
     ) -> usize {

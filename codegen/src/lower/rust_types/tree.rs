@@ -7,16 +7,16 @@ use crate::names::Ident;
 
 /// A module that is being filled. Each item has its shape's number.
 #[derive(Default)]
-pub struct Tree {
+pub struct ModuleTree {
     pub items: Vec<(Item, Option<usize>)>,
-    children: BTreeMap<Ident, (String, Tree)>,
+    children: BTreeMap<Ident, (String, ModuleTree)>,
 }
 
 /// The names and shapes in a module, with the numbers of its children's signatures.
 type Signature = (Vec<(Ident, Option<usize>)>, Vec<(Ident, usize)>);
 type SeenModules = HashMap<Signature, (usize, Vec<Ident>)>;
 
-impl Tree {
+impl ModuleTree {
     pub fn at(&mut self, path: &[(Ident, &str)]) -> &mut Self {
         path.iter().fold(self, |tree, (name, json_name)| {
             &mut tree

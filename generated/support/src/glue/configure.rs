@@ -7,12 +7,12 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::descriptor::{Field, Leaf, Presence, Source};
+use super::descriptor::{Field, FieldSource, Leaf, Presence};
 use super::nesting::{FOR_PROVIDER, Path, each_terraform_object, member, to_terraform};
-use super::recipe::Outcome;
 use super::resolve::{is_binding, is_optional};
 use super::subject::is_being_deleted;
-use super::{Error, Inputs, JsonMap, Recipe, Result, Subject, scalar};
+use super::value_expr::Evaluated;
+use super::{Error, Inputs, JsonMap, Result, Subject, ValueExpr, scalar};
 
 /// The label of every resource block. An object's name may not be a valid one.
 pub const RESOURCE_LABEL: &str = "this";
@@ -72,7 +72,7 @@ impl Subject<'_> {
 
     /// The arguments in Terraform form, not yet escaped.
     pub(super) fn arguments(&self, parameters: &Value, inputs: &Inputs) -> Result<Value> {
-        let builder = Builder {
+        let builder = ArgumentBuilder {
             subject: *self,
             inputs,
             needs_inputs: self.policies()?.needs_inputs(),
@@ -83,13 +83,13 @@ impl Subject<'_> {
     }
 }
 
-struct Builder<'a> {
+struct ArgumentBuilder<'a> {
     subject: Subject<'a>,
     inputs: &'a Inputs,
     needs_inputs: bool,
 }
 
-impl Builder<'_> {
+impl ArgumentBuilder<'_> {
     fn object(&self, fields: &[Field], parameters: &Value, path: &Path) -> Result<JsonMap> {
         let mut body = JsonMap::new();
         for field in fields
@@ -97,29 +97,36 @@ impl Builder<'_> {
             .filter(|field| field.presence != Presence::ReadOnly)
         {
             let value = match &field.source {
-                Source::Spec => self.given(field, parameters, path)?,
-                Source::Name(recipe) => self.fed(field, recipe)?,
-                Source::Directive(key) => self.fed(field, &Recipe::Annotation(key.clone()))?,
-                Source::Labels => self.labels(),
-                Source::Location | Source::Injected | Source::Unsent | Source::Ignored => None,
+                FieldSource::Spec => self.given(field, parameters, path)?,
+                FieldSource::Name(recipe) => self.fed(field, recipe)?,
+                FieldSource::Directive(key) => {
+                    self.fed(field, &ValueExpr::Annotation(key.clone()))?
+                }
+                FieldSource::Labels => self.labels(),
+                FieldSource::Location
+                | FieldSource::Injected
+                | FieldSource::Unsent
+                | FieldSource::Ignored => None,
             };
             if let Some(value) = value {
-                body.insert(field.name.clone(), value);
+                body.insert(field.terraform_name.clone(), value);
             }
         }
         Ok(body)
     }
 
     fn given(&self, field: &Field, parameters: &Value, parent: &Path) -> Result<Option<Value>> {
-        let path = parent.member(&field.json);
-        let value = member(parameters, &field.json);
-        if (field.link.is_some() || field.fallback.is_some())
+        let path = parent.member(&field.json_name);
+        let value = member(parameters, &field.json_name);
+        if (field.reference.is_some() || field.fallback.is_some())
             && !value.is_some_and(scalar::is_filled)
         {
             // A Ref that an optional Selector stored is optional too.
-            let is_forgiven = field.link_keys().any(|key| is_optional(&parameters[key]));
+            let is_forgiven = field
+                .reference_keys()
+                .any(|key| is_optional(&parameters[key]));
             let awaited = field
-                .link_keys()
+                .reference_keys()
                 .find(|key| !is_forgiven && is_binding(&parameters[*key]));
             if let Some(key) = awaited.filter(|_| !is_being_deleted(self.subject.object)) {
                 return Err(Error::Pending(parent.member(key).to_string()));
@@ -168,19 +175,19 @@ impl Builder<'_> {
         Ok(Some(value))
     }
 
-    fn fed(&self, field: &Field, recipe: &Recipe) -> Result<Option<Value>> {
+    fn fed(&self, field: &Field, recipe: &ValueExpr) -> Result<Option<Value>> {
         let leaf = field.sent_as.unwrap_or(field.leaf);
         let is_needed = field.presence == Presence::Required && self.needs_inputs;
         match recipe.follow(self.subject.context(self.inputs))? {
-            Outcome::Found(text) => {
+            Evaluated::Found(text) => {
                 let origin = match recipe {
-                    Recipe::Annotation(key) => format!("the annotation `{key}`"),
+                    ValueExpr::Annotation(key) => format!("the annotation `{key}`"),
                     _ => String::new(),
                 };
                 let fault = || {
                     unconvertible(
                         if origin.is_empty() {
-                            &field.name
+                            &field.terraform_name
                         } else {
                             &origin
                         },
@@ -191,10 +198,15 @@ impl Builder<'_> {
                     .map(Some)
                     .ok_or_else(fault)
             }
-            Outcome::Absent(name) if is_needed || matches!(field.source, Source::Name(_)) => Err(
-                Error::invalid(&field.json, format!("needs a value for `{name}`")),
-            ),
-            Outcome::Absent(_) | Outcome::NotCreated => Ok(None),
+            Evaluated::Absent(name)
+                if is_needed || matches!(field.source, FieldSource::Name(_)) =>
+            {
+                Err(Error::invalid(
+                    &field.json_name,
+                    format!("needs a value for `{name}`"),
+                ))
+            }
+            Evaluated::Absent(_) | Evaluated::NotCreated => Ok(None),
         }
     }
 
@@ -224,7 +236,7 @@ fn unconvertible(path: impl ToString, leaf: Leaf) -> Error {
 fn fill_members(field: &Field, body: &mut JsonMap) {
     if field.leaf == Leaf::Object {
         for member in field.fields.iter().filter(|member| member.in_terraform()) {
-            body.entry(&member.name).or_insert(Value::Null);
+            body.entry(&member.terraform_name).or_insert(Value::Null);
         }
     }
 }
@@ -235,7 +247,7 @@ fn fill_objects(field: &Field, value: &mut Value) {
         let Value::Object(body) = object else { return };
         fill_members(field, body);
         for member in field.fields.iter().filter(|member| member.leaf.is_object()) {
-            if let Some(value) = body.get_mut(&member.name) {
+            if let Some(value) = body.get_mut(&member.terraform_name) {
                 fill_objects(member, value);
             }
         }

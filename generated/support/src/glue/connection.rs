@@ -108,7 +108,7 @@ impl Variant {
             &ATTRIBUTES,
             &mut |field, holder, path| {
                 if field.secret == Some(Secret::Sensitive) {
-                    details.publish(field, &holder[&field.name], path);
+                    details.publish(field, &holder[&field.terraform_name], path);
                 }
             },
         );
@@ -124,11 +124,11 @@ pub(super) fn each_secret(
     visit: &mut dyn FnMut(&Field, &mut Value, &Path),
 ) {
     for field in fields.iter().filter(|field| field.in_terraform()) {
-        let path = path.member(&field.name);
+        let path = path.member(&field.terraform_name);
         if field.secret.is_some() {
             visit(field, attributes, &path);
         } else if let Some(value) = attributes
-            .get_mut(&field.name)
+            .get_mut(&field.terraform_name)
             .filter(|_| field.leaf.is_object())
         {
             each_terraform_object(&field.layers, value, &path, &mut |object, path| {

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Recipe;
+use super::ValueExpr;
 use super::template::Template;
 
 /// Everything that the support code knows about a kind that Terraform manages.
@@ -92,9 +92,9 @@ pub struct Identity {
     #[serde(default, skip_serializing_if = "is_default")]
     pub template: Option<Template>,
     /// Gives the external name.
-    pub external_name: Recipe,
+    pub external_name: ValueExpr,
     /// Gives the import ID.
-    pub import_id: Recipe,
+    pub import_id: ValueExpr,
     /// The import ID is the state's `id`, so the provider's importer need not run.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skip_import: bool,
@@ -122,7 +122,7 @@ pub struct Hints {
     pub reconciliation_interval_in_seconds: Option<u32>,
     /// Gives this resource's name as an IAM member.
     #[serde(skip_serializing_if = "is_default")]
-    pub iam_member: Option<Recipe>,
+    pub iam_member: Option<ValueExpr>,
     /// The API has no working read.
     #[serde(skip_serializing_if = "is_default")]
     pub unreadable: bool,
@@ -142,9 +142,11 @@ pub struct Hints {
 #[serde(rename_all = "camelCase", default)]
 pub struct Field {
     /// The Terraform name.
-    pub name: String,
+    #[serde(rename = "name")]
+    pub terraform_name: String,
     /// The name in Kubernetes. For a secret input this is the `xSecretRef` name.
-    pub json: String,
+    #[serde(rename = "json")]
+    pub json_name: String,
     /// The collections around the leaf, outermost first.
     #[serde(rename = "in", skip_serializing_if = "Vec::is_empty")]
     pub layers: Vec<Layer>,
@@ -159,7 +161,7 @@ pub struct Field {
     pub presence: Presence,
     /// Where the value comes from.
     #[serde(skip_serializing_if = "is_default")]
-    pub source: Source,
+    pub source: FieldSource,
     /// Set if the value must stay out of objects and logs.
     #[serde(skip_serializing_if = "is_default")]
     pub secret: Option<Secret>,
@@ -177,10 +179,10 @@ pub struct Field {
     pub implied: bool,
     /// Gives the value when the spec has none.
     #[serde(skip_serializing_if = "is_default")]
-    pub fallback: Option<Box<Recipe>>,
+    pub fallback: Option<Box<ValueExpr>>,
     /// How other objects can supply the value.
-    #[serde(skip_serializing_if = "is_default")]
-    pub link: Option<Box<Link>>,
+    #[serde(rename = "link", skip_serializing_if = "is_default")]
+    pub reference: Option<Box<FieldReference>>,
     /// For an opaque leaf, the parts of the real type that need converting.
     #[serde(skip_serializing_if = "is_default")]
     pub skeleton: Option<Box<Field>>,
@@ -192,19 +194,19 @@ pub struct Field {
 impl Field {
     /// Whether `spec.forProvider` has the field.
     pub fn in_parameters(&self) -> bool {
-        use Source::{Injected, Location, Spec, Unsent};
+        use FieldSource::{Injected, Location, Spec, Unsent};
         self.presence != Presence::ReadOnly
             && matches!(self.source, Spec | Unsent | Injected | Location)
     }
 
     /// Whether `spec.initProvider` has the field.
     pub fn in_init_parameters(&self) -> bool {
-        self.in_parameters() && !self.identifier && self.source != Source::Injected
+        self.in_parameters() && !self.identifier && self.source != FieldSource::Injected
     }
 
     /// Whether `status.atProvider` has the field.
     pub fn in_observation(&self) -> bool {
-        use Source::{Ignored, Injected, Name};
+        use FieldSource::{Ignored, Injected, Name};
         self.secret.is_none() && !matches!(self.source, Name(_) | Injected | Ignored)
     }
 
@@ -212,7 +214,7 @@ impl Field {
     pub fn in_terraform(&self) -> bool {
         !matches!(
             self.source,
-            Source::Unsent | Source::Injected | Source::Location
+            FieldSource::Unsent | FieldSource::Injected | FieldSource::Location
         )
     }
 
@@ -222,18 +224,18 @@ impl Field {
     }
 
     /// The keys that can stand in for the value: its Ref and Selector, or its `xFrom`.
-    pub fn link_keys(&self) -> impl Iterator<Item = &str> {
-        let keys = match self.link.as_deref() {
+    pub fn reference_keys(&self) -> impl Iterator<Item = &str> {
+        let keys = match self.reference.as_deref() {
             None => [None, None],
-            Some(Link::Direct(to)) => [Some(&to.ref_key), Some(&to.selector_key)],
-            Some(Link::OneOf { key, .. }) => [Some(key), None],
+            Some(FieldReference::Direct(to)) => [Some(&to.ref_key), Some(&to.selector_key)],
+            Some(FieldReference::OneOf { key, .. }) => [Some(key), None],
         };
         keys.into_iter().flatten().map(String::as_str)
     }
 
     /// Every key of the parent object that belongs to this field.
     pub fn keys(&self) -> impl Iterator<Item = &str> {
-        std::iter::once(self.json.as_str()).chain(self.link_keys())
+        std::iter::once(self.json_name.as_str()).chain(self.reference_keys())
     }
 
     /// How a secret input is spread over Kubernetes Secrets.
@@ -330,12 +332,12 @@ pub enum Presence {
 /// Where a field's value comes from.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Source {
+pub enum FieldSource {
     /// The spec, or for an output the provider.
     #[default]
     Spec,
     /// The external name, the object's name or its location.
-    Name(Box<Recipe>),
+    Name(Box<ValueExpr>),
     /// `metadata.labels`.
     Labels,
     /// The annotation with this key.
@@ -376,26 +378,27 @@ pub enum SecretForm {
 /// How other objects can supply a field's value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Link {
+pub enum FieldReference {
     /// A Ref and a Selector beside the field.
-    Direct(Box<Referent>),
+    Direct(Box<ReferenceTarget>),
     /// An `xFrom` object with exactly one member.
     OneOf {
         /// The name of that object.
         key: String,
         /// The members that refer to objects.
-        referents: Vec<Referent>,
+        #[serde(rename = "referents")]
+        targets: Vec<ReferenceTarget>,
         /// The members that hold a value.
         literals: Vec<Literal>,
     },
 }
 
-impl Link {
+impl FieldReference {
     /// The kinds that the field can refer to.
-    pub fn referents(&self) -> &[Referent] {
+    pub fn targets(&self) -> &[ReferenceTarget] {
         match self {
             Self::Direct(referent) => std::slice::from_ref(referent),
-            Self::OneOf { referents, .. } => referents,
+            Self::OneOf { targets, .. } => targets,
         }
     }
 }
@@ -403,7 +406,7 @@ impl Link {
 /// A kind that a field can refer to, and what is read from it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Referent {
+pub struct ReferenceTarget {
     /// The name of the Ref.
     pub ref_key: String,
     /// The name of the Selector.
@@ -417,7 +420,7 @@ pub struct Referent {
     #[serde(default, skip_serializing_if = "is_default")]
     pub value_template: Option<Template>,
     /// Gives the value from the referenced object, whose own descriptor is then not needed.
-    pub value: Recipe,
+    pub value: ValueExpr,
     /// Deleting the target deletes this resource too.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parent: bool,
@@ -434,9 +437,9 @@ pub struct Literal {
     /// The member's type; [`Leaf::Block`] is the field's own.
     #[serde(rename = "type")]
     pub leaf: Leaf,
-    /// Wraps the value, which it reads as [`Recipe::Given`].
+    /// Wraps the value, which it reads as [`ValueExpr::Given`].
     #[serde(default, skip_serializing_if = "is_default")]
-    pub value: Option<Recipe>,
+    pub value: Option<ValueExpr>,
 }
 
 /// A group, version and kind.

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::descriptor::{Naming, Variant};
 use super::nesting::at_terraform_path;
-use super::recipe::{Context, Outcome, extract};
-use super::{Error, Inputs, Recipe, Result, State, Subject, scalar};
+use super::value_expr::{Context, Evaluated, extract};
+use super::{Error, Inputs, Result, State, Subject, ValueExpr, scalar};
 
 /// An external name or import ID. Not having one yet is no error.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ impl Subject<'_> {
             .follow(self.context(inputs))?
         {
             // The provider may pick the missing part too, when it creates the resource.
-            Outcome::Absent(_) if self.external_name()? == Id::NotCreated => Ok(Id::NotCreated),
+            Evaluated::Absent(_) if self.external_name()? == Id::NotCreated => Ok(Id::NotCreated),
             outcome => outcome.id(),
         }
     }
@@ -59,7 +59,9 @@ impl Subject<'_> {
             .external_name_in(id, self.context(inputs))
             .ok_or_else(|| {
                 Error::Mismatch(match (&identity.import_id, &identity.template) {
-                    (Recipe::Expand(template, _), _) | (_, Some(template)) => template.to_string(),
+                    (ValueExpr::Expand(template, _), _) | (_, Some(template)) => {
+                        template.to_string()
+                    }
                     _ => identity.field.clone(),
                 })
             })
@@ -73,7 +75,7 @@ impl Variant {
         let is_secret = self
             .fields
             .iter()
-            .any(|f| f.secret.is_some() && f.name == identity.field);
+            .any(|f| f.secret.is_some() && f.terraform_name == identity.field);
         if identity.naming == Naming::User || is_secret {
             return Ok(None);
         }

@@ -111,7 +111,7 @@ impl Subject<'_> {
             .iter()
             .filter(|field| field.secret.is_some() || field.leaf.is_object())
         {
-            match (member(object, &field.json), field.secret) {
+            match (member(object, &field.json_name), field.secret) {
                 (None, _) => {}
                 (Some(Value::Array(refs)), Some(_)) => {
                     names.extend(refs.iter().map(|r| self.secret_name(r)))

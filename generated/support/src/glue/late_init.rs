@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::descriptor::{Field, Leaf, Presence, Source};
+use super::descriptor::{Field, FieldSource, Leaf, Presence};
 use super::nesting::{Path, from_terraform, member};
 use super::state::ATTRIBUTES;
 use super::{Action, JsonMap, Result, State, Subject, scalar};
@@ -25,7 +25,7 @@ impl Subject<'_> {
         };
         // A resource in a folder also reports its organization, which would be a second parent.
         let is_rival = |field: &Field| {
-            self.variant.parents.len() > 1 && self.variant.parents.contains(&field.name)
+            self.variant.parents.len() > 1 && self.variant.parents.contains(&field.terraform_name)
         };
         for field in self
             .variant
@@ -34,7 +34,7 @@ impl Subject<'_> {
             .filter(|field| !is_set(field) && !is_rival(field))
         {
             if let Copied::Value(value) = copy(field, state.expose(), &ATTRIBUTES)? {
-                additions.extend((!is_zero(&value)).then(|| (field.json.clone(), value)));
+                additions.extend((!is_zero(&value)).then(|| (field.json_name.clone(), value)));
             }
         }
         Ok(additions)
@@ -49,8 +49,8 @@ enum Copied {
 }
 
 fn copy(field: &Field, attributes: &Value, path: &Path) -> Result<Copied> {
-    let is_input = field.source == Source::Spec && field.presence != Presence::ReadOnly;
-    let value = member(attributes, &field.name);
+    let is_input = field.source == FieldSource::Spec && field.presence != Presence::ReadOnly;
+    let value = member(attributes, &field.terraform_name);
     let is_required = field.presence == Presence::Required;
     if !is_input {
         return Ok(Copied::Nothing);
@@ -83,7 +83,7 @@ fn copy(field: &Field, attributes: &Value, path: &Path) -> Result<Copied> {
                 Copied::Value(value)
                     if member.presence == Presence::Required || !is_zero(&value) =>
                 {
-                    object.insert(member.json.clone(), value);
+                    object.insert(member.json_name.clone(), value);
                 }
                 Copied::Value(_) | Copied::Nothing => {}
                 Copied::Withheld => withheld = true,
@@ -94,7 +94,7 @@ fn copy(field: &Field, attributes: &Value, path: &Path) -> Result<Copied> {
     let copied = from_terraform(
         &field.layers,
         value.unwrap_or(&Value::Null),
-        &path.member(&field.name),
+        &path.member(&field.terraform_name),
         &mut leaf,
     )?;
     Ok(match copied {

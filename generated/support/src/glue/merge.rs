@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::descriptor::{Field, Layer, Presence, Source};
+use super::descriptor::{Field, FieldSource, Layer, Presence};
 use super::nesting::member;
 use super::{Subject, escape};
 
@@ -56,12 +56,12 @@ fn merge_object(
         }
         let dot = if path == Some("") { "" } else { "." };
         let path = path
-            .filter(|_| field.source == Source::Spec)
-            .map(|path| format!("{path}{dot}{}", field.name));
+            .filter(|_| field.source == FieldSource::Spec)
+            .map(|path| format!("{path}{dot}{}", field.terraform_name));
         if field.keys().any(|key| member(into, key).is_some()) {
             if let (Some(into), Some(init), None) = (
-                into.get_mut(&field.json),
-                init.get(&field.json),
+                into.get_mut(&field.json_name),
+                init.get(&field.json_name),
                 field.secret,
             ) {
                 merge_value(field, &field.layers, into, init, path.as_deref(), ignored);

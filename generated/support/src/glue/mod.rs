@@ -18,13 +18,13 @@ mod merge;
 mod nesting;
 mod policy;
 mod rebuild;
-mod recipe;
 mod resolve;
 pub(crate) mod scalar;
 mod state;
 mod subject;
 pub mod template;
 mod validate;
+mod value_expr;
 
 pub use cluster::{Cluster, MemoryCluster};
 pub use configure::{Configuration, RESOURCE_LABEL, escape, escape_all};
@@ -35,10 +35,10 @@ pub use identity::Id;
 pub use inputs::{Inputs, MASK};
 pub use nesting::pointer_token;
 pub use policy::{Action, Policies};
-pub use recipe::{EXTERNAL_NAME, Recipe};
 pub use resolve::{Owner, Reach, Resolution, resolve};
 pub use state::State;
 pub use subject::Subject;
+pub use value_expr::{EXTERNAL_NAME, ValueExpr};
 
 /// A JSON object.
 pub type JsonMap = serde_json::Map<String, serde_json::Value>;

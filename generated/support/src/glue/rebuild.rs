@@ -6,7 +6,7 @@
 use serde_json::{Value, json};
 
 use super::connection::each_secret;
-use super::descriptor::{Field, Layer, Leaf, Secret, Source};
+use super::descriptor::{Field, FieldSource, Layer, Leaf, Secret};
 use super::nesting::{Path, at_terraform_path, member, to_terraform};
 use super::state::{ATTRIBUTES, each_dynamic};
 use super::{ConnectionDetails, Id, Inputs, JsonMap, RESOURCE_LABEL, Result, Subject, scalar};
@@ -29,7 +29,7 @@ impl Subject<'_> {
             &ATTRIBUTES,
             &mut |field, holder, _| {
                 if let (Some(Secret::WriteOnly), Some(value)) =
-                    (field.secret, holder.get_mut(&field.name))
+                    (field.secret, holder.get_mut(&field.terraform_name))
                 {
                     value.take();
                 }
@@ -55,7 +55,7 @@ impl Subject<'_> {
                 if let (Some(value), Value::Object(holder), false) =
                     (details.restore(field, path), holder, field.unreadable)
                 {
-                    holder.insert(field.name.clone(), value);
+                    holder.insert(field.terraform_name.clone(), value);
                 }
             },
         );
@@ -94,7 +94,7 @@ impl Subject<'_> {
             &mut |field, holder, _| {
                 holder
                     .as_object_mut()
-                    .map(|holder| holder.remove(&field.name));
+                    .map(|holder| holder.remove(&field.terraform_name));
             },
         );
         let entry = |path: String| {
@@ -141,9 +141,9 @@ fn rebuild(fields: &[Field], observed: &Value, arguments: &Value) -> Result<Valu
     let mut attributes = JsonMap::new();
     for field in fields
         .iter()
-        .filter(|field| field.in_terraform() && field.source != Source::Ignored)
+        .filter(|field| field.in_terraform() && field.source != FieldSource::Ignored)
     {
-        let argument = &arguments[&field.name];
+        let argument = &arguments[&field.terraform_name];
         let value = if field.in_observation() {
             let mut index = 0;
             let mut leaf = |value: &Value, _: &Path| {
@@ -163,7 +163,7 @@ fn rebuild(fields: &[Field], observed: &Value, arguments: &Value) -> Result<Valu
             };
             to_terraform(
                 &field.layers,
-                &observed[&field.json],
+                &observed[&field.json_name],
                 &ATTRIBUTES,
                 &mut leaf,
             )?
@@ -175,7 +175,7 @@ fn rebuild(fields: &[Field], observed: &Value, arguments: &Value) -> Result<Valu
             (Leaf::Block, Some(layer)) if *layer != Layer::Wrapper => json!([]),
             _ => Value::Null,
         };
-        attributes.insert(field.name.clone(), value.unwrap_or(absent));
+        attributes.insert(field.terraform_name.clone(), value.unwrap_or(absent));
     }
     Ok(attributes.into())
 }
@@ -183,9 +183,13 @@ fn rebuild(fields: &[Field], observed: &Value, arguments: &Value) -> Result<Valu
 fn unreadable_paths(fields: &[Field], prefix: &str, paths: &mut Vec<String>) {
     for field in fields.iter().filter(|field| field.secret.is_none()) {
         if field.unreadable {
-            paths.push(format!("{prefix}{}", field.name));
+            paths.push(format!("{prefix}{}", field.terraform_name));
         } else if field.leaf.is_object() && field.is_single() {
-            unreadable_paths(&field.fields, &format!("{prefix}{}.", field.name), paths);
+            unreadable_paths(
+                &field.fields,
+                &format!("{prefix}{}.", field.terraform_name),
+                paths,
+            );
         }
     }
 }

@@ -7,7 +7,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::descriptor::{Field, Leaf, Source, Variant};
+use super::descriptor::{Field, FieldSource, Leaf, Variant};
 use super::nesting::{Path, each_terraform_object, from_terraform, member};
 use super::{JsonMap, Result, scalar};
 
@@ -67,9 +67,9 @@ fn observe(fields: &[Field], attributes: &Value, path: &Path) -> Result<JsonMap>
     let mut observed = JsonMap::new();
     for field in fields
         .iter()
-        .filter(|field| field.in_observation() && field.source != Source::Location)
+        .filter(|field| field.in_observation() && field.source != FieldSource::Location)
     {
-        let Some(value) = member(attributes, &field.name) else {
+        let Some(value) = member(attributes, &field.terraform_name) else {
             continue;
         };
         let mut leaf = |value: &Value, path: &Path| match field.leaf {
@@ -81,10 +81,13 @@ fn observe(fields: &[Field], attributes: &Value, path: &Path) -> Result<JsonMap>
                 Ok(scalar::convert(value, field.leaf))
             }
         };
-        if let Some(value) =
-            from_terraform(&field.layers, value, &path.member(&field.name), &mut leaf)?
-        {
-            observed.insert(field.json.clone(), value);
+        if let Some(value) = from_terraform(
+            &field.layers,
+            value,
+            &path.member(&field.terraform_name),
+            &mut leaf,
+        )? {
+            observed.insert(field.json_name.clone(), value);
         }
     }
     Ok(observed)
@@ -97,7 +100,7 @@ pub(super) fn each_dynamic(fields: &[Field], attributes: &mut Value, visit: &imp
         .map(|field| field.skeleton.as_deref().unwrap_or(field))
     {
         let Some(value) = attributes
-            .get_mut(&field.name)
+            .get_mut(&field.terraform_name)
             .filter(|_| !field.leaf.is_scalar())
         else {
             continue;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::descriptor::{Descriptor, Locality, Variant};
 use super::nesting::FOR_PROVIDER;
-use super::recipe::Context;
+use super::value_expr::Context;
 use super::{Error, Inputs, Result};
 
 /// An object, as JSON, that is ready to be converted.

@@ -6,7 +6,7 @@
 
 use serde_json::Value;
 
-use super::descriptor::{Field, Leaf, Link, Presence};
+use super::descriptor::{Field, FieldReference, Leaf, Presence};
 use super::nesting::{FOR_PROVIDER, INIT_PROVIDER, Path, each_leaf, member};
 use super::{Error, Problem, Result, Subject, scalar};
 
@@ -62,12 +62,12 @@ impl Check<'_> {
         for (key, value) in members.iter().filter(|(_, value)| !value.is_null()) {
             let path = path.member(key);
             let owns = |field: &&Field| {
-                field.json == *key
-                    || field.link.is_some() && field.link_keys().any(|own| own == key)
+                field.json_name == *key
+                    || field.reference.is_some() && field.reference_keys().any(|own| own == key)
             };
             match fields.iter().filter(owns).find(|field| in_struct(field)) {
                 None => self.unknown(&path),
-                Some(field) if field.json != *key => self.link(field, value, &path),
+                Some(field) if field.json_name != *key => self.link(field, value, &path),
                 Some(field) if field.secret.is_some() => {}
                 Some(field) => {
                     let walk = each_leaf(&field.layers, value, &path, &mut |leaf, path| {
@@ -92,7 +92,7 @@ impl Check<'_> {
             (Leaf::Integer, Value::Number(number)) if scalar::whole(number).is_some() => return,
             // A linked number may hold the text that stands in for an unresolved value.
             (Leaf::Number | Leaf::Integer | Leaf::Bool, Value::String(_))
-                if field.link.is_some() =>
+                if field.reference.is_some() =>
             {
                 return;
             }
@@ -106,16 +106,14 @@ impl Check<'_> {
     }
 
     fn link(&mut self, field: &Field, value: &Value, path: &Path) {
-        let Some(Link::OneOf {
-            referents,
-            literals,
-            ..
-        }) = field.link.as_deref()
+        let Some(FieldReference::OneOf {
+            targets, literals, ..
+        }) = field.reference.as_deref()
         else {
             return;
         };
         let is_member = |key: &String| {
-            referents
+            targets
                 .iter()
                 .any(|to| to.ref_key == *key || to.selector_key == *key)
                 || literals.iter().any(|literal| literal.key == *key)
@@ -146,26 +144,26 @@ impl Check<'_> {
     fn required(&mut self, fields: &[Field], object: &Value, path: &Path, needs_inputs: bool) {
         for field in fields {
             let is_required = field.presence == Presence::Required
-                && (needs_inputs || !field.in_init_parameters() && field.link.is_none())
+                && (needs_inputs || !field.in_init_parameters() && field.reference.is_none())
                 && field.fallback.is_none()
                 && field.in_parameters();
             if is_required && field.keys().all(|key| member(object, key).is_none()) {
-                let message = match field.link_keys().collect::<Vec<_>>().join(" or ") {
+                let message = match field.reference_keys().collect::<Vec<_>>().join(" or ") {
                     others if others.is_empty() => "is a required parameter".into(),
                     others => format!("or {others} is required"),
                 };
                 self.problems
-                    .push(Problem::new(path.member(&field.json), message));
+                    .push(Problem::new(path.member(&field.json_name), message));
             }
             if field.fields.is_empty() || field.secret.is_some() {
                 continue;
             }
-            if let Some(value) = member(object, &field.json) {
+            if let Some(value) = member(object, &field.json_name) {
                 // A collection of the wrong kind has been reported with the members.
                 each_leaf(
                     &field.layers,
                     value,
-                    &path.member(&field.json),
+                    &path.member(&field.json_name),
                     &mut |item, path| {
                         self.required(&field.fields, item, path, needs_inputs);
                     },
@@ -182,12 +180,12 @@ impl Check<'_> {
         let is_set = |field: &&Field| field.keys().any(|key| scalar::is_filled(&parameters[key]));
         let mut set = fields
             .iter()
-            .filter(|field| parents.contains(&field.name))
+            .filter(|field| parents.contains(&field.terraform_name))
             .filter(is_set);
         if let (Some(first), Some(second)) = (set.next(), set.next()) {
-            let message = format!("and {} both name a parent; keep one", second.json);
+            let message = format!("and {} both name a parent; keep one", second.json_name);
             self.problems
-                .push(Problem::new(FOR_PROVIDER.member(&first.json), message));
+                .push(Problem::new(FOR_PROVIDER.member(&first.json_name), message));
         }
     }
 }

@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::{Owner, Reach, is_optional};
 use crate::glue::cluster::namespace_annotations;
-use crate::glue::descriptor::Referent;
-use crate::glue::recipe::{Context, Outcome};
+use crate::glue::descriptor::ReferenceTarget;
 use crate::glue::subject::namespace_of;
-use crate::glue::{Cluster, Error, Recipe, Result};
+use crate::glue::value_expr::{Context, Evaluated};
+use crate::glue::{Cluster, Error, Result, ValueExpr};
 
 pub(super) struct Lookup<'a, C> {
     pub cluster: &'a C,
@@ -39,7 +39,7 @@ impl From<Error> for Miss {
 }
 
 impl<C: Cluster> Lookup<'_, C> {
-    pub async fn named(&self, to: &Referent, reference: &Value) -> Result<Found, Miss> {
+    pub async fn named(&self, to: &ReferenceTarget, reference: &Value) -> Result<Found, Miss> {
         let name = reference["name"].as_str().unwrap_or_default();
         let target = self
             .cluster
@@ -53,7 +53,7 @@ impl<C: Cluster> Lookup<'_, C> {
     /// The first match by name or, for a list, every match by value.
     pub async fn selected(
         &self,
-        to: &Referent,
+        to: &ReferenceTarget,
         selector: &Value,
         all: bool,
     ) -> Result<Vec<Found>, Miss> {
@@ -89,7 +89,7 @@ impl<C: Cluster> Lookup<'_, C> {
         Ok(found)
     }
 
-    pub async fn owner(&self, to: &Referent, reference: &Value) -> Result<Option<Owner>> {
+    pub async fn owner(&self, to: &ReferenceTarget, reference: &Value) -> Result<Option<Owner>> {
         let (Ok(namespace), Some(name)) = (self.namespace(reference), reference["name"].as_str())
         else {
             return Ok(None);
@@ -108,7 +108,7 @@ impl<C: Cluster> Lookup<'_, C> {
     }
 
     /// The annotations of an object's namespace, fetched only if the recipe can need them.
-    pub async fn namespace_for(&self, recipe: &Recipe, object: &Value) -> Result<Value> {
+    pub async fn namespace_for(&self, recipe: &ValueExpr, object: &Value) -> Result<Value> {
         if recipe.reads_namespace() {
             namespace_annotations(self.cluster, object).await
         } else {
@@ -116,7 +116,7 @@ impl<C: Cluster> Lookup<'_, C> {
         }
     }
 
-    async fn read(&self, to: &Referent, target: &Value) -> Result<Found, Miss> {
+    async fn read(&self, to: &ReferenceTarget, target: &Value) -> Result<Found, Miss> {
         let namespace = self.namespace_for(&to.value, target).await?;
         let label = format!("{} `{}`", to.target.kind, name_of(target));
         let text = text_of(&to.value, Context::new(target, &namespace), &label)?;
@@ -138,11 +138,11 @@ impl<C: Cluster> Lookup<'_, C> {
     }
 }
 
-pub(super) fn text_of(recipe: &Recipe, context: Context, label: &str) -> Result<String, Miss> {
+pub(super) fn text_of(recipe: &ValueExpr, context: Context, label: &str) -> Result<String, Miss> {
     match recipe.follow(context) {
-        Ok(Outcome::Found(text)) => Ok(text),
-        Ok(Outcome::NotCreated) => Err(Miss::Absent(format!("{label} is not created yet"))),
-        Ok(Outcome::Absent(name)) => Err(Miss::Absent(format!("{label} has no `{name}` yet"))),
+        Ok(Evaluated::Found(text)) => Ok(text),
+        Ok(Evaluated::NotCreated) => Err(Miss::Absent(format!("{label} is not created yet"))),
+        Ok(Evaluated::Absent(name)) => Err(Miss::Absent(format!("{label} has no `{name}` yet"))),
         Err(error @ Error::Pending(_)) => Err(Miss::Absent(format!("{label}: {error}"))),
         Err(error) => Err(Miss::Refused(format!("{label}: {error}"))),
     }

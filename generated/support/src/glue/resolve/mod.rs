@@ -9,10 +9,10 @@ mod lookup;
 
 use serde_json::Value;
 
-use super::descriptor::{Descriptor, Field, Gvk, Link, Literal, Referent};
+use super::descriptor::{Descriptor, Field, FieldReference, Gvk, Literal, ReferenceTarget};
 use super::nesting::{self, FOR_PROVIDER, INIT_PROVIDER, Path, each_leaf, member};
-use super::recipe::Context;
 use super::subject::is_being_deleted;
+use super::value_expr::Context;
 use super::{Cluster, Error, Problem, Result, Unresolved, scalar};
 use lookup::{Found, Lookup, Miss};
 
@@ -73,7 +73,7 @@ pub async fn resolve(
         &mut sites,
     );
     // A literal's template may read the fields that the other references fill.
-    sites.sort_by_key(|site| matches!(site.link, Link::OneOf { .. }));
+    sites.sort_by_key(|site| matches!(site.link, FieldReference::OneOf { .. }));
 
     let mut resolution = Resolution::default();
     let mut unresolved = Vec::new();
@@ -103,7 +103,7 @@ pub async fn resolve(
             referrer: object,
         };
         for request in site.requests(object) {
-            if let Request::Named(to, reference) = request
+            if let ValueRequest::Named(to, reference) = request
                 && to.parent
             {
                 resolution.owners.extend(lookup.owner(to, reference).await?);
@@ -135,35 +135,42 @@ fn is_always(link: &Value) -> bool {
 }
 
 /// One linked field of one object in the spec.
-struct Site<'d> {
+struct ReferenceSite<'d> {
     field: &'d Field,
-    link: &'d Link,
+    link: &'d FieldReference,
     /// The JSON pointer of the object that holds the field.
     holder: String,
     path: String,
 }
 
 /// One source of values that the user wrote.
-enum Request<'a> {
-    Named(&'a Referent, &'a Value),
-    Selected(&'a Referent, &'a Value),
+enum ValueRequest<'a> {
+    Named(&'a ReferenceTarget, &'a Value),
+    Selected(&'a ReferenceTarget, &'a Value),
     Literal(&'a Literal, &'a Value),
 }
 
-fn find_sites<'d>(fields: &'d [Field], object: &Value, path: &Path, sites: &mut Vec<Site<'d>>) {
+fn find_sites<'d>(
+    fields: &'d [Field],
+    object: &Value,
+    path: &Path,
+    sites: &mut Vec<ReferenceSite<'d>>,
+) {
     for field in fields.iter().filter(|field| field.secret.is_none()) {
-        let inner = path.member(&field.json);
-        if let Some(link) = field.link.as_deref()
-            && field.link_keys().any(|key| member(object, key).is_some())
+        let inner = path.member(&field.json_name);
+        if let Some(link) = field.reference.as_deref()
+            && field
+                .reference_keys()
+                .any(|key| member(object, key).is_some())
         {
-            sites.push(Site {
+            sites.push(ReferenceSite {
                 field,
                 link,
                 holder: path.pointer(),
                 path: inner.to_string(),
             });
         }
-        if let Some(value) = member(object, &field.json).filter(|_| field.leaf.is_object()) {
+        if let Some(value) = member(object, &field.json_name).filter(|_| field.leaf.is_object()) {
             // Validation reports a collection of the wrong kind.
             each_leaf(&field.layers, value, &inner, &mut |item, path| {
                 find_sites(&field.fields, item, path, sites)
@@ -173,21 +180,21 @@ fn find_sites<'d>(fields: &'d [Field], object: &Value, path: &Path, sites: &mut 
     }
 }
 
-impl<'d> Site<'d> {
+impl<'d> ReferenceSite<'d> {
     fn holder<'a>(&self, object: &'a Value) -> &'a Value {
         object.pointer(&self.holder).unwrap_or(&Value::Null)
     }
 
     /// The Selector beside a direct Ref.
     fn selector<'a>(&self, object: &'a Value) -> Option<&'a Value> {
-        let Link::Direct(to) = self.link else {
+        let FieldReference::Direct(to) = self.link else {
             return None;
         };
         member(self.holder(object), &to.selector_key)
     }
 
     /// A stored Ref beats its Selector, unless the Selector is to be resolved always.
-    fn requests<'a>(&self, object: &'a Value) -> Vec<Request<'a>>
+    fn requests<'a>(&self, object: &'a Value) -> Vec<ValueRequest<'a>>
     where
         'd: 'a,
     {
@@ -197,31 +204,31 @@ impl<'d> Site<'d> {
             None => &[],
         };
         match self.link {
-            Link::Direct(to) => match (entries(&to.ref_key), self.selector(object)) {
+            FieldReference::Direct(to) => match (entries(&to.ref_key), self.selector(object)) {
                 (refs, Some(selector)) if refs.is_empty() || is_always(selector) => {
-                    vec![Request::Selected(to, selector)]
+                    vec![ValueRequest::Selected(to, selector)]
                 }
                 (refs, _) => refs
                     .iter()
-                    .map(|reference| Request::Named(to, reference))
+                    .map(|reference| ValueRequest::Named(to, reference))
                     .collect(),
             },
-            Link::OneOf {
+            FieldReference::OneOf {
                 key,
-                referents,
+                targets,
                 literals,
             } => {
                 let request = |choice: &'a Value| {
-                    let named = |to: &'a Referent| {
-                        member(choice, &to.ref_key).map(|r| Request::Named(to, r))
+                    let named = |to: &'a ReferenceTarget| {
+                        member(choice, &to.ref_key).map(|r| ValueRequest::Named(to, r))
                     };
-                    let selected = |to: &'a Referent| {
-                        member(choice, &to.selector_key).map(|s| Request::Selected(to, s))
+                    let selected = |to: &'a ReferenceTarget| {
+                        member(choice, &to.selector_key).map(|s| ValueRequest::Selected(to, s))
                     };
                     let literal = |literal: &'a Literal| {
-                        member(choice, &literal.key).map(|v| Request::Literal(literal, v))
+                        member(choice, &literal.key).map(|v| ValueRequest::Literal(literal, v))
                     };
-                    referents
+                    targets
                         .iter()
                         .find_map(|to| named(to).or_else(|| selected(to)))
                         .or_else(|| literals.iter().find_map(literal))
@@ -239,17 +246,19 @@ impl<'d> Site<'d> {
         let object = lookup.referrer;
         let requests = self.requests(object);
         let selector = self.selector(object);
-        let asks_always = |request: &Request| match request {
-            Request::Named(_, link) | Request::Selected(_, link) => {
+        let asks_always = |request: &ValueRequest| match request {
+            ValueRequest::Named(_, link) | ValueRequest::Selected(_, link) => {
                 is_always(selector.unwrap_or(link))
             }
-            Request::Literal(..) => false,
+            ValueRequest::Literal(..) => false,
         };
         // Literals have no policy, and an edit to one must take effect.
         let always = requests.iter().any(asks_always)
-            || requests.iter().all(|r| matches!(r, Request::Literal(..)));
+            || requests
+                .iter()
+                .all(|r| matches!(r, ValueRequest::Literal(..)));
         if is_being_deleted(object)
-            || !always && scalar::is_filled(&self.holder(object)[&self.field.json])
+            || !always && scalar::is_filled(&self.holder(object)[&self.field.json_name])
         {
             return Ok(Vec::new());
         }
@@ -257,15 +266,15 @@ impl<'d> Site<'d> {
         let (mut values, mut chosen) = (Vec::new(), Vec::new());
         for request in &requests {
             let (found, link) = match *request {
-                Request::Named(to, reference) => (
+                ValueRequest::Named(to, reference) => (
                     lookup.named(to, reference).await.map(|found| vec![found]),
                     reference,
                 ),
-                Request::Selected(to, selector) => (
+                ValueRequest::Selected(to, selector) => (
                     lookup.selected(to, selector, !self.field.is_single()).await,
                     selector,
                 ),
-                Request::Literal(literal, value) => {
+                ValueRequest::Literal(literal, value) => {
                     values.push(self.literal(literal, value, lookup).await?);
                     continue;
                 }
@@ -279,17 +288,18 @@ impl<'d> Site<'d> {
                 found => {
                     for Found { text, reference } in found? {
                         values.push(self.converted(&text.into())?);
-                        chosen
-                            .extend(matches!(request, Request::Selected(..)).then_some(reference));
+                        chosen.extend(
+                            matches!(request, ValueRequest::Selected(..)).then_some(reference),
+                        );
                     }
                 }
             }
         }
         let mut updates = Vec::from_iter(
             self.shaped(values)
-                .map(|value| (self.field.json.as_str(), value)),
+                .map(|value| (self.field.json_name.as_str(), value)),
         );
-        if let Link::Direct(to) = self.link {
+        if let FieldReference::Direct(to) = self.link {
             updates.extend(self.shaped(chosen).map(|refs| (to.ref_key.as_str(), refs)));
         }
         Ok(updates)
@@ -340,7 +350,7 @@ impl<'d> Site<'d> {
         Unresolved {
             problem: Problem::new(&self.path, format!("is not resolved: {reason}")),
             holder: self.holder.clone(),
-            key: self.field.json.clone(),
+            key: self.field.json_name.clone(),
             is_list: !self.field.is_single(),
         }
     }

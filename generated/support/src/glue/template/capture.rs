@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::{Choice, Part, Template, VALUE};
+use super::{Alternatives, Part, Template, VALUE};
 
 /// Matching takes quadratic time at worst, and no real ID comes near this length.
 const MAX_INPUT: usize = 4096;
@@ -14,11 +14,11 @@ const MAX_FORMS: usize = 64;
 
 enum Piece<'t> {
     Text(String),
-    Hole { name: &'t str, reach: Reach },
+    Hole { name: &'t str, extent: Extent },
 }
 
 #[derive(Clone, Copy)]
-enum Reach {
+enum Extent {
     /// One run without `/`.
     Segment,
     /// The same, or nothing.
@@ -29,7 +29,7 @@ enum Reach {
     Anything,
 }
 
-impl Reach {
+impl Extent {
     fn admits(self, text: &str) -> bool {
         match self {
             Self::Segment => !text.is_empty() && !text.contains('/'),
@@ -68,14 +68,14 @@ impl Template {
     ) -> Option<&'i str> {
         forms(&self.root).iter().find_map(|form| {
             let pieces = pieces(form, |index, name, optional| {
-                let reach = match known(name) {
-                    _ if name == wanted => Reach::Anything,
+                let extent = match known(name) {
+                    _ if name == wanted => Extent::Anything,
                     Some(text) => return Some(Piece::Text(text)),
-                    None if optional => Reach::OptionalSegment,
-                    None if index == 0 => Reach::Path,
-                    None => Reach::Segment,
+                    None if optional => Extent::OptionalSegment,
+                    None if index == 0 => Extent::Path,
+                    None => Extent::Segment,
                 };
-                Some(Piece::Hole { name, reach })
+                Some(Piece::Hole { name, extent })
             })?;
             capture(&pieces, input, wanted)
         })
@@ -87,17 +87,17 @@ impl Template {
         };
         let before_slash = matches!(form.get(1), Some(Part::Text(text)) if text.starts_with('/'));
         pieces(form, |index, name, _| {
-            let reach = match index {
-                0 if name != VALUE => before_slash.then_some(Reach::Path)?,
-                _ => Reach::Segment,
+            let extent = match index {
+                0 if name != VALUE => before_slash.then_some(Extent::Path)?,
+                _ => Extent::Segment,
             };
-            Some(Piece::Hole { name, reach })
+            Some(Piece::Hole { name, extent })
         })
     }
 }
 
 /// The sequences that a template can expand as, left sides first.
-fn forms(choice: &Choice) -> Vec<Vec<&Part>> {
+fn forms(choice: &Alternatives) -> Vec<Vec<&Part>> {
     let of_side = |side| {
         <[Part]>::iter(side).fold(vec![Vec::new()], |heads: Vec<Vec<&Part>>, part| {
             let tails = match part {
@@ -152,13 +152,13 @@ fn matches<'t, 'i>(
         [Piece::Text(text), rest @ ..] => input
             .strip_prefix(text.as_str())
             .is_some_and(|after| matches(rest, after, holes, dead_ends)),
-        [Piece::Hole { name, reach }, rest @ ..] => {
+        [Piece::Hole { name, extent }, rest @ ..] => {
             dead_ends.insert((pieces.len(), input.len()))
                 && (0..=input.len())
                     .rev()
                     .filter_map(|end| input.split_at_checked(end))
                     .any(|(text, after)| {
-                        let found = reach.admits(text) && matches(rest, after, holes, dead_ends);
+                        let found = extent.admits(text) && matches(rest, after, holes, dead_ends);
                         holes.extend(found.then_some((*name, text)));
                         found
                     })

@@ -22,11 +22,11 @@ pub const VALUE: &str = "value";
 #[serde(try_from = "String", into = "String")]
 pub struct Template {
     text: String,
-    root: Choice,
+    root: Alternatives,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Choice {
+struct Alternatives {
     first: Vec<Part>,
     second: Option<Vec<Part>>,
 }
@@ -35,7 +35,7 @@ struct Choice {
 enum Part {
     Text(String),
     Placeholder { name: String, optional: bool },
-    Group(Choice),
+    Group(Alternatives),
 }
 
 /// Why a template has no expansion.
@@ -84,7 +84,7 @@ impl Template {
     }
 }
 
-impl Choice {
+impl Alternatives {
     fn sides(&self) -> impl Iterator<Item = &Vec<Part>> {
         std::iter::once(&self.first).chain(&self.second)
     }

@@ -3,7 +3,7 @@
 
 //! The one grammar of all templates.
 
-use super::{Choice, Part, Template, VALUE};
+use super::{Alternatives, Part, Template, VALUE};
 
 /// The longest template, in bytes.
 pub const MAX_LENGTH: usize = 2048;
@@ -47,11 +47,11 @@ impl Template {
     }
 }
 
-fn choice(rest: &mut &str, depth: usize) -> Result<Choice, SyntaxError> {
+fn choice(rest: &mut &str, depth: usize) -> Result<Alternatives, SyntaxError> {
     if depth > MAX_DEPTH {
         return Err(SyntaxError::TooDeep);
     }
-    let mut result = Choice {
+    let mut result = Alternatives {
         first: Vec::new(),
         second: None,
     };

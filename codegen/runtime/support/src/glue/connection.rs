@@ -1,0 +1,163 @@
+//! Connection details: the sensitive attributes of a state, as the entries of a Secret.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde_json::Value;
+
+use super::descriptor::{Field, Secret, SecretForm, Variant};
+use super::inputs::{redact, secret_data};
+use super::nesting::{Path, Step, each_terraform_object};
+use super::state::ATTRIBUTES;
+use super::{JsonMap, State};
+
+/// Starts the two hex digits of a byte that a Secret's key cannot hold.
+const ESCAPE: &str = "..";
+
+/// Secret values by key, such as `attribute.user.0.password`. `Debug` shows only the keys.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct ConnectionDetails(BTreeMap<String, String>);
+
+impl ConnectionDetails {
+    /// The `type` of a connection Secret.
+    pub const SECRET_TYPE: &str = "connection.crossplane.io/v1alpha1";
+
+    /// Reads back a connection Secret, given as JSON.
+    pub fn from_secret(secret: &Value) -> Self {
+        let entries = secret_data(secret).into_iter();
+        Self(
+            entries
+                .filter_map(|(key, bytes)| Some((key, String::from_utf8(bytes).ok()?)))
+                .collect(),
+        )
+    }
+
+    /// The entries, in clear text.
+    pub fn expose(&self) -> &BTreeMap<String, String> {
+        &self.0
+    }
+
+    /// Masks these secrets in a text from elsewhere, such as a provider's error.
+    pub fn redact(&self, text: &str) -> String {
+        redact(text, self.0.values().map(String::as_str))
+    }
+
+    fn publish(&mut self, field: &Field, value: &Value, path: &Path) {
+        let mut put = |path: &Path, value: &Value| {
+            self.0
+                .extend(value.as_str().map(|text| (key(path), text.into())));
+        };
+        match (field.secret_form(), value) {
+            (_, Value::Null) => {}
+            (SecretForm::Json, _) => put(path, &value.to_string().into()),
+            (_, Value::Array(items)) => {
+                items
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, item)| put(&path.then(Step::Index(index)), item));
+            }
+            (_, Value::Object(entries)) => {
+                entries
+                    .iter()
+                    .for_each(|(key, entry)| put(&path.then(Step::Key(key)), entry));
+            }
+            (_, _) => put(path, value),
+        }
+    }
+
+    /// The value that was published for a field.
+    pub(super) fn restore(&self, field: &Field, path: &Path) -> Option<Value> {
+        let text = |path: &Path| self.0.get(&key(path));
+        let value = match field.secret_form() {
+            SecretForm::Text => return text(path).map(|text| text.as_str().into()),
+            SecretForm::Json => return serde_json::from_str(text(path)?).ok(),
+            SecretForm::TextList => (0..)
+                .map_while(|index| text(&path.then(Step::Index(index))).cloned())
+                .collect(),
+            SecretForm::TextMap => {
+                let prefix = key(path) + ".";
+                let entry = |(key, text): (&String, &String)| {
+                    Some((unescape(key.strip_prefix(&prefix)?)?, text.as_str().into()))
+                };
+                Value::Object(self.0.iter().filter_map(entry).collect::<JsonMap>())
+            }
+        };
+        (value.get(0).is_some() || value.as_object().is_some_and(|map| !map.is_empty()))
+            .then_some(value)
+    }
+}
+
+impl fmt::Debug for ConnectionDetails {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ConnectionDetails")
+            .field(&self.0.keys())
+            .finish()
+    }
+}
+
+impl Variant {
+    /// Every sensitive value in the state, input or output. Write-only values are never published.
+    pub fn connection_details(&self, state: &State) -> ConnectionDetails {
+        let mut details = ConnectionDetails::default();
+        each_secret(
+            &self.fields,
+            &mut state.expose().clone(),
+            &ATTRIBUTES,
+            &mut |field, holder, path| {
+                if field.secret == Some(Secret::Sensitive) {
+                    details.publish(field, &holder[&field.terraform_name], path);
+                }
+            },
+        );
+        details
+    }
+}
+
+/// Visits each secret field with the object that holds it, in Terraform form.
+pub(super) fn each_secret(
+    fields: &[Field],
+    attributes: &mut Value,
+    path: &Path,
+    visit: &mut dyn FnMut(&Field, &mut Value, &Path),
+) {
+    for field in fields.iter().filter(|field| field.in_terraform()) {
+        let path = path.member(&field.terraform_name);
+        if field.secret.is_some() {
+            visit(field, attributes, &path);
+        } else if let Some(value) = attributes
+            .get_mut(&field.terraform_name)
+            .filter(|_| field.leaf.is_object())
+        {
+            each_terraform_object(&field.layers, value, &path, &mut |object, path| {
+                each_secret(&field.fields, object, path, visit);
+            });
+        }
+    }
+}
+
+fn key(path: &Path) -> String {
+    let byte = |byte: u8| match byte {
+        b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
+        _ => format!("{ESCAPE}{byte:02X}"),
+    };
+    let segment = |step| match step {
+        Step::Member(text) | Step::Key(text) => text.bytes().map(byte).collect(),
+        Step::Index(index) => index.to_string(),
+    };
+    path.steps()
+        .into_iter()
+        .map(segment)
+        .collect::<Vec<String>>()
+        .join(".")
+}
+
+fn unescape(segment: &str) -> Option<String> {
+    let mut parts = segment.split(ESCAPE);
+    let mut bytes = Vec::from(parts.next()?);
+    for part in parts {
+        let (hex, rest) = part.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(hex, 16).ok()?);
+        bytes.extend(rest.bytes());
+    }
+    String::from_utf8(bytes).ok()
+}

@@ -1,0 +1,85 @@
+//! The external name and the import ID, in both directions.
+
+use serde_json::Value;
+
+use super::descriptor::{Naming, Variant};
+use super::nesting::at_terraform_path;
+use super::value_expr::{Context, Evaluated, extract};
+use super::{Error, Inputs, Result, State, Subject, ValueExpr, scalar};
+
+/// An external name or import ID. Not having one yet is no error.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Id {
+    /// The name or ID.
+    Known(String),
+    /// The provider assigns it, and has not done so.
+    NotCreated,
+}
+
+impl Subject<'_> {
+    /// The annotation, else `metadata.name` or the part of the observed name that stands for it.
+    pub fn external_name(&self) -> Result<Id> {
+        self.variant
+            .identity
+            .external_name
+            .follow(Context::new(self.object, &Value::Null))?
+            .id()
+    }
+
+    /// The ID that `terraform import` takes.
+    pub fn import_id(&self, inputs: &Inputs) -> Result<Id> {
+        match self
+            .variant
+            .identity
+            .import_id
+            .follow(self.context(inputs))?
+        {
+            // The provider may pick the missing part too, when it creates the resource.
+            Evaluated::Absent(_) if self.external_name()? == Id::NotCreated => Ok(Id::NotCreated),
+            outcome => outcome.id(),
+        }
+    }
+
+    /// Whether the provider has named the resource, so that a failed import is an error.
+    ///
+    /// Otherwise the import ID comes from what the user chose, and may be that of a new resource.
+    pub fn must_exist(&self) -> Result<bool> {
+        Ok(self.variant.identity.naming == Naming::Provider
+            && self.external_name()? != Id::NotCreated)
+    }
+
+    /// The external name under which this object would have the import ID `id`.
+    pub fn external_name_for(&self, id: &str, inputs: &Inputs) -> Result<String> {
+        let identity = &self.variant.identity;
+        identity
+            .import_id
+            .external_name_in(id, self.context(inputs))
+            .ok_or_else(|| {
+                Error::Mismatch(match (&identity.import_id, &identity.template) {
+                    (ValueExpr::Expand(template, _), _) | (_, Some(template)) => {
+                        template.to_string()
+                    }
+                    _ => identity.field.clone(),
+                })
+            })
+    }
+}
+
+impl Variant {
+    /// The external name that the provider assigned, if it assigns one and has done so.
+    pub fn assigned_name(&self, state: &State) -> Result<Option<String>> {
+        let identity = &self.identity;
+        let is_secret = self
+            .fields
+            .iter()
+            .any(|f| f.secret.is_some() && f.terraform_name == identity.field);
+        if identity.naming == Naming::User || is_secret {
+            return Ok(None);
+        }
+        let observed = at_terraform_path(state.expose(), &identity.field).and_then(scalar::text);
+        match (observed.filter(|text| !text.is_empty()), &identity.template) {
+            (Some(text), Some(template)) => extract(template, &text).map(Some),
+            (observed, _) => Ok(observed),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! What a controller does with an object, written once and driven by a [`Descriptor`].
+//!
+//! Everything here works on plain JSON and needs no Kubernetes library, so `codegen render` runs
+//! this same code.
+
+mod cluster;
+mod configure;
+mod connection;
+pub mod descriptor;
+mod error;
+mod identity;
+mod inputs;
+mod late_init;
+mod merge;
+mod nesting;
+mod policy;
+mod rebuild;
+mod resolve;
+pub(crate) mod scalar;
+mod state;
+mod subject;
+pub mod template;
+mod validate;
+mod value_expr;
+
+pub use cluster::{Cluster, MemoryCluster};
+pub use configure::{Configuration, RESOURCE_LABEL, escape, escape_all};
+pub use connection::ConnectionDetails;
+pub use descriptor::Descriptor;
+pub use error::{Error, Problem, Result, Unresolved};
+pub use identity::Id;
+pub use inputs::{Inputs, MASK};
+pub use nesting::pointer_token;
+pub use policy::{Action, Policies};
+pub use resolve::{Owner, Reach, Resolution, resolve};
+pub use state::State;
+pub use subject::Subject;
+pub use value_expr::{EXTERNAL_NAME, ValueExpr};
+
+/// A JSON object.
+pub type JsonMap = serde_json::Map<String, serde_json::Value>;

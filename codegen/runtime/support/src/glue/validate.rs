@@ -1,0 +1,188 @@
+//! The checks that a CRD cannot make: required fields inside lists, fields that the chosen
+//! variant lacks, and rival parents.
+
+use serde_json::Value;
+
+use super::descriptor::{Field, FieldReference, Leaf, Presence};
+use super::nesting::{FOR_PROVIDER, INIT_PROVIDER, Path, each_leaf, member};
+use super::{Error, Problem, Result, Subject, scalar};
+
+impl Subject<'_> {
+    /// Reports everything that is wrong with the spec.
+    pub fn validate(&self) -> Result<()> {
+        self.validate_merged(&self.merged().parameters)
+    }
+
+    pub(super) fn validate_merged(&self, parameters: &Value) -> Result<()> {
+        let fields = &self.variant.fields;
+        let mut check = Check {
+            terraform_type: &self.variant.terraform_type,
+            problems: Vec::new(),
+        };
+        let needs_inputs = self.policies()?.needs_inputs();
+        check.members(
+            fields,
+            self.for_provider(),
+            &FOR_PROVIDER,
+            Field::in_parameters,
+        );
+        check.members(
+            fields,
+            self.init_provider(),
+            &INIT_PROVIDER,
+            Field::in_init_parameters,
+        );
+        check.required(fields, parameters, &FOR_PROVIDER, needs_inputs);
+        check.one_parent(fields, &self.variant.parents, parameters);
+        if check.problems.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Invalid(check.problems))
+        }
+    }
+}
+
+struct Check<'a> {
+    terraform_type: &'a str,
+    problems: Vec<Problem>,
+}
+
+type InStruct = fn(&Field) -> bool;
+
+impl Check<'_> {
+    fn members(&mut self, fields: &[Field], object: &Value, path: &Path, in_struct: InStruct) {
+        let Value::Object(members) = object else {
+            return self
+                .problems
+                .extend((!object.is_null()).then(|| Problem::new(path, "must be an object")));
+        };
+        for (key, value) in members.iter().filter(|(_, value)| !value.is_null()) {
+            let path = path.member(key);
+            let owns = |field: &&Field| {
+                field.json_name == *key
+                    || field.reference.is_some() && field.reference_keys().any(|own| own == key)
+            };
+            match fields.iter().filter(owns).find(|field| in_struct(field)) {
+                None => self.unknown(&path),
+                Some(field) if field.json_name != *key => self.link(field, value, &path),
+                Some(field) if field.secret.is_some() => {}
+                Some(field) => {
+                    let walk = each_leaf(&field.layers, value, &path, &mut |leaf, path| {
+                        self.leaf(field, leaf, path, in_struct);
+                    });
+                    self.problems.extend(walk.err());
+                }
+            }
+        }
+    }
+
+    fn leaf(&mut self, field: &Field, value: &Value, path: &Path, in_struct: InStruct) {
+        let expected = match (field.leaf, value) {
+            (Leaf::Block | Leaf::Nested | Leaf::Object, _) => {
+                return self.members(&field.fields, value, path, in_struct);
+            }
+            (_, Value::Null)
+            | (Leaf::Dynamic | Leaf::Opaque, _)
+            | (Leaf::String, Value::String(_))
+            | (Leaf::Bool, Value::Bool(_))
+            | (Leaf::Number, Value::Number(_)) => return,
+            (Leaf::Integer, Value::Number(number)) if scalar::whole(number).is_some() => return,
+            // A linked number may hold the text that stands in for an unresolved value.
+            (Leaf::Number | Leaf::Integer | Leaf::Bool, Value::String(_))
+                if field.reference.is_some() =>
+            {
+                return;
+            }
+            (Leaf::String, _) => "a string",
+            (Leaf::Bool, _) => "true or false",
+            (Leaf::Number, _) => "a number",
+            (Leaf::Integer, _) => "a whole number",
+        };
+        self.problems
+            .push(Problem::new(path, format!("must be {expected}")));
+    }
+
+    fn link(&mut self, field: &Field, value: &Value, path: &Path) {
+        let Some(FieldReference::OneOf {
+            targets, literals, ..
+        }) = field.reference.as_deref()
+        else {
+            return;
+        };
+        let is_member = |key: &String| {
+            targets
+                .iter()
+                .any(|to| to.ref_key == *key || to.selector_key == *key)
+                || literals.iter().any(|literal| literal.key == *key)
+        };
+        let walk = each_leaf(&field.layers, value, path, &mut |choice, path| match choice
+            .as_object()
+        {
+            Some(members) if members.len() == 1 => {
+                members
+                    .keys()
+                    .filter(|key| !is_member(key))
+                    .for_each(|key| self.unknown(&path.member(key)));
+            }
+            _ => self
+                .problems
+                .push(Problem::new(path, "must have exactly one member")),
+        });
+        self.problems.extend(walk.err());
+    }
+
+    fn unknown(&mut self, path: &Path) {
+        self.problems.push(Problem::new(
+            path,
+            format!("is not an input of {}", self.terraform_type),
+        ));
+    }
+
+    fn required(&mut self, fields: &[Field], object: &Value, path: &Path, needs_inputs: bool) {
+        for field in fields {
+            let is_required = field.presence == Presence::Required
+                && (needs_inputs || !field.in_init_parameters() && field.reference.is_none())
+                && field.fallback.is_none()
+                && field.in_parameters();
+            if is_required && field.keys().all(|key| member(object, key).is_none()) {
+                let message = match field.reference_keys().collect::<Vec<_>>().join(" or ") {
+                    others if others.is_empty() => "is a required parameter".into(),
+                    others => format!("or {others} is required"),
+                };
+                self.problems
+                    .push(Problem::new(path.member(&field.json_name), message));
+            }
+            if field.fields.is_empty() || field.secret.is_some() {
+                continue;
+            }
+            if let Some(value) = member(object, &field.json_name) {
+                // A collection of the wrong kind has been reported with the members.
+                each_leaf(
+                    &field.layers,
+                    value,
+                    &path.member(&field.json_name),
+                    &mut |item, path| {
+                        self.required(&field.fields, item, path, needs_inputs);
+                    },
+                )
+                .ok();
+            }
+        }
+    }
+
+    fn one_parent(&mut self, fields: &[Field], parents: &[String], parameters: &Value) {
+        if parents.len() < 2 {
+            return;
+        }
+        let is_set = |field: &&Field| field.keys().any(|key| scalar::is_filled(&parameters[key]));
+        let mut set = fields
+            .iter()
+            .filter(|field| parents.contains(&field.terraform_name))
+            .filter(is_set);
+        if let (Some(first), Some(second)) = (set.next(), set.next()) {
+            let message = format!("and {} both name a parent; keep one", second.json_name);
+            self.problems
+                .push(Problem::new(FOR_PROVIDER.member(&first.json_name), message));
+        }
+    }
+}

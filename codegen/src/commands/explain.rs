@@ -1,0 +1,377 @@
+//! Where a kind or a field comes from, or why a field is absent.
+
+use std::fmt::Write;
+
+use crate::diagnostics::{Report, snippet};
+use crate::glue::ValueExpr;
+use crate::glue::descriptor::{Field, FieldSource, Leaf, Naming, Presence, Secret, Variant};
+use crate::model::schema::Schema;
+use crate::model::{Api, Kind, Trace};
+use crate::names::json_name;
+
+const STRUCTS: [[&str; 2]; 3] = [
+    ["spec", "forProvider"],
+    ["spec", "initProvider"],
+    ["status", "atProvider"],
+];
+
+/// `subject` is `[service or group/]Kind[.field.path]`, by JSON or by Terraform names.
+pub fn explain(api: &Api, subject: &str, report: &mut Report) -> Option<String> {
+    let (place, rest) = subject.split_once('/').unwrap_or(("", subject));
+    let steps = Vec::from_iter(
+        rest.split('.')
+            .map(|step| step.split('[').next().unwrap_or(step)),
+    );
+    let (name, path) = steps.split_first()?;
+    let kind = find_kind(api, place, name, report)?;
+    let Some(terraform) = &kind.terraform else {
+        return imported(kind, path, report);
+    };
+
+    let prefixes = STRUCTS.iter().flat_map(|own| [&own[..], &own[1..]]);
+    let path = prefixes
+        .filter_map(|prefix| path.strip_prefix(prefix))
+        .next()
+        .unwrap_or(path);
+    let variants = std::iter::zip(&terraform.descriptor.variants, &terraform.traces);
+    let mut misses = Report::default();
+    let parts = Vec::from_iter(variants.filter_map(|(variant, traces)| match path {
+        [] => Some(whole_kind(kind, variant) + &lines_behind(traces, |own| own.is_empty())),
+        _ => field(kind, variant, traces, path, &mut misses),
+    }));
+    if parts.is_empty() {
+        report.absorb(misses);
+    }
+    (!parts.is_empty()).then(|| parts.join("\n"))
+}
+
+fn find_kind<'a>(api: &'a Api, place: &str, name: &str, report: &mut Report) -> Option<&'a Kind> {
+    let is_in_place = |kind: &&Kind| {
+        [
+            "",
+            &kind.service.name,
+            &kind.service.package(),
+            &kind.names.group,
+        ]
+        .contains(&place)
+    };
+    match Vec::from_iter(
+        api.kinds()
+            .filter(is_in_place)
+            .filter(|kind| kind.names.kind.eq_ignore_ascii_case(name)),
+    )[..]
+    {
+        [kind] => return Some(kind),
+        [] => report
+            .failure(format!("there is no kind `{name}`"))
+            .suggest(
+                name,
+                api.kinds().filter(is_in_place).map(|kind| &kind.names.kind),
+            ),
+        ref several => {
+            let choices = Vec::from_iter(
+                several
+                    .iter()
+                    .map(|kind| format!("{}/{}", kind.service.package(), kind.names.kind)),
+            );
+            report
+                .failure(format!("several kinds are named `{name}`"))
+                .help(format!("name one of {}", choices.join(", ")))
+        }
+    };
+    None
+}
+
+fn table(title: &str, rows: &[(&str, String)]) -> String {
+    let mut text = format!("{title}\n");
+    for (label, value) in rows.iter().filter(|(_, value)| !value.is_empty()) {
+        writeln!(
+            text,
+            "  {label:<14}{}",
+            crate::text::printable(value).replace('\n', "\n                ")
+        )
+        .ok();
+    }
+    text
+}
+
+fn lines_behind(traces: &[Trace], applies: impl Fn(&str) -> bool) -> String {
+    let note = |trace: &Trace| {
+        format!(
+            "\n{}\n",
+            snippet(&trace.span, &format!("this line {}", trace.effect))
+        )
+    };
+    traces
+        .iter()
+        .filter(|trace| applies(&trace.path))
+        .map(note)
+        .collect()
+}
+
+fn whole_kind(kind: &Kind, variant: &Variant) -> String {
+    let identity = &variant.identity;
+    let chooser = match identity.naming {
+        Naming::User => "chosen by the user; it defaults to metadata.name",
+        Naming::Provider => "assigned by the provider",
+    };
+    let names = |test: fn(&Field) -> bool| {
+        Vec::from_iter(
+            variant
+                .fields
+                .iter()
+                .filter(|field| test(field))
+                .map(|field| field.json_name.as_str()),
+        )
+        .join(", ")
+    };
+    let rows = [
+        ("Terraform", variant.terraform_type.clone()),
+        (
+            "Versions",
+            Vec::from_iter(kind.versions.iter().map(|version| version.name.as_str())).join(", "),
+        ),
+        ("External name", format!("{}, {chooser}", identity.field)),
+        (
+            "Import ID",
+            if let ValueExpr::Expand(template, _) = &identity.import_id {
+                template.to_string()
+            } else {
+                "from the external name".into()
+            },
+        ),
+        ("Inputs", names(Field::in_parameters)),
+        (
+            "Outputs",
+            names(|field| !field.in_parameters() && field.in_observation()),
+        ),
+    ];
+    table(
+        &format!("{} ({})", kind.names.kind, kind.names.crd_name()),
+        &rows,
+    )
+}
+
+fn field(
+    kind: &Kind,
+    variant: &Variant,
+    traces: &[Trace],
+    path: &[&str],
+    report: &mut Report,
+) -> Option<String> {
+    let mut chain: Vec<&Field> = Vec::new();
+    for step in path {
+        // Below these there is nothing in the API, and the reason is the same for all of it.
+        if chain.last().is_some_and(|last| {
+            last.source == FieldSource::Ignored
+                || last.secret.is_some()
+                || last.leaf == Leaf::Opaque
+        }) {
+            break;
+        }
+        let level = chain
+            .last()
+            .map_or(&variant.fields, |parent| &parent.fields);
+        let by_key = level
+            .iter()
+            .find(|field| field.keys().any(|key| key == *step));
+        let Some(field) = by_key.or_else(|| {
+            level.iter().find(|field| {
+                field.terraform_name == *step || json_name(&field.terraform_name) == *step
+            })
+        }) else {
+            let message = format!(
+                "{} has no `{}`, because `{}` has no such attribute",
+                kind.names.kind,
+                path.join("."),
+                variant.terraform_type
+            );
+            report.failure(message).suggest(
+                step,
+                level
+                    .iter()
+                    .flat_map(|field| field.keys().chain([field.terraform_name.as_str()])),
+            );
+            return None;
+        };
+        chain.push(field);
+    }
+    let field = *chain.last()?;
+    let terraform_path =
+        Vec::from_iter(chain.iter().map(|field| field.terraform_name.as_str())).join(".");
+    let root = &kind.versions.first()?.schema;
+    let in_struct = |own: &[&str; 2]| {
+        descend(
+            root,
+            own.iter()
+                .copied()
+                .chain(chain.iter().map(|field| field.json_name.as_str())),
+        )
+    };
+    let shown = Vec::from_iter(
+        STRUCTS
+            .iter()
+            .filter_map(|own| Some((own.join("."), in_struct(own)?))),
+    );
+    let schema = shown.first().map(|(_, schema)| *schema);
+    let targets = field
+        .reference
+        .iter()
+        .flat_map(|link| link.targets())
+        .map(|to| {
+            let read = to.target_field.as_deref().unwrap_or("the external name");
+            let template = to
+                .value_template
+                .as_ref()
+                .map(|template| format!(", as {template}"))
+                .unwrap_or_default();
+            format!(
+                "{} or {}: {read} of {}.{}{template}",
+                to.ref_key, to.selector_key, to.target.kind, to.target.group
+            )
+        });
+    let presence = match field.presence {
+        Presence::Required => "required",
+        Presence::Optional => "optional",
+        Presence::Defaulted => "optional; the provider picks a default",
+        Presence::ReadOnly => "an output",
+    };
+    let attribute = format!(
+        "{terraform_path} of {} ({presence})",
+        variant.terraform_type
+    );
+    let rows = [
+        (
+            "Terraform",
+            if field.in_terraform() {
+                attribute
+            } else {
+                format!("none in {}", variant.terraform_type)
+            },
+        ),
+        ("Type", schema.map(Schema::type_label).unwrap_or_default()),
+        (
+            "In",
+            if shown.is_empty() {
+                "none of the three structs".into()
+            } else {
+                Vec::from_iter(shown.iter().map(|(name, _)| name.as_str())).join(", ")
+            },
+        ),
+        ("Because", reason(field)),
+        ("References", Vec::from_iter(targets).join("\n")),
+        (
+            "Description",
+            schema
+                .and_then(|schema| schema.description.as_deref())
+                .unwrap_or_default()
+                .into(),
+        ),
+    ];
+    let title = format!(
+        "{}.{}",
+        kind.names.kind,
+        Vec::from_iter(chain.iter().map(|field| field.json_name.as_str())).join(".")
+    );
+    let has_own_lines = traces.iter().any(|trace| trace.path == terraform_path);
+    Some(
+        table(&title, &rows)
+            + &lines_behind(traces, |own| {
+                own == if has_own_lines { &terraform_path } else { "" }
+            }),
+    )
+}
+
+fn reason(field: &Field) -> String {
+    match (&field.source, field.secret, field.presence) {
+        (FieldSource::Ignored, ..) if field.terraform_name == "timeouts" => {
+            "the `timeouts` block is never part of the API".into()
+        }
+        (FieldSource::Ignored, ..) => {
+            "the mapping leaves it out, with all that is inside it".into()
+        }
+        (FieldSource::Name(_), ..) => {
+            "the object's name, external name or location stands for it".into()
+        }
+        (FieldSource::Labels, ..) => "metadata.labels feeds it".into(),
+        (FieldSource::Directive(key), ..) => format!("the annotation {key} feeds it"),
+        (FieldSource::Location, ..) => {
+            "it picks the Terraform type, and feeds its region or zone".into()
+        }
+        (FieldSource::Injected, ..) => "it is injected, for the controller alone".into(),
+        (FieldSource::Unsent, ..) => "the API keeps it, although the provider lacks it".into(),
+        (_, Some(_), Presence::ReadOnly) => {
+            "it is a secret, so only the connection Secret holds it".into()
+        }
+        (_, Some(Secret::Sensitive), _) => {
+            "it is a secret, so it is read from a Secret and is never in status".into()
+        }
+        (_, Some(Secret::WriteOnly), _) => {
+            "it is write-only, so it is read from a Secret and is never stored".into()
+        }
+        _ if field.leaf == Leaf::Opaque => {
+            "it is free-form JSON, so its members are not fields of the API".into()
+        }
+        (_, _, Presence::ReadOnly) => "only the provider sets it".into(),
+        _ if field.identifier => "it locates the resource, so initProvider lacks it".into(),
+        _ => String::new(),
+    }
+}
+
+fn descend<'s, 'p>(
+    root: &'s Schema,
+    mut path: impl Iterator<Item = &'p str>,
+) -> Option<&'s Schema> {
+    path.try_fold(root, |schema, step| schema.element().property(step))
+}
+
+fn imported(kind: &Kind, path: &[&str], report: &mut Report) -> Option<String> {
+    let root = &kind
+        .crd
+        .spec
+        .versions
+        .iter()
+        .find(|version| version.storage)?
+        .schema;
+    let under = |prefix: &[&'static str]| descend(root, prefix.iter().chain(path).copied());
+    let title = [&[kind.names.kind.as_str()], path].concat().join(".");
+    let Some(schema) = under(&[])
+        .or_else(|| under(&["spec"]))
+        .or_else(|| under(&["status"]))
+    else {
+        let (last, parents) = path.split_last()?;
+        let level = descend(root, parents.iter().copied())
+            .map_or(&[][..], |parent| parent.element().properties());
+        report
+            .failure(format!(
+                "the CRD {} has no field `{}`",
+                kind.names.crd_name(),
+                path.join(".")
+            ))
+            .suggest(last, level.iter().map(|p| &p.name));
+        return None;
+    };
+    let rows = [
+        ("Type", schema.type_label()),
+        (
+            "Fields",
+            Vec::from_iter(
+                schema
+                    .element()
+                    .properties()
+                    .iter()
+                    .map(|property| property.name.as_str()),
+            )
+            .join(", "),
+        ),
+        (
+            "Description",
+            schema.description.as_deref().unwrap_or_default().into(),
+        ),
+    ];
+    Some(format!(
+        "{}\n{}\n",
+        table(&title, &rows),
+        snippet(&kind.span, "it comes from this CRD, and not from Terraform")
+    ))
+}

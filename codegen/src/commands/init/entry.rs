@@ -1,0 +1,161 @@
+//! One drafted entry, and its values for the `mapping.yaml` template.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::identity::{self, DraftIdentity};
+use super::naming::{DraftService, Names, Place};
+use crate::diagnostics::Fix;
+use crate::glue::descriptor::{Layer, Leaf, Presence};
+use crate::guess::references::{CandidateField, Catalog};
+use crate::load::terraform::{Attribute, ProviderSchema};
+use crate::names::json_name;
+use crate::text::yaml::{gvk, scalar};
+
+/// In a resource this large, a nested reference could keep its subtree from being made opaque.
+const MANY_FIELDS: usize = 2000;
+
+pub struct DraftEntry {
+    pub name: String,
+    pub place: Place,
+    pub fixes: Vec<Fix>,
+    identity: DraftIdentity,
+    references: Vec<DraftReference>,
+}
+
+#[derive(Serialize)]
+struct DraftReference {
+    field: String,
+    gvk: String,
+    target_field: String,
+    /// Why the reference is only a comment.
+    doubt: String,
+    off: &'static str,
+}
+
+impl DraftEntry {
+    pub fn new(
+        name: &str,
+        schema: &ProviderSchema,
+        naming: &Names,
+        catalog: &Catalog,
+    ) -> Option<Self> {
+        let resource = schema.resources.get(name)?;
+        let sites = sites(&resource.attributes);
+        let is_huge = size(&resource.attributes) > MANY_FIELDS;
+        let reference = |(path, attribute, siblings): &(String, &Attribute, &[Attribute])| {
+            let site = CandidateField {
+                terraform_type: name,
+                path,
+                description: attribute.description.as_deref(),
+            };
+            let proposal = catalog
+                .propose(&site)
+                .filter(|_| !is_huge || !path.contains('.'))?;
+            let place = naming.places.get(proposal.target)?;
+            let own = json_name(&attribute.name);
+            let is_taken = |sibling: &Attribute| {
+                json_name(&sibling.name)
+                    .strip_prefix(&own)
+                    .is_some_and(|rest| ["Ref", "Refs", "Selector"].contains(&rest))
+            };
+            let doubt = proposal.doubt.or_else(|| {
+                siblings
+                    .iter()
+                    .any(is_taken)
+                    .then(|| "It needs a `key` and a `selectorKey` that are free.".into())
+            });
+            Some(DraftReference {
+                field: scalar(path),
+                gvk: gvk(&place.service.group, &place.service.version, &place.kind),
+                target_field: scalar(proposal.target_field),
+                off: if doubt.is_some() { "# " } else { "" },
+                doubt: crate::text::printable(&doubt.unwrap_or_default()).replace('\n', " "),
+            })
+        };
+        Some(Self {
+            name: name.into(),
+            place: naming.places.get(name)?.clone(),
+            fixes: Vec::new(),
+            identity: schema
+                .identities
+                .get(name)
+                .map(|identity| identity::of(identity, resource))
+                .unwrap_or_default(),
+            references: sites.iter().filter_map(reference).collect(),
+        })
+    }
+
+    fn fields(&self) -> Vec<String> {
+        let mut keys = BTreeMap::<&str, Vec<String>>::new();
+        self.identity.identifiers.iter().for_each(|path| {
+            keys.entry(path)
+                .or_default()
+                .push("identifier: true".into())
+        });
+        self.fixes.iter().for_each(|fix| {
+            keys.entry(&fix.path)
+                .or_default()
+                .push(fix.remedy.to_string())
+        });
+        let line = |(path, mut keys): (&str, Vec<String>)| {
+            keys.sort();
+            keys.dedup();
+            format!("{}: {{{}}}", scalar(path), keys.join(", "))
+        };
+        keys.into_iter().map(line).collect()
+    }
+}
+
+pub fn mapping(service: &DraftService, entries: &[&DraftEntry]) -> Value {
+    let entry = |entry: &&DraftEntry| {
+        json!({
+            "name": scalar(&entry.name),
+            "kind": scalar(&entry.place.kind),
+            "plural": scalar(&entry.place.plural),
+            "identity": entry.identity.lines,
+            "fields": entry.fields(),
+            "references": entry.references,
+        })
+    };
+    let entries = Value::from_iter(entries.iter().map(entry));
+    json!({ "group": scalar(&service.group), "service": scalar(&service.name), "version": scalar(&service.version), "entries": entries })
+}
+
+fn size(attributes: &[Attribute]) -> usize {
+    attributes
+        .iter()
+        .map(|attribute| 1 + size(&attribute.members))
+        .sum()
+}
+
+/// The inputs that a reference could fill: each with its path and its siblings.
+pub fn sites(attributes: &[Attribute]) -> Vec<(String, &Attribute, &[Attribute])> {
+    let is_plain_input = |own: &&Attribute| {
+        own.presence != Presence::ReadOnly
+            && !own.sensitive
+            && !own.write_only
+            && !own.name.contains('.')
+    };
+    let mut sites = Vec::new();
+    let mut levels = vec![(String::new(), attributes)];
+    while let Some((prefix, level)) = levels.pop() {
+        for attribute in level.iter().filter(is_plain_input) {
+            let path = format!("{prefix}{}", attribute.name);
+            match (attribute.leaf, attribute.layers.as_slice()) {
+                _ if path == "id" || path == "timeouts" => {}
+                (Leaf::String, [] | [Layer::List | Layer::Set]) if !attribute.deprecated => {
+                    sites.push((path, attribute, level))
+                }
+                (Leaf::Block | Leaf::Nested | Leaf::Object, _) => {
+                    levels.push((path + ".", &attribute.members))
+                }
+                _ => {}
+            }
+        }
+    }
+    sites.sort_by(|a, b| a.0.cmp(&b.0));
+    sites
+}

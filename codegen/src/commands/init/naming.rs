@@ -1,0 +1,196 @@
+//! A service, a kind and a plural for each resource type, none of which collide.
+
+use std::collections::{BTreeMap, HashSet};
+
+use crate::load::mapping::ServiceMapping;
+use crate::names::{MAX_KIND_LENGTH, kind_name, plural, words};
+
+/// In a smaller provider the second word is rarely a service, as in `tls_private_key`.
+const SMALL_PROVIDER: usize = 100;
+const MAX_SERVICE_WORDS: usize = 3;
+const MAX_SERVICE_LENGTH: usize = 40;
+/// The service of the resources that name none. Its group is the bare domain.
+const CORE: &str = "core";
+const FIRST_VERSION: &str = "v1alpha1";
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DraftService {
+    pub name: String,
+    pub group: String,
+    pub version: String,
+}
+
+/// Where a resource type is in the API.
+#[derive(Clone)]
+pub struct Place {
+    pub service: DraftService,
+    pub kind: String,
+    pub plural: String,
+}
+
+pub struct Names<'a> {
+    /// The words of all resource types of a large provider, by the first.
+    families: BTreeMap<&'a str, Vec<Vec<&'a str>>>,
+    domain: &'a str,
+    /// The services that the mappings had already.
+    services: BTreeMap<String, DraftService>,
+    /// By group: kinds and list kinds as written, singulars and plurals in lower case.
+    taken: HashSet<(String, String)>,
+    pub places: BTreeMap<String, Place>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(all_types: &'a [String], mappings: &[ServiceMapping], domain: &'a str) -> Self {
+        let mut naming = Self {
+            families: BTreeMap::new(),
+            domain,
+            services: BTreeMap::new(),
+            taken: HashSet::new(),
+            places: BTreeMap::new(),
+        };
+        for words in all_types
+            .iter()
+            .filter(|_| all_types.len() > SMALL_PROVIDER)
+            .map(|name| words(name))
+        {
+            naming.families.entry(words[0]).or_default().push(words);
+        }
+        for ServiceMapping { metadata, spec, .. } in mappings {
+            let service = DraftService {
+                name: spec.name.value.clone(),
+                group: metadata.name.value.clone(),
+                version: spec.version.value.clone(),
+            };
+            for resource in &spec.resources {
+                let version = resource
+                    .version
+                    .as_ref()
+                    .unwrap_or(&spec.version)
+                    .value
+                    .clone();
+                let plural = resource
+                    .plural
+                    .as_deref()
+                    .cloned()
+                    .unwrap_or_else(|| plural(&resource.kind));
+                naming.take(
+                    &resource.name,
+                    Place {
+                        service: DraftService {
+                            version,
+                            ..service.clone()
+                        },
+                        kind: resource.kind.value.clone(),
+                        plural,
+                    },
+                );
+                naming.taken.extend(
+                    resource
+                        .short_names
+                        .iter()
+                        .map(|name| (service.group.clone(), name.value.clone())),
+                );
+            }
+            naming.services.insert(service.name.to_lowercase(), service);
+        }
+        naming
+    }
+
+    pub fn add(&mut self, terraform_type: &str) {
+        let words = words(terraform_type);
+        let length = self.service_words(&words);
+        let service = self.service(&words[..length].concat().to_lowercase());
+        let own = if length == words.len() {
+            &words[..]
+        } else {
+            &words[length..]
+        };
+        let is_free = |name: &str| !self.taken.contains(&(service.group.clone(), name.into()));
+        let numbered = (2..).map(|number| fitted(own, &number.to_string()));
+        let place = [fitted(own, ""), fitted(&words, ""), fitted(own, "Resource")]
+            .into_iter()
+            .chain(numbered)
+            .find_map(|kind| {
+                let singular = kind.to_lowercase();
+                let plural = [plural(&kind), format!("{singular}es")]
+                    .into_iter()
+                    .find(|plural| is_free(plural))?;
+                let are_free = [&kind, &format!("{kind}List"), &singular]
+                    .iter()
+                    .all(|name| is_free(name));
+                (are_free && kind.starts_with(|c: char| c.is_ascii_uppercase())).then(|| Place {
+                    service: service.clone(),
+                    kind,
+                    plural,
+                })
+            });
+        place
+            .into_iter()
+            .for_each(|place| self.take(terraform_type, place));
+    }
+
+    fn take(&mut self, terraform_type: &str, place: Place) {
+        let names = [
+            place.kind.clone(),
+            format!("{}List", place.kind),
+            place.kind.to_lowercase(),
+            place.plural.clone(),
+        ];
+        self.taken
+            .extend(names.map(|name| (place.service.group.clone(), name)));
+        self.places.insert(terraform_type.into(), place);
+    }
+
+    /// How many of the first words name the service: as many as its whole family shares.
+    fn service_words(&self, words: &[&str]) -> usize {
+        let longest = words.len().min(MAX_SERVICE_WORDS);
+        let known = (1..=longest)
+            .rev()
+            .find(|length| self.services.contains_key(&words[..*length].concat()));
+        let is_shared = |family: &[Vec<&str>], length: usize| {
+            family
+                .iter()
+                .all(|other| other.len() > length && other[..length] == words[..length])
+        };
+        known.unwrap_or_else(|| match self.families.get(words[0]).map(Vec::as_slice) {
+            None => 0,
+            Some([_]) => usize::from(words.len() > 1),
+            Some(family) => (2..=longest)
+                .rev()
+                .find(|length| is_shared(family, *length))
+                .unwrap_or(1),
+        })
+    }
+
+    fn service(&self, name: &str) -> DraftService {
+        // `apis` is the facade's.
+        let is_usable = name.starts_with(|c: char| c.is_ascii_lowercase())
+            && name.len() <= MAX_SERVICE_LENGTH
+            && name != "apis";
+        let name = if is_usable { name } else { CORE };
+        let group = if name == CORE {
+            self.domain.into()
+        } else {
+            format!("{name}.{}", self.domain)
+        };
+        self.services.get(name).cloned().unwrap_or(DraftService {
+            name: name.into(),
+            group,
+            version: FIRST_VERSION.into(),
+        })
+    }
+}
+
+/// A kind within the length limit. The last words say the most, so the first ones go.
+fn fitted(words: &[&str], suffix: &str) -> String {
+    let room = MAX_KIND_LENGTH - suffix.len();
+    let mut tails = (0..words.len()).map(|skipped| kind_name(&words[skipped..]));
+    let mut kind = tails
+        .find(|kind| kind.len() <= room)
+        .unwrap_or_else(|| kind_name(words));
+    if !suffix.is_empty() && !kind.starts_with(|c: char| c.is_ascii_uppercase()) {
+        kind.insert(0, 'X');
+    }
+    kind.truncate(room);
+    kind + suffix
+}

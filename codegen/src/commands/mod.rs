@@ -1,0 +1,7 @@
+//! What the commands other than `generate` work out. They are built on the stages, and print nothing.
+
+pub mod diff;
+pub mod explain;
+pub mod init;
+pub mod render;
+pub mod snapshot;

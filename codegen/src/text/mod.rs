@@ -1,0 +1,20 @@
+//! Other people's text, written so that it stays text.
+
+pub mod markdown;
+pub mod yaml;
+
+use std::borrow::Cow;
+
+/// Replaces control and invisible characters by spaces. Terminals act on some, rustc refuses some
+/// in comments, and clippy refuses tabs.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_hidden = |c: char| {
+        c.is_control() && c != '\n'
+            || matches!(c, '\u{ad}' | '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2060}' | '\u{2066}'..='\u{2069}')
+    };
+    if text.contains(is_hidden) {
+        text.replace("\r\n", "\n").replace(is_hidden, " ").into()
+    } else {
+        text.into()
+    }
+}
