@@ -20,6 +20,7 @@ pub mod model;
 
 // The leaves that they share.
 pub mod diagnostics;
+pub mod facts;
 pub mod names;
 mod string_enum;
 pub mod text;

@@ -1,0 +1,93 @@
+//! The facts file: what `codegen probe` learned from a provider's binary that its schema omits.
+//!
+//! A path is Terraform names joined by dots, as in a mapping's `fields`. A rule here refuses only
+//! what the provider was seen to refuse; what is absent is not known.
+
+mod text;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Number, Value};
+
+pub use text::ReadError;
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Facts {
+    /// The provider's address.
+    pub source: Option<String>,
+    pub provider_version: Option<String>,
+    /// By Terraform type.
+    pub resources: BTreeMap<String, ResourceFacts>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResourceFacts {
+    /// Inputs only.
+    pub fields: BTreeMap<String, FieldFacts>,
+    /// The import ID, over top-level attributes.
+    pub id_template: Option<String>,
+    /// `false` if the type has no importer.
+    pub importable: Option<bool>,
+    pub relations: Vec<Relation>,
+    /// The host that a read asks, without its region.
+    pub service_host: Option<String>,
+}
+
+/// On a list, set or map of scalars, the rules for scalars hold for each one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FieldFacts {
+    /// What the provider plans when the field is unset.
+    pub default: Option<Value>,
+    /// Strings or numbers. It holds `""` if the provider takes that.
+    #[serde(rename = "enum")]
+    pub allowed: Option<Vec<Value>>,
+    /// A string that the provider takes, where it refuses a plain word.
+    pub example: Option<String>,
+    /// Changing the value replaces the resource. On a block: so does changing any member.
+    pub immutable: bool,
+    pub max_length: Option<u32>,
+    pub maximum: Option<Number>,
+    pub min_length: Option<u32>,
+    pub minimum: Option<Number>,
+    /// An RE2 expression.
+    pub pattern: Option<String>,
+    #[serde(rename = "type")]
+    pub number_type: Option<NumberType>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum NumberType {
+    Integer,
+}
+
+/// A rule on which fields are set together.
+///
+/// An attribute is set if it is not null, even to `false`, `""` or `[]`. A block is set if it has
+/// an item.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Relation {
+    /// The rule holds in each object at this path, and says nothing where there is none. Empty
+    /// means the resource itself.
+    #[serde(default)]
+    pub within: String,
+    pub rule: RelationRule,
+    /// Paths from `within`. One with dots passes only through blocks of at most one item.
+    pub fields: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RelationRule {
+    AtLeastOne,
+    ExactlyOne,
+    /// Of two fields, at most one is set.
+    Conflict,
+    /// Of two fields, the first needs the second.
+    Requires,
+}
