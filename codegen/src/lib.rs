@@ -1,33 +1,56 @@
 //! Generates Kubernetes CRDs and Rust types from ServiceMappings and Terraform provider schemas.
 //!
-//! Data flows one way: [`load`] reads typed inputs, [`lower`] makes every decision into the
-//! [`model`], [`emit`] turns that into files in memory, and [`sync`] writes those that differ.
+//! This is the library behind the `codegen` command. An xtask needs only [`Generator`]:
+//!
+//! ```no_run
+//! # fn main() -> Result<(), codegen::Error> {
+//! let output = codegen::Generator::new("mappings").generate()?;
+//! output.write_to("generated")?; // In CI: output.check("generated")?
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! A build script cannot do this job, because the output is several crates. The default feature
+//! `cli` adds the command line; an xtask builds faster without it.
+
+#![deny(missing_docs)]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "the other commands use the rest")
+)]
+
+pub use generator::{Error, Generator, Output};
 
 // A module imports only from the groups below its own.
+#[cfg(feature = "cli")]
 pub mod cli;
 
-pub mod commands;
+#[cfg(feature = "cli")]
+mod commands;
+mod generator;
 
-// The stages of `generate`.
-pub mod emit;
-pub mod lower;
-pub mod sync;
+// The stages of `generate`. Data flows one way: `load` reads typed inputs, `lower` makes every
+// decision into the `model`, `emit` turns that into files in memory, and `sync` writes them.
+mod emit;
+mod lower;
+mod sync;
 
-pub mod guess;
+mod guess;
 
-pub mod load;
-pub mod model;
+mod load;
+mod model;
 
 // The leaves that they share.
-pub mod diagnostics;
-pub mod facts;
-pub mod names;
+mod diagnostics;
+mod facts;
+mod names;
 mod string_enum;
-pub mod text;
+mod text;
 mod threads;
-pub mod tree;
+mod tree;
 
 // The support crate's core is compiled in from its source, so that `render` runs the very code
 // that controllers run, and this package needs no other to be installed.
+#[allow(dead_code, unused_imports, reason = "only controllers use some of it")]
 #[path = "../runtime/support/src/glue/mod.rs"]
-pub mod glue;
+mod glue;

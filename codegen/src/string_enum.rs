@@ -6,6 +6,7 @@ macro_rules! string_enum {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum $name { $($variant,)* }
 
+        #[allow(dead_code, reason = "an enum may be only read or only written")]
         impl $name {
             pub fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $word,)* }

@@ -1,6 +1,5 @@
 //! The other commands, against `generate` on the same kinds.
 
-use codegen::diagnostics::Report;
 use e2e::{files_in, read, succeed};
 
 use crate::Bench;
@@ -8,11 +7,11 @@ use crate::generate::fresh;
 use crate::measure::{cost, cost_ending_in, medians, within};
 
 pub fn run(bench: &Bench) {
-    let provider = codegen::load::provider::read(&bench.mappings, &mut Report::default())
-        .expect("this section needs one provider's folder");
+    let provider = e2e::yaml(&read(&bench.mappings.join("provider.yaml")));
+    let schema = provider["schema"].as_str();
     let schema = bench
         .mappings
-        .join(provider.schema.expect("this section needs a schema").value);
+        .join(schema.expect("this section needs a schema"));
     let init = |folder: &str| {
         let mut command =
             bench.codegen(&format!("init --name drafted --mappings {folder} --schema"));

@@ -12,9 +12,9 @@ const MAX_RATIO: f64 = 3.0;
 const RUNS: usize = 5;
 
 pub fn run(_: &Bench) {
-    let kinds = e2e::api(&e2e::repository("mappings"));
+    let kinds = e2e::kinds(&e2e::repository("mappings"));
     for (name, fill) in [("Role", 0.3), ("StorageBucket", 0.9)] {
-        let kind = kinds.kinds().find(|kind| kind.names.kind == name).unwrap();
+        let kind = kinds.iter().find(|kind| kind.kind == name).unwrap();
         let mut object = kind.example.clone();
         object["spec"]["forProvider"] = Random::parameters(1, fill, kind);
         time(name, &object);

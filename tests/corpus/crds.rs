@@ -10,8 +10,8 @@ use crate::{corpus, generated, install_check, manifests};
 /// Imports a corpus, and tries its examples and these other objects on the server and in Rust.
 fn check(name: &str, kinds: usize, more: &[Value]) {
     let project = generated(name);
-    let api = e2e::api(&corpus(name).join("mappings"));
-    assert_eq!(api.kinds().count(), kinds);
+    let all = e2e::kinds(&corpus(name).join("mappings"));
+    assert_eq!(all.len(), kinds);
     for file in e2e::files_in(&corpus(name), "mappings") {
         let mut input = yaml(&read(&file));
         if input["apiVersion"] == "apiextensions.k8s.io/v1" {
@@ -34,7 +34,7 @@ fn check(name: &str, kinds: usize, more: &[Value]) {
 
     let mut objects = [&manifests(&format!("{name}/examples.jsonl.gz")), more].concat();
     install_check(&project, &objects, &[]);
-    for kind in api.kinds() {
+    for kind in &all {
         objects.extend(
             kind.versions
                 .iter()

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
-use codegen::glue::descriptor::Field;
 use e2e::{Project, json_lines, read, yaml};
 use serde_json::Value;
+use support::glue::descriptor::Field;
 
 use crate::{corpus, drafted};
 
@@ -28,11 +28,11 @@ fn references(mappings: &Path) -> (BTreeMap<(String, String), String>, BTreeSet<
             );
         }
     }
-    let api = e2e::api(mappings);
-    let variants = HashMap::<_, _>::from_iter(api.kinds().map(|kind| {
+    let all = e2e::kinds(mappings);
+    let variants = HashMap::<_, _>::from_iter(all.iter().map(|kind| {
         (
-            (&kind.names.group, &kind.names.kind),
-            &kind.terraform.as_ref().unwrap().descriptor.variants[0],
+            (&kind.group, &kind.kind),
+            &kind.descriptor.as_ref().unwrap().variants[0],
         )
     }));
     let mut references = BTreeMap::new();

@@ -27,9 +27,7 @@ const STRUCTURAL: [&str; 11] = [
 /// Values that `render` cannot know become values that Terraform does not know either.
 fn with_unknowns(value: &Value) -> Value {
     match value {
-        Value::String(text)
-            if text == codegen::commands::render::UNRESOLVED || text == codegen::glue::MASK =>
-        {
+        Value::String(text) if text == "(unresolved)" || text == support::glue::MASK => {
             "${var.unknown}".into()
         }
         Value::Array(items) => items.iter().map(with_unknowns).collect(),
@@ -159,13 +157,10 @@ fn the_aws_provider_takes_every_example_that_its_mapping_lets_be_whole() {
 #[test]
 #[ignore = "corpus"]
 fn the_google_provider_takes_a_filled_in_object_of_every_kind() {
-    let api = e2e::api(&corpus("config-connector/mappings"));
-    let filled = api.kinds().map(|kind| {
+    let all = e2e::kinds(&corpus("config-connector/mappings"));
+    let filled = all.iter().map(|kind| {
         let mut parameters = Random::parameters(1, 1.0, kind);
-        let (mut object, descriptor) = (
-            kind.example.clone(),
-            &kind.terraform.as_ref().unwrap().descriptor,
-        );
+        let (mut object, descriptor) = (kind.example.clone(), kind.descriptor.as_ref().unwrap());
         let variant = &descriptor.variants[0];
         keep_own(
             &variant.fields,
@@ -199,7 +194,7 @@ fn the_google_provider_takes_a_filled_in_object_of_every_kind() {
 }
 
 /// The CRD is the union of the variants, and an object may only use its own variant's fields.
-fn keep_own(fields: &[codegen::glue::descriptor::Field], value: &mut Value, example: &Value) {
+fn keep_own(fields: &[support::glue::descriptor::Field], value: &mut Value, example: &Value) {
     match value {
         Value::Array(items) => items
             .iter_mut()

@@ -1,10 +1,10 @@
 //! What real OpenTofu makes of our configurations, and `codegen schema`.
 
-use codegen::glue::{ConnectionDetails, Descriptor, Inputs, State, Subject};
 use e2e::tofu::{module, plugin_dir, tofu};
 use e2e::{Project, assert_contains, read, repository, succeed};
 use fastrand::Rng;
 use serde_json::{Value, json};
+use support::glue::{ConnectionDetails, Descriptor, Inputs, State, Subject};
 
 #[test]
 #[ignore = "live"]

@@ -2,6 +2,7 @@
 
 pub mod api_server;
 pub mod built;
+pub mod kinds;
 pub mod mutations;
 pub mod project;
 pub mod random;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+pub use kinds::{GeneratedKind, kinds};
 pub use project::{Project, Run, codegen};
 
 /// A path in this repository.
@@ -38,17 +40,16 @@ pub fn files_in(root: &Path, folder: &str) -> Vec<PathBuf> {
         .collect()
 }
 
+/// The text of a file, unpacked if its name ends in `.gz`.
 pub fn read(path: &Path) -> String {
-    codegen::load::text::read(path, u64::MAX - 1)
-        .unwrap_or_else(|error| panic!("{}: {error}", path.display()))
-}
-
-/// The model of a mappings folder.
-pub fn api(mappings: &Path) -> codegen::model::Api {
-    let mut report = codegen::diagnostics::Report::default();
-    let api = codegen::lower::api(codegen::load::inputs(mappings, &mut report), &mut report);
-    assert!(!report.has_errors(), "{:#?}", report.finish());
-    api
+    let text = std::fs::File::open(path).and_then(|file| {
+        if path.extension().is_some_and(|extension| extension == "gz") {
+            std::io::read_to_string(flate2::read::MultiGzDecoder::new(file))
+        } else {
+            std::io::read_to_string(file)
+        }
+    });
+    text.unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 pub fn json_lines(text: &str) -> Vec<Value> {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anstream::adapter::strip_str;
 use codegen::cli::Status;
-use codegen::glue::Descriptor;
 use serde_json::{Value, json};
+use support::glue::Descriptor;
 use tempfile::TempDir;
 
 use crate::{assert_contains, files_in, read, shorthand, yaml};

@@ -14,9 +14,9 @@ fn awkward_names_and_texts_compile_without_a_warning_and_objects_round_trip() {
     // Built by itself, a service has no dependent to pick a Kubernetes version.
     succeed(cargo(&project.path("out/services/demo-things")).arg("check"));
 
-    let api = e2e::api(&project.path("mappings"));
+    let all = e2e::kinds(&project.path("mappings"));
     let served = Vec::from_iter(
-        api.kinds()
+        all.iter()
             .flat_map(|kind| kind.versions.iter().map(move |version| (kind, version))),
     );
     let random = (0..40).flat_map(|seed| {
@@ -24,7 +24,7 @@ fn awkward_names_and_texts_compile_without_a_warning_and_objects_round_trip() {
             .iter()
             .map(move |(kind, version)| Random::new(seed).manifest(kind, version))
     });
-    let objects = Vec::from_iter(random.chain(api.kinds().map(|kind| kind.example.clone())));
+    let objects = Vec::from_iter(random.chain(all.iter().map(|kind| kind.example.clone())));
     // These have nulls only where they mean something, so even those must stay.
     std::iter::zip(built.through_types(&objects), &objects)
         .for_each(|(result, object)| assert_eq!(&result, object));

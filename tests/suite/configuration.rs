@@ -1,9 +1,9 @@
 //! From an object to its Terraform configuration.
 
-use codegen::glue::{Action, Subject};
 use e2e::project::object;
 use e2e::{Project, yaml};
 use serde_json::{Value, json};
+use support::glue::{Action, Subject};
 
 const ATTRIBUTES: &str = "size: optional number, on_call: optional bool, tags: 'optional [map, string]', zones: 'optional [list, string]', \
     pin: optional sensitive string, ingress: 'optional [set, [object, {port: number, from: [list, [object, {a: string, b: bool}]]}]]', \

@@ -1,9 +1,9 @@
 //! External names and import IDs, in both directions.
 
-use codegen::glue::{Id, Inputs, State, Subject};
 use e2e::Project;
 use e2e::project::object;
 use serde_json::{Value, json};
+use support::glue::{Id, Inputs, State, Subject};
 
 const ATTRIBUTES: &str = "name: required string, project: optional computed string, path: computed string, port: optional number, title: optional string";
 

@@ -1,11 +1,11 @@
 //! Reference resolution, against a cluster in memory.
 
-use codegen::glue::{
-    Descriptor, Error, Inputs, MemoryCluster, Reach, Resolution, Subject, resolve,
-};
 use e2e::project::object;
 use e2e::{Project, yaml};
 use serde_json::{Value, json};
+use support::glue::{
+    Descriptor, Error, Inputs, MemoryCluster, Reach, Resolution, Subject, resolve,
+};
 
 fn project() -> Project {
     Project::new(

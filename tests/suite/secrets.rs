@@ -1,10 +1,10 @@
 //! A marker in every kind of secret reaches Terraform and the connection Secret, and nothing else.
 
-use codegen::glue::{MemoryCluster, State, Subject};
 use e2e::Project;
 use e2e::project::object;
 use pollster::block_on;
 use serde_json::{Value, json};
+use support::glue::{MemoryCluster, State, Subject};
 
 const MARKER: &str = "M4RKER";
 const ATTRIBUTES: &str = "text: optional sensitive string, list: 'optional sensitive [list, string]', map: 'optional sensitive [map, string]', \

@@ -1,10 +1,10 @@
 //! From Terraform's state back to the object, and from the object to a state file.
 
-use codegen::glue::{ConnectionDetails, Descriptor, Inputs, State, Subject};
 use e2e::project::object;
 use e2e::random::Random;
 use e2e::{Project, yaml};
 use serde_json::{Value, json};
+use support::glue::{ConnectionDetails, Descriptor, Inputs, State, Subject};
 
 fn state(values: &Value) -> State {
     State::from_values(values.as_object().unwrap().clone())
@@ -45,15 +45,15 @@ fn kept(value: &Value, test: &dyn Fn(&str, &Value) -> bool) -> Value {
 
 #[test]
 fn a_spec_comes_back_as_its_observation_and_survives_a_rebuilt_state() {
-    let api = e2e::api(&Project::awkward().path("mappings"));
+    let all = e2e::kinds(&Project::awkward().path("mappings"));
     let kinds = Vec::from_iter(
-        api.kinds()
-            .filter(|kind| ["Shapes", "Words", "Option"].contains(&kind.names.kind.as_str())),
+        all.iter()
+            .filter(|kind| ["Shapes", "Words", "Option"].contains(&kind.kind.as_str())),
     );
     assert_eq!(kinds.len(), 3);
     let inputs = Inputs::default().masked();
     for (seed, kind) in std::iter::zip(0..600, kinds.iter().cycle()) {
-        let descriptor = &kind.terraform.as_ref().unwrap().descriptor;
+        let descriptor = kind.descriptor.as_ref().unwrap();
         let variant = &descriptor.variants[0];
         let parameters = Random::parameters(seed, 0.6, kind);
         let mut object =

@@ -2,10 +2,10 @@
 
 use std::convert::Infallible;
 
-use codegen::glue::template::Template;
 use e2e::{json_lines, read, repository};
 use fastrand::Rng;
 use serde_json::{Value, json};
+use support::glue::template::Template;
 
 fn expand(template: &Template, values: &Value) -> Option<String> {
     let text = |value: &Value| {

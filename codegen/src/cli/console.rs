@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::Status;
 use crate::diagnostics::{MessageFormat, Report, Severity, render};
+pub use crate::text::count;
 
 /// The run stops, and has already said why.
 pub struct Stopped;
@@ -33,7 +34,7 @@ impl<'a> Console<'a> {
         }
     }
 
-    /// A reader that has had enough, such as `head`, is no failure.
+    /// Prints a result. A reader that has had enough, such as `head`, is no failure.
     pub fn print(&mut self, text: &str) -> Outcome {
         match self.out.write_all(text.as_bytes()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -88,8 +89,4 @@ impl<'a> Console<'a> {
         }
         self.err.write_all(text.as_bytes()).ok();
     }
-}
-
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

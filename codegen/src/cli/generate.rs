@@ -1,6 +1,5 @@
-//! `codegen generate`: load, lower, emit, sync.
+//! `codegen generate`: the library's [`Generator`], with a progress bar and a summary.
 
-use std::io;
 use std::path::Path;
 
 use super::args::Generate;
@@ -8,59 +7,44 @@ use super::console::{Console, Outcome, Stopped, count};
 use super::progress::Progress;
 use crate::commands::diff;
 use crate::diagnostics::Report;
-use crate::emit::{self, Templates};
-use crate::sync::{self, FileChange, Plan};
+use crate::generator::{Generator, Output, Step};
+use crate::sync::{FileChange, Mode, Plan};
 use crate::tree::File;
-use crate::{load, lower};
 
 pub fn run(args: &Generate, console: &mut Console) -> Outcome {
+    let mut generator = Generator::new(&args.mappings.folder);
+    if let Some(folder) = &args.templates {
+        generator = generator.templates(folder);
+    }
     let progress = Progress::start("Reading");
-    let inputs = load::inputs(&args.mappings.folder, &mut console.report);
-    let overrides = args
-        .templates
-        .as_ref()
-        .map(|folder| load::templates(folder, &mut console.report));
-    let templates = Templates::new(&overrides.unwrap_or_default(), &mut console.report);
-    let api = lower::api(inputs, &mut console.report);
-    console.checkpoint()?;
+    let show = |step| match step {
+        Step::Lowered { kinds } => progress.stage("Generating", kinds),
+        Step::EmittedKind => progress.step(),
+    };
+    let output = generator.run(&show, &mut console.report).ok_or(Stopped)?;
 
-    let kinds = api.kinds().count();
-    progress.stage("Generating", kinds);
-    let files =
-        emit::files(&api, &templates, || progress.step()).or_else(|fault| console.fail(fault))?;
-    let made = format!(
-        "{} in {}",
-        count(kinds, "kind"),
-        count(api.services.len(), "service")
-    );
-
-    progress.stage("Writing", kinds);
-    let outcome = synchronise(args, &files, &made, progress, console);
-    // Freeing all this takes a while, and the process need not wait for it.
-    rayon::spawn(move || drop((api, files)));
+    let outcome = synchronise(args, &output, progress, console);
+    // Freeing the files takes a while, and the process need not wait for it.
+    rayon::spawn(move || drop(output));
     outcome
 }
 
 fn synchronise(
     args: &Generate,
-    files: &[File],
-    made: &str,
+    output: &Output,
     progress: Progress,
     console: &mut Console,
 ) -> Outcome {
-    let disk_fault = |error: io::Error| format!("cannot update {}: {error}", args.out.display());
-    let plan = sync::plan(&args.out, files, &mut console.report)
-        .or_else(|error| console.fail(disk_fault(error)))?;
-    console.checkpoint()?;
-    if !args.check {
-        sync::apply(&args.out, &plan).or_else(|error| console.fail(disk_fault(error)))?;
-    }
-    let api_changes = api_changes(files, &plan);
+    let mode = if args.check { Mode::Check } else { Mode::Write };
+    let plan = output
+        .synchronise(&args.out, mode, &mut console.report)
+        .ok_or(Stopped)?;
+    let api_changes = api_changes(&output.files, &plan);
     drop(progress);
 
     api_changes.iter().for_each(|summary| console.say(summary));
     if args.check {
-        return report_stale(&args.out, &plan, made, console);
+        return report_stale(&args.out, &plan, output, console);
     }
     let removed = plan
         .changes
@@ -69,7 +53,7 @@ fn synchronise(
         .count();
     let written = plan.changes.len() - removed;
     console.say(&format!(
-        "Generated {made} into {}: {} written, {removed} removed.",
+        "Generated {output} into {}: {} written, {removed} removed.",
         args.out.display(),
         count(written, "file")
     ));
@@ -102,26 +86,17 @@ fn api_changes(files: &[File], plan: &Plan) -> Option<String> {
     Some(diff::compare(&old, &new, &mut Report::default()).brief())
 }
 
-fn report_stale(out: &Path, plan: &Plan, made: &str, console: &mut Console) -> Outcome {
+fn report_stale(out: &Path, plan: &Plan, output: &Output, console: &mut Console) -> Outcome {
     for change in &plan.changes {
-        let (state, path) = match change {
-            FileChange::Create(file) => ("missing", &file.path),
-            FileChange::Update { file, .. } => ("stale", &file.path),
-            FileChange::Remove { path, .. } => ("left over", path),
-        };
-        console.print(&format!("{state}: {}\n", out.join(path).display()))?;
+        console.print(&format!("{}\n", change.line(out)))?;
     }
     if plan.changes.is_empty() {
-        console.say(&format!("{} is up to date: {made}.", out.display()));
+        console.say(&format!("{} is up to date: {output}.", out.display()));
         return Ok(());
     }
     console
         .report
-        .failure(format!(
-            "{} is out of date in {}",
-            out.display(),
-            count(plan.changes.len(), "file")
-        ))
+        .failure(plan.out_of_date(out))
         .help("run `codegen generate`");
     Err(Stopped)
 }

@@ -21,9 +21,11 @@ use console::Console;
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
+    /// The command did its job.
     Success,
     /// Faults in the input, stale output or a breaking change.
     Failure,
+    /// The command line itself is wrong.
     WrongUsage,
 }
 

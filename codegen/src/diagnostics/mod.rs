@@ -8,7 +8,7 @@ mod source;
 use std::fmt;
 
 use crate::text::yaml::scalar;
-pub use render::{MessageFormat, render, snippet};
+pub use render::{MessageFormat, render, render_plain, snippet};
 pub use source::{Quoting, Source, Span, Spanned};
 
 /// Whether a diagnostic stops the run.
@@ -27,6 +27,8 @@ pub struct Diagnostic {
     /// Another place that the fault involves.
     pub related: Option<(Span, String)>,
     pub help: Option<String>,
+    /// Whether the quoted line goes on after the span.
+    shows_values: bool,
     /// The overrides that cure the fault, which `init` writes itself.
     pub fixes: Vec<Fix>,
 }
@@ -65,6 +67,12 @@ impl fmt::Display for Remedy {
 impl Diagnostic {
     pub fn help(&mut self, help: impl Into<String>) -> &mut Self {
         self.help = Some(help.into());
+        self
+    }
+
+    /// Ends the quoted line at the span. The value of a key that is not ours could be a secret.
+    pub fn without_values(&mut self) -> &mut Self {
+        self.shows_values = false;
         self
     }
 
@@ -143,6 +151,7 @@ impl Report {
             span,
             related: None,
             help: None,
+            shows_values: true,
             fixes: Vec::new(),
         })
     }

@@ -10,7 +10,8 @@ use super::{Diagnostic, Quoting, Severity, Span};
 /// A minified file is one line, which is no use to a reader.
 const MAX_QUOTED_LINE: usize = 2000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum MessageFormat {
     /// With source snippets, like rustc's
     #[default]
@@ -24,10 +25,15 @@ pub enum MessageFormat {
 /// Human output is coloured; the stream that it is written to strips that off a terminal.
 pub fn render(diagnostic: &Diagnostic, format: MessageFormat) -> String {
     match format {
-        MessageFormat::Human => human(diagnostic),
+        MessageFormat::Human => human(diagnostic, &Renderer::styled()),
         MessageFormat::Json => json(diagnostic),
         MessageFormat::Github => github(diagnostic),
     }
+}
+
+/// A diagnostic for people, without colour.
+pub fn render_plain(diagnostic: &Diagnostic) -> String {
+    human(diagnostic, &Renderer::plain())
 }
 
 /// A note that quotes one line.
@@ -35,11 +41,11 @@ pub fn snippet(span: &Span, title: &str) -> String {
     let group =
         Level::NOTE
             .primary_title(title)
-            .element(quote(span, AnnotationKind::Primary, None));
+            .element(quote(span, true, AnnotationKind::Primary, None));
     Renderer::styled().render(&[group])
 }
 
-fn human(diagnostic: &Diagnostic) -> String {
+fn human(diagnostic: &Diagnostic, renderer: &Renderer) -> String {
     let level = match diagnostic.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -54,21 +60,31 @@ fn human(diagnostic: &Diagnostic) -> String {
             diagnostic
                 .span
                 .iter()
-                .map(|span| quote(span, AnnotationKind::Primary, None)),
+                .map(|span| quote(span, diagnostic.shows_values, AnnotationKind::Primary, None)),
         )
-        .elements(
-            diagnostic
-                .related
-                .iter()
-                .map(|(span, label)| quote(span, AnnotationKind::Context, Some(label))),
-        )
+        .elements(diagnostic.related.iter().map(|(span, label)| {
+            quote(
+                span,
+                diagnostic.shows_values,
+                AnnotationKind::Context,
+                Some(label),
+            )
+        }))
         .elements(help.map(|help| Level::HELP.message(help)));
-    Renderer::styled().render(&[group]) + "\n"
+    renderer.render(&[group]) + "\n"
 }
 
-fn quote<'a>(span: &'a Span, kind: AnnotationKind, label: Option<&'a str>) -> Element<'a> {
+fn quote<'a>(
+    span: &'a Span,
+    to_line_end: bool,
+    kind: AnnotationKind,
+    label: Option<&'a str>,
+) -> Element<'a> {
     let path = span.source.path.display().to_string();
-    let line = span.line_range();
+    let mut line = span.line_range();
+    if !to_line_end {
+        line.end = line.end.min(span.range.end);
+    }
     if span.source.quoting == Quoting::Never || line.len() > MAX_QUOTED_LINE || line.is_empty() {
         return Origin::path(path)
             .line(span.line())

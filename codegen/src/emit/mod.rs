@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use crate::model::{Api, Apply, Kind, Service};
 use crate::tree::File;
 use header::Header;
-pub use templates::{TEMPLATE_NAMES, Templates};
+pub use templates::Templates;
 
 /// Only a user's own template can make emitting fail.
 type Emitted<T> = Result<T, String>;

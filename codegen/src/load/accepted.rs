@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::diagnostics::{Quoting, Report, Spanned};
+use crate::diagnostics::{Report, Spanned};
 use crate::load::decode::{Decode, record};
 use crate::load::document::{self, Dialect};
 
@@ -28,7 +28,7 @@ record! {
 }
 
 pub fn acceptances(file: &Path, report: &mut Report) -> Vec<Acceptance> {
-    let documents = crate::load::text::source(file, Quoting::Allowed, report)
+    let documents = crate::load::text::source_of_kinds(file, &[ACCEPTANCE_KIND], report)
         .map(|source| document::parse(&source, Dialect::Mapping, report));
     let mut all = Vec::new();
     for document in documents.iter().flatten() {

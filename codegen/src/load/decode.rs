@@ -60,6 +60,7 @@ impl<'a> Members<'a> {
                 let help = format!("the keys here are {}", keys.join(", "));
                 report
                     .error(&key.span, format!("unknown key `{key}`"))
+                    .without_values()
                     .help(help)
                     .suggest(key, keys);
             } else if let Some((first, _)) = entries[..index]
@@ -102,6 +103,7 @@ macro_rules! record {
     ($(#[$meta:meta])* pub struct $name:ident { $($(#[doc = $doc:literal])+ $key:literal => $field:ident: $type:ty,)* }) => {
         $(#[$meta])*
         #[derive(Clone, Debug)]
+        #[allow(dead_code, reason = "some keys are only checked")]
         pub struct $name {
             pub span: $crate::diagnostics::Span,
             $($(#[doc = $doc])+ pub $field: $type,)*
@@ -180,7 +182,7 @@ impl Decode for String {
 }
 
 /// The booleans of YAML 1.1, which Kubernetes tools read.
-pub fn old_boolean(word: &str) -> Option<bool> {
+fn old_boolean(word: &str) -> Option<bool> {
     match word.to_ascii_lowercase().as_str() {
         "y" | "yes" | "on" => Some(true),
         "n" | "no" | "off" => Some(false),
@@ -260,9 +262,12 @@ impl Decode for Template {
         match Self::parse(&String::decode(node, report)?) {
             Ok(template) if template.has_lookalike() => {
                 report
-                    .warning(&node.span, "this template has text that looks like a placeholder, but is kept as it is")
+                    .error(
+                        &node.span,
+                        "this template has text that looks like a placeholder, but is none",
+                    )
                     .help("a placeholder is `{{name}}` or `{{name?}}`, with no spaces or hyphens");
-                Some(template)
+                None
             }
             Ok(template) => Some(template),
             Err(error) => {

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::{Number, Value};
 use serde_saphyr::{DuplicateKeyPolicy, Location, Spanned as Located};
 
-use crate::diagnostics::{Report, Source, Span, Spanned};
+use super::syntax;
+use crate::diagnostics::{Quoting, Report, Source, Span, Spanned};
 
 pub const MAX_DEPTH: usize = 128;
 /// Values in one file, counting each alias as what it stands for.
@@ -78,7 +80,7 @@ pub fn parse(source: &Arc<Source>, dialect: Dialect, report: &mut Report) -> Vec
                 let span = error
                     .location()
                     .map_or(source.span(0..0), |location| span(&location, source));
-                syntax_error(
+                syntax::report(
                     &span,
                     &error.render_with_formatter(&serde_saphyr::UserMessageFormatter),
                     report,
@@ -90,19 +92,17 @@ pub fn parse(source: &Arc<Source>, dialect: Dialect, report: &mut Report) -> Vec
     documents
 }
 
-pub(super) fn syntax_error(span: &Span, cause: &str, report: &mut Report) {
-    let cause = cause.split(" at line ").next().unwrap_or(cause);
-    let has_conflict = span
-        .source
-        .text
-        .lines()
-        .any(|line| line.starts_with("<<<<<<< "));
-    let diagnostic = report.error(span, format!("invalid YAML: {cause}"));
-    if has_conflict {
-        diagnostic.help("the file holds merge conflict markers");
-    } else if span.source.text[span.range.start..].trim().lines().count() <= 1 {
-        diagnostic.help("this is the end of the file; was it cut short?");
-    }
+/// The objects in some manifests. They may be Secrets, so no diagnostic quotes them.
+pub fn manifests(files: &[PathBuf], report: &mut Report) -> Vec<Node> {
+    let read = |file: &PathBuf, report: &mut Report| {
+        let source = super::text::source(file, Quoting::Never, report)?;
+        if source.text.trim().is_empty() {
+            report.warning(&source.span(0..0), format!("{} is empty", file.display()));
+        }
+        Some(parse(&source, Dialect::Manifest, report))
+    };
+    let documents = report.par_map(files, read).into_iter().flatten();
+    documents.flatten().collect()
 }
 
 fn span(location: &Location, source: &Arc<Source>) -> Span {
@@ -114,10 +114,14 @@ fn span(location: &Location, source: &Arc<Source>) -> Span {
 
 impl Node {
     fn new(raw: Located<Raw>, source: &Arc<Source>, report: &mut Report) -> Self {
+        let own_span = span(&raw.defined, source);
         let value = match raw.value.0 {
             Yaml::Null => Yaml::Null,
             Yaml::Bool(flag) => Yaml::Bool(flag),
-            Yaml::Number(number) => Yaml::Number(number),
+            Yaml::Number(number) => {
+                check_digits(&number, &own_span, report);
+                Yaml::Number(number)
+            }
             Yaml::Text(text) => Yaml::Text(text),
             Yaml::List(items) => Yaml::List(
                 items
@@ -141,7 +145,7 @@ impl Node {
             }
         };
         Self {
-            span: span(&raw.defined, source),
+            span: own_span,
             value,
         }
     }
@@ -215,7 +219,22 @@ impl Node {
     }
 }
 
-/// A key may be given again with the same value, as a careless merge leaves it.
+/// Reports a whole number that loses digits as a float, which is how Kubernetes holds large ones.
+fn check_digits(number: &Number, span: &Span, report: &mut Report) {
+    let written = span.source.text[span.range.clone()].trim_start_matches(['+', '-']);
+    if number.is_f64()
+        && written.bytes().all(|byte| byte.is_ascii_digit())
+        && number
+            .as_f64()
+            .is_some_and(|float| float.abs() > 1e18 && float.abs().to_string() != written)
+    {
+        report
+            .error(span, "this number has more digits than Kubernetes keeps")
+            .help("write it in quotes, in a field that the mapping gives `type: string`");
+    }
+}
+
+/// Drops each key that is given again. The same value, as a careless merge leaves it, is no fault.
 fn without_repeats(
     mut entries: Vec<(Spanned<String>, Node)>,
     report: &mut Report,
@@ -234,7 +253,8 @@ fn without_repeats(
         }
         first == index
     };
-    let mut kept = Vec::from_iter(entries.iter().enumerate().map(is_first)).into_iter();
+    let kept: Vec<_> = entries.iter().enumerate().map(is_first).collect();
+    let mut kept = kept.into_iter();
     entries.retain(|_| kept.next() == Some(true));
     entries
 }
@@ -274,6 +294,14 @@ impl<'de> Visitor<'de> for RawVisitor {
 
     fn visit_u64<E>(self, number: u64) -> Result<Raw, E> {
         Ok(Raw(Yaml::Number(number.into())))
+    }
+
+    fn visit_i128<E: Error>(self, number: i128) -> Result<Raw, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_u128<E: Error>(self, number: u128) -> Result<Raw, E> {
+        self.visit_f64(number as f64)
     }
 
     fn visit_f64<E: Error>(self, number: f64) -> Result<Raw, E> {

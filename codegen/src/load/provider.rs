@@ -5,7 +5,7 @@ use std::path::Path;
 use super::decode::{Decode, Keyed, decoded_enum, record};
 use super::document::{self, Dialect};
 use super::overrides::{FieldOverride, ScalarType};
-use crate::diagnostics::{Quoting, Report, Spanned};
+use crate::diagnostics::{Report, Source, Spanned};
 use crate::glue::descriptor::Scope;
 
 pub const PROVIDER_FILE: &str = "provider.yaml";
@@ -43,16 +43,13 @@ record! {
 decoded_enum!(Scope { "Namespaced" => Namespaced, "Cluster" => Cluster, });
 
 pub fn read(folder: &Path, report: &mut Report) -> Option<ProviderFile> {
-    parse(
-        &super::text::source(&folder.join(PROVIDER_FILE), Quoting::Allowed, report)?,
-        report,
-    )
+    let path = folder.join(PROVIDER_FILE);
+    let text = super::text::read_or_report(&path, super::text::MAX_YAML_BYTES, report)?;
+    let quoting = super::quoting::of_settings(&text);
+    parse(&Source::new(path, text, quoting), report)
 }
 
-pub fn parse(
-    source: &std::sync::Arc<crate::diagnostics::Source>,
-    report: &mut Report,
-) -> Option<ProviderFile> {
+pub fn parse(source: &std::sync::Arc<Source>, report: &mut Report) -> Option<ProviderFile> {
     let mut own = Report::default();
     let documents = document::parse(source, Dialect::Mapping, &mut own);
     let file = match documents.as_slice() {

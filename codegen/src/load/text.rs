@@ -5,31 +5,49 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::diagnostics::{Quoting, Report, Severity, Source};
+use crate::diagnostics::{Quoting, Report, Source};
 
 const MIB: u64 = 1024 * 1024;
 pub const MAX_YAML_BYTES: u64 = 64 * MIB;
 /// Packed or unpacked. The largest real schema is about 15 MB.
 pub const MAX_SCHEMA_BYTES: u64 = 256 * MIB;
 
+/// A file that diagnostics can point into.
 pub fn source(path: &Path, quoting: Quoting, report: &mut Report) -> Option<Arc<Source>> {
-    match read(path, MAX_YAML_BYTES) {
-        Ok(text) => {
-            // A failed export leaves such a file, and its kinds would vanish without a word.
-            if text.is_empty() && path.extension().is_none_or(|extension| extension != "hbs") {
-                report.add(
-                    Severity::Warning,
-                    None,
-                    format!("{} is empty", path.display()),
-                );
-            }
-            Some(Source::new(path, text, quoting))
-        }
-        Err(error) => {
-            report.failure(format!("cannot read {}: {error}", path.display()));
-            None
-        }
-    }
+    let text = read_or_report(path, MAX_YAML_BYTES, report)?;
+    Some(Source::new(path, text, quoting))
+}
+
+/// The same, for a file that may be quoted only if all its documents have one of these kinds.
+pub fn source_of_kinds(path: &Path, kinds: &[&str], report: &mut Report) -> Option<Arc<Source>> {
+    let text = read_or_report(path, MAX_YAML_BYTES, report)?;
+    let quoting = super::quoting::of_kinds(&text, kinds);
+    Some(Source::new(path, text, quoting))
+}
+
+pub fn read_or_report(path: &Path, limit: u64, report: &mut Report) -> Option<String> {
+    read(path, limit)
+        .map_err(|error| report.failure(format!("cannot read {}: {error}", path.display())))
+        .ok()
+}
+
+/// The `.hbs` files of a folder, by name without the extension.
+pub fn templates(folder: &Path, report: &mut Report) -> Vec<(String, Arc<Source>)> {
+    let Ok(entries) = std::fs::read_dir(folder)
+        .map_err(|error| report.failure(format!("cannot read {}: {error}", folder.display())))
+    else {
+        return Vec::new();
+    };
+    let template = |entry: std::fs::DirEntry| {
+        let file_name = entry.file_name();
+        let name = file_name.to_str()?.strip_suffix(".hbs");
+        let name = name.filter(|name| !name.starts_with('.'))?;
+        Some((
+            name.to_owned(),
+            source(&entry.path(), Quoting::Allowed, report)?,
+        ))
+    };
+    entries.flatten().filter_map(template).collect()
 }
 
 pub fn is_gzip(path: &Path) -> bool {

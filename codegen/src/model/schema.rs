@@ -169,10 +169,6 @@ impl Schema {
         }
     }
 
-    pub fn remove(&mut self, keyword: Keyword) {
-        self.keywords.retain(|(own, _)| *own != keyword);
-    }
-
     /// Null if the schema lacks the keyword.
     pub fn get(&self, keyword: Keyword) -> &Value {
         self.keywords

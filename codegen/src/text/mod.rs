@@ -18,3 +18,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         text.into()
     }
 }
+
+/// A number with its noun, such as `2 kinds`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

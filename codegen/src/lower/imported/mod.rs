@@ -125,7 +125,7 @@ fn version(json: &Value, faults: &mut Faults) -> CrdVersion {
             schema
         })
     });
-    let flag = |key: &str| parse::boolean(&json[key]) == true;
+    let flag = |key: &str| json[key] == true;
     let settings = without(json, &["name", "served", "storage", "schema"]);
     CrdVersion {
         name: name.into(),
