@@ -1,5 +1,6 @@
 //! The product as its users meet it. These tests need nothing but Rust.
 
+mod accidents;
 mod bad_input;
 mod checked_in;
 mod compiled;
@@ -9,7 +10,9 @@ mod explain;
 mod identity;
 mod imported;
 mod init;
+mod library;
 mod mapping_rules;
+mod neighbours;
 mod references;
 mod secrets;
 mod state;
