@@ -64,11 +64,24 @@ impl Template {
         names
     }
 
-    /// Whether some literal text looks like a mistyped placeholder.
+    /// Whether some literal text looks like a mistyped placeholder: `{{ x }}`, `{x}` or `${x}`.
     pub fn has_lookalike(&self) -> bool {
+        let is_name = |word: &str| {
+            !word.is_empty()
+                && word
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || "_.-? ".contains(c))
+        };
+        let is_lookalike = |text: &str| {
+            let mut braced = text
+                .split('{')
+                .skip(1)
+                .filter_map(|rest| rest.split_once('}'));
+            text.contains("{{") || text.contains("}}") || braced.any(|(inside, _)| is_name(inside))
+        };
         let mut found = false;
         self.root.visit(&mut |part| {
-            found |= matches!(part, Part::Text(text) if text.contains("{{") || text.contains("}}"));
+            found |= matches!(part, Part::Text(text) if is_lookalike(text));
         });
         found
     }
