@@ -54,3 +54,9 @@ mod tree;
 #[allow(dead_code, unused_imports, reason = "only controllers use some of it")]
 #[path = "../runtime/support/src/glue/mod.rs"]
 mod glue;
+
+// Likewise the client that talks to providers' binaries.
+#[cfg(feature = "cli")]
+#[allow(dead_code, unused_imports, reason = "only controllers use some of it")]
+#[path = "../runtime/tfplugin/src/lib.rs"]
+mod tfplugin;

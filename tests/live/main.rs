@@ -5,4 +5,5 @@ mod client;
 mod controller;
 mod diff_classes;
 mod docs;
+mod probe;
 mod tofu;

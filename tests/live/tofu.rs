@@ -100,6 +100,34 @@ fn snapshots_are_stable_and_the_checked_in_ones_are_the_providers_own() {
         .run(&format!(
             "schema --source hashicorp/random --version 0.1.0 --out @none.json {plugins}"
         ))
-        .fails_with(&["`tofu init` failed"]);
+        .fails_with(&["has no version 0.1.0"]);
     assert!(!project.path("none.json").exists());
+}
+
+#[test]
+#[ignore = "live"]
+fn a_snapshot_holds_what_tofu_prints() {
+    for (name, version) in [
+        ("tls", "4.3.0"),
+        ("restapi", "3.0.0"),
+        ("kubernetes", "3.1.0"),
+    ] {
+        let folder = module(name, version, json!({}));
+        let printed = succeed(&mut tofu(&folder.path(""), "providers schema -json")).0;
+        let line = format!(
+            "schema --source {name} --plugin-dir {} --out @ours.json",
+            plugin_dir()
+        );
+        folder.run(&line).ok();
+        let [theirs, mut ours] = [printed, folder.read("ours.json")].map(|text| {
+            let mut whole: Value = serde_json::from_str(&text).unwrap();
+            whole["provider_schemas"][format!("registry.terraform.io/hashicorp/{name}")].take()
+        });
+        let identities = ours
+            .as_object_mut()
+            .unwrap()
+            .remove("resource_identity_schemas");
+        assert_eq!(identities.is_some(), name == "kubernetes");
+        assert!(ours == theirs, "{name}");
+    }
 }

@@ -4,9 +4,11 @@ pub mod api_server;
 pub mod built;
 pub mod kinds;
 pub mod mutations;
+pub mod probed;
 pub mod project;
 pub mod random;
 pub mod shorthand;
+pub mod soundness;
 pub mod tofu;
 
 use std::path::{Path, PathBuf};

@@ -1,7 +1,9 @@
 //! Real OpenTofu with real providers, from the folder that `tests/with-tools` names.
 
+use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
@@ -12,12 +14,34 @@ pub fn plugin_dir() -> String {
         .expect("TOFU_PLUGIN_DIR is not set; run this through tests/with-tools")
 }
 
+/// Variables that send a provider's requests to a listener of this process, which drops them.
+/// Google's asks for the cloud's metadata address as soon as it starts.
+pub fn isolation() -> Vec<(&'static str, String)> {
+    static ADDRESS: LazyLock<SocketAddr> = LazyLock::new(|| {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
+        std::thread::spawn(move || listener.incoming().for_each(drop));
+        address
+    });
+    let address = *ADDRESS;
+    vec![
+        ("AWS_EC2_METADATA_DISABLED", "true".into()),
+        ("GCE_METADATA_HOST", address.to_string()),
+        ("HTTP_PROXY", format!("http://{address}")),
+        ("HTTPS_PROXY", format!("http://{address}")),
+    ]
+}
+
+/// tofu, and so its providers, with no more of this process's environment than the `PATH`.
 pub fn tofu(folder: &Path, line: &str) -> Command {
     let mut command = Command::new("tofu");
     command
         .current_dir(folder)
         .args(line.split(' '))
-        .env_remove("TF_CLI_CONFIG_FILE");
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .env("HOME", folder)
+        .envs(isolation());
     command
 }
 

@@ -143,3 +143,26 @@ fn a_second_run_adds_only_what_is_new() {
         .fails_with(&["this folder is the provider `demo`"]);
     assert!(project.tree("mappings") == before);
 }
+
+#[test]
+fn a_snapshot_is_replaced_only_aloud_and_if_nothing_is_lost() {
+    let project = drafted(&provider_schema("{demo_a: {}}"));
+    let before = project.tree("mappings");
+    project.write("given.json", provider_schema("{demo_b: {}}").to_string());
+    project
+        .run(INIT)
+        .fails_with(&["`demo_a` is mapped, and the new schema lacks it"]);
+    project.edit("mappings/provider.yaml", "source:", "# source:");
+    project.edit("given.json", "test/demo", "test/other");
+    project
+        .run(INIT)
+        .fails_with(&["not of registry.terraform.io/test/other"]);
+    project.edit("mappings/provider.yaml", "# source:", "source:");
+    assert!(project.tree("mappings") == before);
+
+    project.write(
+        "given.json",
+        provider_schema("{demo_a: {}, demo_b: {}}").to_string(),
+    );
+    assert_contains(&project.run(INIT).ok().err, &["Replaced the schema"]);
+}

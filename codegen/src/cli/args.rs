@@ -16,8 +16,7 @@ use crate::load::provider::ProviderFile;
 const USAGE: &str = "codegen [OPTIONS]\n       codegen <COMMAND>";
 const AFTER_HELP: &str = "\
 Start a provider:
-  codegen schema --source hashicorp/tls --out tls.json
-  codegen init --schema tls.json --name tls --mappings mappings
+  codegen init --source hashicorp/tls --name tls --mappings mappings
   codegen generate
 
 Exit status: 0 for success; 1 for faults in the input, stale output or a breaking change; 2 for wrong usage.";
@@ -73,8 +72,10 @@ pub enum Command {
     Render(Render),
     /// Draft mappings for a provider's resources, adding only what is new
     Init(Init),
-    /// Save a provider's schema through tofu or terraform, or refresh the saved ones
+    /// Save a provider's schema, or refresh the saved schemas and facts
     Schema(SchemaArgs),
+    /// Learn enums, integers, immutability and IDs from a provider's binary
+    Probe(Probe),
     /// Show the Terraform attribute and the mapping lines behind a field, or why it is absent
     Explain(Explain),
     /// Compare two generated APIs, and fail on a breaking change
@@ -134,11 +135,38 @@ pub enum DataFormat {
     Json,
 }
 
+// Where a provider's binary comes from.
+#[derive(Args)]
+pub struct Origin {
+    /// A version or a constraint, such as `6.34.0` or `~> 6.0` [default: the snapshot's own, or else the newest]
+    #[arg(long, value_name = "VERSION")]
+    pub version: Option<String>,
+    /// Take the provider from this folder, or this file, and not from a registry
+    #[arg(long, value_name = "DIR")]
+    pub plugin_dir: Option<PathBuf>,
+    /// The program that downloads providers [default: tofu, or else terraform]
+    #[arg(long, value_name = "PATH")]
+    pub binary: Option<PathBuf>,
+}
+
 #[derive(Args)]
 pub struct Init {
-    /// The output of `codegen schema` or `terraform providers schema -json`
-    #[arg(long, value_name = "FILE")]
-    pub schema: PathBuf,
+    /// The provider to ask, such as `hashicorp/aws`, or the path of its binary. With --schema: which provider, if the file holds several
+    #[arg(long, value_name = "ADDRESS", required_unless_present = "schema")]
+    pub source: Option<String>,
+    #[command(flatten)]
+    pub origin: Origin,
+    /// Draft from the output of `codegen schema` or `terraform providers schema -json`, and run no provider
+    #[arg(long, value_name = "FILE", conflicts_with = "Origin")]
+    pub schema: Option<PathBuf>,
+    /// The output of `codegen probe` that goes with --schema
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "schema",
+        conflicts_with = "Origin"
+    )]
+    pub facts: Option<PathBuf>,
     /// The provider's short name, such as `aws`
     #[arg(long)]
     pub name: String,
@@ -150,36 +178,48 @@ pub struct Init {
     /// The end of each API group [default: NAME.example.org]
     #[arg(long)]
     pub domain: Option<String>,
-    /// Which provider, if the file holds several
-    #[arg(long)]
-    pub source: Option<String>,
 }
 
 #[derive(Args)]
 pub struct SchemaArgs {
-    /// The provider, such as `hashicorp/aws`; needs --out
-    #[arg(long, requires = "out")]
+    /// The provider, such as `hashicorp/aws`, or the path of its binary; needs --out
+    #[arg(long, value_name = "ADDRESS", requires = "out")]
     pub source: Option<String>,
-    /// Where the schema goes: a .json or .json.gz file. Without it, the snapshots under --mappings are refreshed
+    /// Where the schema goes: a .json or .json.gz file. Without it, the snapshots and facts under --mappings are refreshed
     #[arg(long, value_name = "FILE", requires = "source")]
     pub out: Option<PathBuf>,
     #[command(flatten)]
     pub mappings: MappingsArg,
-    /// A version or a constraint, such as `6.34.0` or `~> 6.0` [default: the snapshot's own, or else the newest]
-    #[arg(long, value_name = "VERSION")]
-    pub version: Option<String>,
-    /// Take providers from this folder and not from a registry
-    #[arg(long, value_name = "DIR")]
-    pub plugin_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub origin: Origin,
     /// Keep only the resources that --mappings uses
     #[arg(long)]
     pub only_mapped: bool,
     /// Leave out the provider's descriptions
     #[arg(long)]
     pub no_descriptions: bool,
-    /// The program to run [default: tofu, or else terraform]
-    #[arg(long, value_name = "PATH")]
-    pub binary: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Probe {
+    /// The provider, such as `hashicorp/aws`, or the path of its binary; needs --out
+    #[arg(long, value_name = "ADDRESS", requires = "out")]
+    pub source: Option<String>,
+    /// Where the facts go. Without it, each folder under --mappings gets those of its mapped resources
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "source",
+        conflicts_with = "folder"
+    )]
+    pub out: Option<PathBuf>,
+    /// Only the resource types that match, such as 'aws_s3_*'; may be repeated
+    #[arg(long = "resource", value_name = "GLOB", requires = "source")]
+    pub resources: Vec<String>,
+    #[command(flatten)]
+    pub mappings: MappingsArg,
+    #[command(flatten)]
+    pub origin: Origin,
 }
 
 #[derive(Args)]

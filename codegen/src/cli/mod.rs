@@ -6,7 +6,9 @@ mod diff;
 mod generate;
 mod init;
 mod inspect;
+mod probe;
 mod progress;
+mod providers;
 mod schema;
 
 use std::ffi::OsString;
@@ -64,6 +66,7 @@ fn dispatch(cli: Cli, console: &mut Console) -> Status {
         Command::Explain(args) => inspect::explain(&args, console),
         Command::Init(args) => init::run(&args, console),
         Command::Schema(args) => schema::run(&args, console),
+        Command::Probe(args) => probe::run(&args, console),
         Command::Diff(args) => diff::run(&args, console),
         Command::JsonSchema { file } => console.print(&format!("{:#}\n", file.json_schema())),
         Command::Completions { shell } => {

@@ -1,98 +1,73 @@
-//! `codegen schema`: save one provider's schema, or refresh the snapshots of a mappings folder.
+//! `codegen schema`: save one provider's schema, or refresh a mappings folder's snapshots and facts.
+
+use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::args::SchemaArgs;
-use super::console::{Console, Outcome, Stopped};
-use super::init::{mappings_in, write};
-use super::progress::Progress;
-use crate::commands::snapshot::{self, Settings, SnapshotRequest};
-use crate::diagnostics::Report;
-use crate::load::mapping::ServiceMapping;
-use crate::load::terraform::SchemaFile;
-use crate::load::{self, provider};
+use super::console::{Console, Outcome};
+use super::providers::{self, Folder, Saves};
+use crate::commands::probe::Startup;
+use crate::commands::snapshot::{self, Settings};
+use crate::load;
 
 pub fn run(args: &SchemaArgs, console: &mut Console) -> Outcome {
-    let mappings = &args.mappings.folder;
-    let needs_mappings = args.out.is_none() || args.only_mapped;
-    let folders = if needs_mappings {
-        load::provider_folders(mappings, &mut console.report).1
-    } else {
-        Vec::new()
-    };
-    let mut jobs = Vec::new();
+    let mut saves = Saves::default();
     if let (Some(source), Some(out)) = (&args.source, &args.out) {
-        let mapped = folders
-            .iter()
-            .flat_map(|folder| mappings_in(folder, console))
-            .collect();
-        jobs.push((source.clone(), out.clone(), Settings::default(), mapped));
+        save_one(args, source, out, &mut saves, console)?;
     } else {
-        for folder in &folders {
-            let file = provider::read(folder, &mut console.report).ok_or(Stopped)?;
-            let Some(name) = &file.schema else { continue };
-            let path = folder.join(&name.value);
-            let old = SchemaFile::read(&path, None, &mut Report::default());
-            let in_snapshot = old
-                .as_ref()
-                .and_then(|old| Some(old.raw_provider(None, &mut Report::default())?.0));
-            let Some(source) = file.source.as_deref().cloned().or(in_snapshot) else {
-                console
-                    .report
-                    .error(
-                        &name.span,
-                        "it is not known which provider this schema is of",
-                    )
-                    .help("add a `source`, such as `hashicorp/aws`");
-                continue;
-            };
-            jobs.push((
-                source,
-                path,
-                old.map(|old| Settings::of_snapshot(old.text()))
-                    .unwrap_or_default(),
-                mappings_in(folder, console),
-            ));
+        for folder in Folder::all(&args.mappings.folder, &args.origin, console)? {
+            refresh(args, &folder, &mut saves, console)?;
         }
     }
-    if jobs.len() > 1 && args.version.is_some() {
-        return console.fail("--version needs one provider; name its folder with --mappings");
+    saves.finish(console)
+}
+
+fn save_one(
+    args: &SchemaArgs,
+    source: &str,
+    out: &Path,
+    saves: &mut Saves,
+    console: &mut Console,
+) -> Outcome {
+    let mut mapped = BTreeSet::new();
+    if args.only_mapped {
+        for folder in load::provider_folders(&args.mappings.folder, &mut console.report).1 {
+            let mappings = providers::mappings_in(&folder, &mut console.report);
+            mapped.extend(providers::mapped_types(&mappings));
+        }
     }
     console.checkpoint()?;
+    let plugin = providers::plugin(source, &args.origin, None, &Startup::default(), console)?;
+    let text = snapshot::text(&plugin, &settings(args, &Settings::default()), &mapped);
+    saves.add_schema(out.into(), text, &plugin);
+    Ok(())
+}
 
-    let mut taken = Vec::new();
-    for (source, path, old, mapped) in &jobs {
-        let _progress = Progress::start("Fetching");
-        let settings = Settings {
-            provider_version: args.version.clone().or(old.provider_version.clone()),
-            only_mapped: args.only_mapped || old.only_mapped,
-            no_descriptions: args.no_descriptions || old.no_descriptions,
-        };
-        let mapped_types = mapped
-            .iter()
-            .flat_map(ServiceMapping::terraform_types)
-            .collect();
-        let request = SnapshotRequest {
-            source,
-            settings,
-            mapped_types,
-            plugin_dir: args.plugin_dir.as_deref(),
-            program: args.binary.as_deref(),
-        };
-        let (text, version) = snapshot::take(&request)
-            .or_else(|fault| console.fail(format!("cannot get the schema of {source}: {fault}")))?;
-        let bytes =
-            snapshot::encode(&text, path).or_else(|error| console.fail(error.to_string()))?;
-        taken.push((
-            path,
-            bytes,
-            format!(
-                "Saved the schema of {source} {version} to {}.",
-                path.display()
-            ),
-        ));
-    }
-    for (path, bytes, summary) in taken {
-        write(path, &bytes, console)?;
-        console.say(&summary);
+fn refresh(
+    args: &SchemaArgs,
+    folder: &Folder,
+    saves: &mut Saves,
+    console: &mut Console,
+) -> Outcome {
+    let plugin = folder.plugin(&args.origin, console)?;
+    let text = snapshot::text(&plugin, &settings(args, &folder.settings), &folder.mapped);
+    saves.add_schema(folder.snapshot.clone(), text, &plugin);
+    if let Some(path) = folder.facts_path() {
+        let facts = providers::facts(
+            &plugin,
+            &Startup::from(&folder.file),
+            &folder.mapped,
+            console,
+        )?;
+        saves.add_facts(path, &facts, &plugin);
     }
     Ok(())
+}
+
+fn settings(args: &SchemaArgs, old: &Settings) -> Settings {
+    Settings {
+        only_mapped: args.only_mapped || old.only_mapped,
+        no_descriptions: args.no_descriptions || old.no_descriptions,
+        ..Settings::default()
+    }
 }

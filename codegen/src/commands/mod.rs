@@ -3,5 +3,7 @@
 pub mod diff;
 pub mod explain;
 pub mod init;
+pub mod plugin;
+pub mod probe;
 pub mod render;
 pub mod snapshot;

@@ -10,8 +10,6 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-pub use text::ReadError;
-
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Facts {
@@ -57,6 +55,14 @@ pub struct FieldFacts {
     pub pattern: Option<String>,
     #[serde(rename = "type")]
     pub number_type: Option<NumberType>,
+}
+
+impl FieldFacts {
+    pub fn takes_only_arn(&self) -> bool {
+        self.example
+            .as_ref()
+            .is_some_and(|it| it.starts_with("arn:"))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

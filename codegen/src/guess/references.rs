@@ -73,21 +73,23 @@ enum Evidence {
     Sibling(usize),
 }
 
+/// Whether a reference or a template can read the attribute.
+pub fn is_readable(attribute: &Attribute) -> bool {
+    attribute.layers.is_empty()
+        && attribute.leaf.is_scalar()
+        && !attribute.sensitive
+        && !attribute.write_only
+        && !looks_secret(&attribute.name, None)
+}
+
 impl<'a> Catalog<'a> {
     pub fn of_schema(schema: &'a ProviderSchema) -> Self {
-        let is_readable = |own: &&Attribute| {
-            own.layers.is_empty()
-                && own.leaf.is_scalar()
-                && !own.sensitive
-                && !own.write_only
-                && !looks_secret(&own.name, None)
-        };
         let candidates = schema.resources.iter().map(|(name, resource)| Candidate {
             terraform_type: name,
             attributes: resource
                 .attributes
                 .iter()
-                .filter(is_readable)
+                .filter(|own| is_readable(own))
                 .map(|own| own.name.as_str())
                 .collect(),
         });

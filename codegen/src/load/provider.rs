@@ -16,6 +16,8 @@ record! {
         "name" => name: Spanned<String>,
         /// The output of `terraform providers schema -json`, relative to this file: `.json` or `.json.gz`.
         "schema" => schema: Option<Spanned<String>>,
+        /// What `codegen probe` learned from the provider's binary, relative to this file.
+        "facts" => facts: Option<Spanned<String>>,
         /// Which provider, when the schema file holds several.
         "source" => source: Option<Spanned<String>>,
         /// Where objects live. The default is `Namespaced`.
@@ -26,6 +28,18 @@ record! {
         "fields" => fields: Keyed<FieldOverride>,
         /// Fields of `forProvider` that are never sent to Terraform.
         "injectedFields" => injected_fields: Keyed<InjectedField>,
+        /// What the provider needs in order to start when it is probed. Never real credentials.
+        "probe" => probe: Option<ProbeSettings>,
+    }
+}
+
+record! {
+    pub struct ProbeSettings {
+        /// Arguments of the provider's own block. `{{listener}}` and `{{port}}` stand for the
+        /// address that refuses its requests.
+        "configuration" => configuration: Keyed<serde_json::Value>,
+        /// Variables for its otherwise empty environment.
+        "environment" => environment: Keyed<String>,
     }
 }
 

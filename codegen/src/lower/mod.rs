@@ -4,7 +4,7 @@ mod clashes;
 mod example;
 pub mod imported;
 pub mod managed;
-mod pattern;
+pub mod pattern;
 pub mod rust_types;
 mod size;
 

@@ -157,6 +157,16 @@ fn the_newest_release_or_the_exact_version_is_found() {
         find("acme", Some("1.9.0")).unwrap().version.unwrap(),
         "1.9.0"
     );
+    for (constraint, expected) in [
+        ("~> 1.9", "1.10.0"),
+        ("~> 1.9.0", "1.9.0"),
+        (">= 1, != 1.10", "1.9.0"),
+    ] {
+        assert_eq!(
+            find("acme", Some(constraint)).unwrap().version.unwrap(),
+            expected
+        );
+    }
     assert!(matches!(
         find("acme", Some("3.0.0")),
         Err(FindError::NoVersion { .. })

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::version::{allows, precedence};
+
 const PREFIX: &str = "terraform-provider-";
 
 /// A provider's executable.
@@ -35,7 +37,8 @@ pub enum FindError {
 }
 
 impl Binary {
-    /// Finds `[[HOST/]NAMESPACE/]NAME` at exactly `version`, or else at its newest release.
+    /// Finds `[[HOST/]NAMESPACE/]NAME` at the newest release that `version` allows. That is a
+    /// version, or a constraint such as `~> 6.0`.
     ///
     /// `place` is the binary itself, a folder that holds it, or a plugin folder laid out as
     /// `HOST/NAMESPACE/NAME/VERSION/OS_ARCH/`.
@@ -54,12 +57,10 @@ impl Binary {
         let Some(wanted) = version else {
             return Ok(found.remove(0));
         };
-        let wanted = wanted.trim_start_matches(['=', ' ', 'v']);
-        let exact = found
-            .iter()
-            .find(|it| it.version.as_deref() == Some(wanted));
+        let is_allowed = |it: &&Self| it.version.as_deref().is_some_and(|own| allows(wanted, own));
+        let allowed = found.iter().find(is_allowed);
         let unversioned = found.iter().find(|it| it.version.is_none());
-        match exact.or(unversioned) {
+        match allowed.or(unversioned) {
             Some(binary) => Ok(binary.clone()),
             None => Err(FindError::NoVersion {
                 folder: place.into(),
@@ -148,13 +149,6 @@ fn is_executable(path: &Path) -> bool {
 
 fn is_version(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_digit()) && text.contains('.')
-}
-
-/// Any release comes after every pre-release, as Terraform picks those only when asked.
-fn precedence(version: &str) -> (bool, Vec<u64>) {
-    let parts = version.split(['.', '-', '+']);
-    let numbers = parts.map_while(|part| part.parse().ok()).collect();
-    (!version.contains('-'), numbers)
 }
 
 /// This machine, as Go names it.

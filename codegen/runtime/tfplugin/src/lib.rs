@@ -19,6 +19,7 @@ mod schema;
 mod transport;
 mod types;
 mod value;
+mod version;
 mod wire;
 mod wire_schema;
 

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::identity::{self, DraftIdentity};
+use super::identity::{DraftIdentity, Known};
 use super::naming::{DraftService, Names, Place};
 use crate::diagnostics::Fix;
+use crate::facts::{Facts, ResourceFacts};
 use crate::glue::descriptor::{Layer, Leaf, Presence};
 use crate::guess::references::{CandidateField, Catalog};
 use crate::load::terraform::{Attribute, ProviderSchema};
@@ -39,11 +40,21 @@ impl DraftEntry {
     pub fn new(
         name: &str,
         schema: &ProviderSchema,
+        facts: &Facts,
         naming: &Names,
         catalog: &Catalog,
     ) -> Option<Self> {
         let resource = schema.resources.get(name)?;
-        let sites = sites(&resource.attributes);
+        let no_facts = ResourceFacts::default();
+        let known = Known {
+            terraform_type: name,
+            resource,
+            identity: schema.identities.get(name),
+            facts: facts.resources.get(name).unwrap_or(&no_facts),
+        };
+        let identity = known.identity();
+        let mut sites = sites(&resource.attributes);
+        sites.retain(|site| Some(&site.0) != identity.name.as_ref());
         let is_huge = size(&resource.attributes) > MANY_FIELDS;
         let reference = |(path, attribute, siblings): &(String, &Attribute, &[Attribute])| {
             let site = CandidateField {
@@ -79,11 +90,7 @@ impl DraftEntry {
             name: name.into(),
             place: naming.places.get(name)?.clone(),
             fixes: Vec::new(),
-            identity: schema
-                .identities
-                .get(name)
-                .map(|identity| identity::of(identity, resource))
-                .unwrap_or_default(),
+            identity,
             references: sites.iter().filter_map(reference).collect(),
         })
     }

@@ -4,8 +4,10 @@
 //! `init` writes and what `generate` demands cannot drift apart.
 
 mod entry;
+pub mod folder;
 mod identity;
 mod naming;
+mod services;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,10 +15,12 @@ use rayon::prelude::*;
 
 use crate::diagnostics::{Fix, Quoting, Remedy, Report, Source};
 use crate::emit::Templates;
+use crate::facts::Facts;
 use crate::guess::references::Catalog;
 use crate::load::{self, Provider};
 use entry::DraftEntry;
 use naming::Names;
+use services::Services;
 
 /// Secrets and names settle in the first round, and each later one cuts an oversized CRD further.
 const MAX_ROUNDS: usize = 6;
@@ -30,6 +34,7 @@ pub struct Draft {
 /// Mappings for `wanted`, which the provider's present mappings are taken to lack.
 pub fn drafts(
     mut provider: Provider,
+    facts: &Facts,
     wanted: &BTreeSet<String>,
     domain: &str,
     templates: &Templates,
@@ -37,12 +42,16 @@ pub fn drafts(
     let Some(schema) = &provider.schema else {
         return Ok(Vec::new());
     };
-    let mut naming = Names::new(&schema.names, &provider.mappings, domain);
+    let mut naming = Names::new(
+        Services::new(&schema.names, facts),
+        &provider.mappings,
+        domain,
+    );
     wanted.iter().for_each(|name| naming.add(name));
     let catalog = Catalog::of_schema(schema);
     let mut entries: Vec<_> = wanted
         .par_iter()
-        .filter_map(|name| DraftEntry::new(name, schema, &naming, &catalog))
+        .filter_map(|name| DraftEntry::new(name, schema, facts, &naming, &catalog))
         .collect();
 
     let mut unsettled = wanted.clone();

@@ -1,13 +1,11 @@
 //! A service, a kind and a plural for each resource type, none of which collide.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use super::services::{MAX_SERVICE_WORDS, Membership, Services};
 use crate::load::mapping::ServiceMapping;
 use crate::names::{MAX_KIND_LENGTH, kind_name, plural, words};
 
-/// In a smaller provider the second word is rarely a service, as in `tls_private_key`.
-const SMALL_PROVIDER: usize = 100;
-const MAX_SERVICE_WORDS: usize = 3;
 const MAX_SERVICE_LENGTH: usize = 40;
 /// The service of the resources that name none. Its group is the bare domain.
 const CORE: &str = "core";
@@ -29,8 +27,9 @@ pub struct Place {
 }
 
 pub struct Names<'a> {
-    /// The words of all resource types of a large provider, by the first.
-    families: BTreeMap<&'a str, Vec<Vec<&'a str>>>,
+    guessed: Services<'a>,
+    /// For each guessed service, the services in which the mappings have put its types.
+    homes: BTreeMap<String, BTreeSet<String>>,
     domain: &'a str,
     /// The services that the mappings had already.
     services: BTreeMap<String, DraftService>,
@@ -40,21 +39,15 @@ pub struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(all_types: &'a [String], mappings: &[ServiceMapping], domain: &'a str) -> Self {
+    pub fn new(guessed: Services<'a>, mappings: &[ServiceMapping], domain: &'a str) -> Self {
         let mut naming = Self {
-            families: BTreeMap::new(),
+            guessed,
+            homes: BTreeMap::new(),
             domain,
             services: BTreeMap::new(),
             taken: HashSet::new(),
             places: BTreeMap::new(),
         };
-        for words in all_types
-            .iter()
-            .filter(|_| all_types.len() > SMALL_PROVIDER)
-            .map(|name| words(name))
-        {
-            naming.families.entry(words[0]).or_default().push(words);
-        }
         for ServiceMapping { metadata, spec, .. } in mappings {
             let service = DraftService {
                 name: spec.name.value.clone(),
@@ -62,6 +55,9 @@ impl<'a> Names<'a> {
                 version: spec.version.value.clone(),
             };
             for resource in &spec.resources {
+                let guess = naming.guessed.of(&words(&resource.name)).service;
+                let homes = naming.homes.entry(guess).or_default();
+                homes.insert(service.name.to_lowercase());
                 let version = resource
                     .version
                     .as_ref()
@@ -98,8 +94,9 @@ impl<'a> Names<'a> {
 
     pub fn add(&mut self, terraform_type: &str) {
         let words = words(terraform_type);
-        let length = self.service_words(&words);
-        let service = self.service(&words[..length].concat().to_lowercase());
+        let membership = self.membership(&words);
+        let length = membership.words;
+        let service = self.service(&membership.service.to_lowercase());
         let own = if length == words.len() {
             &words[..]
         } else {
@@ -141,25 +138,21 @@ impl<'a> Names<'a> {
         self.places.insert(terraform_type.into(), place);
     }
 
-    /// How many of the first words name the service: as many as its whole family shares.
-    fn service_words(&self, words: &[&str]) -> usize {
-        let longest = words.len().min(MAX_SERVICE_WORDS);
-        let known = (1..=longest)
-            .rev()
-            .find(|length| self.services.contains_key(&words[..*length].concat()));
-        let is_shared = |family: &[Vec<&str>], length: usize| {
-            family
-                .iter()
-                .all(|other| other.len() > length && other[..length] == words[..length])
-        };
-        known.unwrap_or_else(|| match self.families.get(words[0]).map(Vec::as_slice) {
-            None => 0,
-            Some([_]) => usize::from(words.len() > 1),
-            Some(family) => (2..=longest)
-                .rev()
-                .find(|length| is_shared(family, *length))
-                .unwrap_or(1),
-        })
+    /// A type joins the mapped types of its service, or else a service that its name starts with.
+    fn membership(&self, words: &[&str]) -> Membership {
+        let guess = self.guessed.of(words);
+        if let Some(homes) = self.homes.get(&guess.service)
+            && let (Some(home), 1) = (homes.first(), homes.len())
+            && !guess.service.is_empty()
+        {
+            let service = home.clone();
+            return Membership { service, ..guess };
+        }
+        let starts = (1..=words.len().min(MAX_SERVICE_WORDS)).rev();
+        let mut named = starts.map(|length| Membership::by_name(words, length));
+        named
+            .find(|it| self.services.contains_key(&it.service))
+            .unwrap_or(guess)
     }
 
     fn service(&self, name: &str) -> DraftService {

@@ -1,0 +1,155 @@
+//! `codegen init`: draft what a provider folder lacks, and change no mapping that it has.
+
+mod facts;
+mod schema;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::args::Init;
+use super::console::{Console, Outcome, Stopped, count};
+use super::progress::Progress;
+use super::providers::{self, Saves};
+use crate::commands::init::{self, folder};
+use crate::diagnostics::{Quoting, Source};
+use crate::emit::Templates;
+use crate::load::Provider;
+use crate::load::provider::{self, PROVIDER_FILE, ProviderFile};
+use crate::names;
+use crate::text::yaml::scalar;
+use schema::NewSchema;
+
+/// One run: the folder, and what will be written to it if all goes well.
+struct Run<'a, 'c> {
+    args: &'a Init,
+    folder: PathBuf,
+    /// The types that the folder's mappings use.
+    mapped: BTreeSet<String>,
+    saves: Saves,
+    console: &'a mut Console<'c>,
+}
+
+pub fn run(args: &Init, console: &mut Console) -> Outcome {
+    let default_domain = || format!("{}.example.org", args.name);
+    let domain = args.domain.clone().unwrap_or_else(default_domain);
+    if !names::is_label(&args.name) || !names::is_group(&domain) {
+        return console.fail(
+            "--name takes lower-case letters, digits and inner hyphens, and --domain a DNS name \
+             with a dot",
+        );
+    }
+    let folder = folder::provider_folder(&args.mappings.folder, &args.name);
+    let templates = Templates::new(&[], &mut console.report);
+    let mut mappings = Vec::new();
+    if folder.exists() {
+        mappings = providers::mappings_in(&folder, &mut console.report);
+    }
+    let mut run = Run {
+        args,
+        folder,
+        mapped: providers::mapped_types(&mappings),
+        saves: Saves::default(),
+        console,
+    };
+
+    let existing = run.existing_file()?;
+    let new = run.new_schema(existing.as_ref())?;
+    let wanted = run.wanted(&new)?;
+    let file = match existing {
+        Some(file) => file,
+        None => run.new_file(&new, &domain, &templates)?,
+    };
+    run.save_schema(&file, &new, &wanted)?;
+    let facts = run.facts(&file, &new, &wanted)?;
+
+    let progress = Progress::start("Drafting");
+    let domain = file.domain.as_deref().cloned().unwrap_or(domain);
+    let provider = Provider {
+        file,
+        mappings,
+        crds: Vec::new(),
+        schema: Some(new.parsed),
+    };
+    let drafts = init::drafts(provider, &facts, &wanted, &domain, &templates)
+        .or_else(|fault| run.console.fail(fault))?;
+    drop(progress);
+    run.finish(drafts, wanted.len())
+}
+
+impl Run<'_, '_> {
+    fn existing_file(&mut self) -> Outcome<Option<ProviderFile>> {
+        if !self.folder.join(PROVIDER_FILE).exists() {
+            return Ok(None);
+        }
+        let file = provider::read(&self.folder, &mut self.console.report).ok_or(Stopped)?;
+        let name = &self.args.name;
+        if file.name.value != *name {
+            self.console
+                .report
+                .error(
+                    &file.name.span,
+                    format!("this folder is the provider `{}`", file.name),
+                )
+                .help(format!(
+                    "use `--mappings` with a folder of its own for `{name}`"
+                ));
+        }
+        providers::check_facts_name(&file, &mut self.console.report);
+        self.console.checkpoint()?;
+        Ok(Some(file))
+    }
+
+    /// The types to draft now, which are added to the list of those drafted.
+    fn wanted(&mut self, new: &NewSchema) -> Outcome<BTreeSet<String>> {
+        let path = self.folder.join(folder::DRAFTED_FILE);
+        let mut drafted = folder::drafted(&self.folder).or_else(|error| {
+            self.console
+                .fail(format!("cannot read {}: {error}", path.display()))
+        })?;
+        let (schema, report) = (&new.parsed, &mut self.console.report);
+        let mut wanted =
+            providers::matching(&schema.names, &self.args.resources, &schema.address, report);
+        self.console.checkpoint()?;
+        wanted.retain(|name| !self.mapped.contains(name) && !drafted.contains(name));
+        if !wanted.is_empty() {
+            drafted.extend(wanted.iter().cloned());
+            self.saves.add(path, folder::drafted_text(&drafted));
+        }
+        Ok(wanted)
+    }
+
+    fn new_file(
+        &mut self,
+        new: &NewSchema,
+        domain: &str,
+        templates: &Templates,
+    ) -> Outcome<ProviderFile> {
+        let values = serde_json::json!({
+            "name": scalar(&self.args.name),
+            "schema": scalar(&self.snapshot_name(new)),
+            "facts": self.facts_name().map(|name| scalar(&name)),
+            "source": scalar(&new.parsed.address),
+            "domain": scalar(domain),
+        });
+        let text = templates.render("provider.yaml", &values);
+        let text = text.or_else(|fault| self.console.fail(fault))?;
+        let path = self.folder.join(PROVIDER_FILE);
+        let source = Source::new(&path, text.clone(), Quoting::Allowed);
+        self.saves.add(path, text);
+        provider::parse(&source, &mut self.console.report).ok_or(Stopped)
+    }
+
+    fn finish(mut self, drafts: Vec<init::Draft>, kinds: usize) -> Outcome {
+        self.saves.say(format!(
+            "Drafted {} in {} into {}.",
+            count(kinds, "new kind"),
+            count(drafts.len(), "service"),
+            self.folder.display()
+        ));
+        for draft in drafts {
+            let path = folder::mapping_file(&self.folder, &draft.service);
+            self.saves.add(path, draft.text);
+        }
+        self.saves.finish(self.console)
+    }
+}

@@ -1,0 +1,242 @@
+//! What `schema`, `probe` and `init` share: provider folders, asking a provider, and saving files.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use wildmatch::WildMatch;
+
+use super::args::Origin;
+use super::console::{Console, Outcome};
+use super::progress::Progress;
+use crate::commands::plugin::{Plugin, Wanted};
+use crate::commands::probe::{self, Startup};
+use crate::commands::snapshot::{self, Settings};
+use crate::diagnostics::Report;
+use crate::facts::Facts;
+use crate::load::mapping::ServiceMapping;
+use crate::load::provider::{self, ProviderFile};
+use crate::load::terraform::SchemaFile;
+use crate::{load, sync};
+
+/// A provider folder that names a schema.
+pub struct Folder {
+    pub path: PathBuf,
+    pub file: ProviderFile,
+    pub source: String,
+    pub snapshot: PathBuf,
+    /// How the present snapshot was made.
+    pub settings: Settings,
+    pub mapped: BTreeSet<String>,
+}
+
+impl Folder {
+    /// Those under `mappings`. A `--version` can be of only one.
+    pub fn all(mappings: &Path, origin: &Origin, console: &mut Console) -> Outcome<Vec<Self>> {
+        let paths = load::provider_folders(mappings, &mut console.report).1;
+        let read = |path| Self::read(path, &mut console.report);
+        let folders: Vec<Self> = paths.into_iter().filter_map(read).collect();
+        if folders.len() > 1 && origin.version.is_some() {
+            return console.fail("--version needs one provider; name its folder with --mappings");
+        }
+        console.checkpoint()?;
+        Ok(folders)
+    }
+
+    fn read(path: PathBuf, report: &mut Report) -> Option<Self> {
+        let file = provider::read(&path, report)?;
+        let name = file.schema.as_ref()?;
+        check_facts_name(&file, report);
+        let snapshot = path.join(&name.value);
+        let old = SchemaFile::read(&snapshot, None, &mut Report::default());
+        let in_snapshot = || Some(old.as_ref()?.raw_provider(None, &mut Report::default())?.0);
+        let Some(source) = file.source.as_deref().cloned().or_else(in_snapshot) else {
+            report
+                .error(
+                    &name.span,
+                    "it is not known which provider this schema is of",
+                )
+                .help("add a `source`, such as `hashicorp/aws`");
+            return None;
+        };
+        Some(Self {
+            mapped: mapped_types(&mappings_in(&path, report)),
+            settings: old
+                .map(|old| Settings::of_snapshot(old.text()))
+                .unwrap_or_default(),
+            path,
+            file,
+            source,
+            snapshot,
+        })
+    }
+
+    pub fn facts_path(&self) -> Option<PathBuf> {
+        Some(self.path.join(&self.file.facts.as_ref()?.value))
+    }
+
+    /// The provider, at the version that `origin` names or else at the snapshot's.
+    pub fn plugin(&self, origin: &Origin, console: &mut Console) -> Outcome<Plugin> {
+        let pinned = self.settings.provider_version.as_deref();
+        plugin(
+            &self.source,
+            origin,
+            pinned,
+            &Startup::from(&self.file),
+            console,
+        )
+    }
+}
+
+/// Saving the facts must not overwrite the schema or a mapping.
+pub fn check_facts_name(file: &ProviderFile, report: &mut Report) {
+    let Some(name) = &file.facts else { return };
+    let is_schema =
+        |schema: &String| Path::new(schema).file_name() == Path::new(&name.value).file_name();
+    if file.schema.as_deref().is_some_and(is_schema)
+        || !name.trim_end_matches(".gz").ends_with(".json")
+    {
+        report.error(&name.span, "the facts need a .json file of their own");
+    }
+}
+
+/// The last part of a provider's address.
+pub fn short_name(address: &str) -> &str {
+    address.rsplit('/').next().unwrap_or_default()
+}
+
+/// The folder's ServiceMappings. Only errors are reported: warnings are `generate`'s to show.
+pub fn mappings_in(folder: &Path, report: &mut Report) -> Vec<ServiceMapping> {
+    let mut own = Report::default();
+    let mappings = load::documents(folder, &mut own).mappings;
+    if own.has_errors() {
+        report.absorb(own);
+    }
+    mappings
+}
+
+pub fn mapped_types(mappings: &[ServiceMapping]) -> BTreeSet<String> {
+    let types = mappings.iter().flat_map(ServiceMapping::terraform_types);
+    types.map(String::from).collect()
+}
+
+/// The `names` that match any of `globs`, or all if there are none. A glob must match something.
+pub fn matching(
+    names: &[String],
+    globs: &[String],
+    address: &str,
+    report: &mut Report,
+) -> BTreeSet<String> {
+    let everything = ["*".to_owned()];
+    let mut matching = BTreeSet::new();
+    for glob in if globs.is_empty() { &everything } else { globs } {
+        let pattern = WildMatch::new(glob);
+        let mut found = names.iter().filter(|name| pattern.matches(name)).peekable();
+        if found.peek().is_none() {
+            let message = format!("no resource type of {address} matches `{glob}`");
+            report.failure(message).suggest(glob, names);
+        }
+        matching.extend(found.cloned());
+    }
+    matching
+}
+
+/// `pinned` is the version to take if `origin` names none.
+pub fn plugin(
+    source: &str,
+    origin: &Origin,
+    pinned: Option<&str>,
+    startup: &Startup,
+    console: &mut Console,
+) -> Outcome<Plugin> {
+    let _progress = Progress::start("Fetching");
+    let wanted = Wanted {
+        source,
+        version: origin.version.as_deref().or(pinned),
+        plugin_dir: origin.plugin_dir.as_deref(),
+        program: origin.binary.as_deref(),
+    };
+    Plugin::load(&wanted, &startup.environment).or_else(|fault| {
+        console.fail(format!(
+            "cannot get the schema of {source}: {}",
+            fault.trim()
+        ))
+    })
+}
+
+pub fn facts(
+    plugin: &Plugin,
+    startup: &Startup,
+    types: &BTreeSet<String>,
+    console: &mut Console,
+) -> Outcome<Facts> {
+    let progress = Progress::start("Probing");
+    progress.stage("Probing", types.len());
+    probe::facts(
+        plugin,
+        startup,
+        types,
+        &|| progress.step(),
+        &mut console.report,
+    )
+    .or_else(|fault| console.fail(format!("cannot probe {}: {fault}", plugin.address)))
+}
+
+/// Files that are written only once all of a command's work has succeeded.
+#[derive(Default)]
+pub struct Saves {
+    files: Vec<(PathBuf, Content)>,
+    summaries: Vec<String>,
+}
+
+enum Content {
+    Text(String),
+    CopyOf(PathBuf),
+}
+
+impl Saves {
+    pub fn add(&mut self, path: PathBuf, text: String) {
+        self.files.push((path, Content::Text(text)));
+    }
+
+    pub fn add_copy(&mut self, path: PathBuf, original: PathBuf) {
+        self.files.push((path, Content::CopyOf(original)));
+    }
+
+    pub fn add_schema(&mut self, path: PathBuf, text: String, plugin: &Plugin) {
+        self.say(format!(
+            "Saved the schema of {} to {}.",
+            plugin.label(),
+            path.display()
+        ));
+        self.add(path, text);
+    }
+
+    pub fn add_facts(&mut self, path: PathBuf, facts: &Facts, plugin: &Plugin) {
+        let types = super::console::count(facts.resources.len(), "resource type");
+        self.say(format!(
+            "Saved the facts of {types} of {} to {}.",
+            plugin.label(),
+            path.display()
+        ));
+        self.add(path, facts.to_text());
+    }
+
+    pub fn say(&mut self, summary: String) {
+        self.summaries.push(summary);
+    }
+
+    pub fn finish(self, console: &mut Console) -> Outcome {
+        console.checkpoint()?;
+        for (path, content) in self.files {
+            let bytes = match content {
+                Content::Text(text) => snapshot::encode(&text, &path),
+                Content::CopyOf(original) => std::fs::read(original),
+            };
+            bytes
+                .and_then(|bytes| sync::write_file(&path, &bytes))
+                .or_else(|error| console.fail(format!("cannot write {error}")))?;
+        }
+        self.summaries.iter().for_each(|line| console.say(line));
+        Ok(())
+    }
+}

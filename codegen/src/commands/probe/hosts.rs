@@ -1,0 +1,86 @@
+//! Learning a type's service, from the host that a read of a made-up state asks for.
+
+use std::collections::BTreeMap;
+
+use super::fields::{Config, Leaf, ROOT};
+use super::scalars::Samples;
+use super::session::Reply;
+use super::subject::Subject;
+use crate::tfplugin::{Type, Value};
+
+/// Readers parse the ID before they ask anything. `X` stands for a token.
+const IDS: [&str; 9] = [
+    "X", "X/X", "X,X", "X:X", "X/X/X", "X,X,X", "X:X:X", "X|X", "X_X",
+];
+const TOKENS: [&str; 2] = ["probeone", "probetwo"];
+
+/// `imported` are two states that the importer made, if it did.
+pub fn learn(
+    subject: &mut Subject,
+    samples: &Samples,
+    imported: Option<[Value; 2]>,
+) -> Option<String> {
+    let made_up = |id: &str| {
+        TOKENS
+            .map(|token| Value::Map([("id".into(), Value::String(id.replace('X', token)))].into()))
+    };
+    for [first, second] in imported.into_iter().chain(IDS.map(made_up)) {
+        match subject.read(completed(subject, samples, first, 0)) {
+            Reply::Offline { host } => {
+                let Reply::Offline { host: again } =
+                    subject.read(completed(subject, samples, second, 1))
+                else {
+                    return None;
+                };
+                let host = general(subject, &host);
+                return (host.contains('.') && host == general(subject, &again)).then_some(host);
+            }
+            Reply::Refused(_) => {}
+            _ => return None,
+        }
+    }
+    None
+}
+
+/// Adds the required strings. They are plain words, since a reader may dial an address.
+fn completed(subject: &Subject, samples: &Samples, stub: Value, probe: usize) -> Value {
+    let fields = subject.fields;
+    let mut config = Config::default();
+    for id in fields[ROOT]
+        .children
+        .iter()
+        .filter(|id| fields[**id].required && fields[**id].leaf == Leaf::String)
+    {
+        let sample = samples[id][probe].as_str().filter(|it| !it.contains('.'));
+        config.0.insert(*id, sample.unwrap_or(TOKENS[probe]).into());
+    }
+    let (Value::Map(mut state), Value::Map(stub)) = (fields.value(&config), stub) else {
+        return Value::Map(BTreeMap::new());
+    };
+    let attributes = &subject.resource.schema.block.attributes;
+    let is_text = |name: &String| attributes.get(name).is_some_and(|it| it.ty == Type::String);
+    state.extend(
+        stub.into_iter()
+            .filter(|(name, it)| !it.is_null() && is_text(name)),
+    );
+    Value::Map(state)
+}
+
+/// The host without its region, and without what came from the probe.
+fn general(subject: &Subject, host: &str) -> String {
+    let is_ours = |text: &str| text.contains("probe") || subject.startup.shows_in(text);
+    let kept = host.split('.').filter_map(|label| {
+        // A region can be the start of a label, as in `us-central1-aiplatform`.
+        let after = |(dash, _): (usize, &str)| is_ours(&label[..dash]).then(|| &label[dash + 1..]);
+        let rest = label.match_indices('-').find_map(after).unwrap_or(label);
+        let is_name = rest.contains(char::is_alphabetic) && !is_region(rest);
+        Some(rest).filter(|rest| is_name && !is_ours(rest))
+    });
+    kept.collect::<Vec<_>>().join(".")
+}
+
+/// Some services are in one region, whatever the configuration says. It looks like `us-west-2`.
+fn is_region(label: &str) -> bool {
+    let parts: Vec<&str> = label.split('-').collect();
+    matches!(parts[..], [area, _, number] if area.len() == 2 && number.parse::<u8>().is_ok())
+}

@@ -1,0 +1,76 @@
+//! Learning from a provider's binary what its schema omits.
+//!
+//! The provider is asked to validate, plan, import and read made-up resources, and never to apply.
+//! Two rules hold throughout. A message is a guess until a second probe confirms it. And silence is
+//! not acceptance, since the field may never have been checked.
+
+mod fields;
+mod hosts;
+mod ids;
+mod plans;
+mod relations;
+mod scalars;
+mod session;
+mod startup;
+mod subject;
+mod survey;
+
+use std::collections::BTreeSet;
+
+use super::plugin::Plugin;
+use crate::diagnostics::{Report, Severity};
+use crate::facts::Facts;
+use session::Target;
+pub use startup::Startup;
+use subject::Mishap;
+use survey::Survey;
+
+/// The facts of those `types` that the provider has. `step` is called after each.
+///
+/// What could not be learned is reported in warnings. It fails only if the provider does not start.
+pub fn facts(
+    plugin: &Plugin,
+    startup: &Startup,
+    types: &BTreeSet<String>,
+    step: &(dyn Fn() + Sync),
+    report: &mut Report,
+) -> Result<Facts, String> {
+    let schema = &plugin.schema;
+    let target = Target {
+        binary: &plugin.binary,
+        schema,
+        startup: &startup.completed(&plugin.binary.name, &schema.provider.block),
+    };
+    let wanted = types.iter().filter_map(|name| schema.resource(name));
+    let survey = survey::run(target, wanted.collect(), step)?;
+    warn_of_gaps(&survey, &plugin.address, report);
+    Ok(Facts {
+        source: Some(plugin.address.clone()),
+        provider_version: plugin.binary.version.clone(),
+        resources: survey.resources,
+    })
+}
+
+fn warn_of_gaps(survey: &Survey, address: &str, report: &mut Report) {
+    if let Some(reason) = &survey.unconfigured {
+        let message = format!(
+            "{address} could not be configured, so it may have told less of defaults, \
+             replacement and IDs, and nothing of services: {reason}"
+        );
+        report.add(Severity::Warning, None, message).help(
+            "give it made-up settings under `probe` in provider.yaml, and run `codegen probe`",
+        );
+    }
+    for (mishap, types) in &survey.mishaps {
+        let what = match mishap {
+            Mishap::Crashed => "crashed on these types, so some of their facts may be missing",
+            Mishap::Stalled => "stalled on these types, so the rest of their facts were skipped",
+            Mishap::TooLarge => "has types that are too large to probe in full",
+        };
+        let lines = types
+            .iter()
+            .map(|(name, stage)| format!("\n  {name} ({stage})"));
+        let message = format!("{address} {what}:{}", lines.collect::<String>());
+        report.add(Severity::Warning, None, message);
+    }
+}

@@ -1,0 +1,137 @@
+//! One worker's provider process. It takes one call at a time, so that a crash or a request has
+//! one cause, and it is started anew when it dies.
+
+use std::time::Duration;
+
+use tokio::time::{sleep, timeout};
+
+use super::startup::Startup;
+use crate::commands::plugin::Isolation;
+use crate::tfplugin::{Binary, Diagnostic, Error, Provider, ProviderSchema};
+
+/// A call that takes this long has stalled. It is generous, so that load changes no fact.
+const STALL: Duration = Duration::from_secs(60);
+/// A call that goes on this long after it was refused the network is only retrying.
+const RETRYING: Duration = Duration::from_millis(400);
+const CONFIGURING: Duration = Duration::from_secs(20);
+
+/// The provider that is probed.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub binary: &'a Binary,
+    pub schema: &'a ProviderSchema,
+    pub startup: &'a Startup,
+}
+
+pub enum Reply<T> {
+    Accepted(T),
+    Refused(Vec<Diagnostic>),
+    /// It asked the network for something and failed, so its errors say nothing about the input.
+    Offline {
+        host: String,
+    },
+    /// There is no answer, and no harm was done.
+    Unanswered,
+    Crashed,
+    Stalled,
+}
+
+pub struct Session<'a> {
+    pub target: Target<'a>,
+    /// Why the provider could not be configured, if it could not. It can still validate.
+    pub unconfigured: Option<String>,
+    provider: Provider,
+    isolation: Isolation,
+}
+
+impl<'a> Session<'a> {
+    pub fn start(target: Target<'a>) -> Result<Self, String> {
+        let isolation = Isolation::new().map_err(|error| error.to_string())?;
+        let mut session = Self {
+            target,
+            unconfigured: None,
+            provider: start(target, &isolation)?,
+            isolation,
+        };
+        session.configure()?;
+        Ok(session)
+    }
+
+    /// Fails only if the provider can no longer be started.
+    pub fn call<T>(
+        &mut self,
+        call: impl AsyncFnOnce(&Provider) -> Result<T, Error>,
+    ) -> Result<Reply<T>, String> {
+        let Isolation { runtime, asked, .. } = &self.isolation;
+        asked.send_replace(None);
+        let retrying = async {
+            _ = asked.subscribe().wait_for(Option::is_some).await;
+            sleep(RETRYING).await;
+        };
+        let answer = runtime.block_on(async {
+            tokio::select! {
+                answer = timeout(STALL, call(&self.provider)) => answer.ok(),
+                () = retrying => None,
+            }
+        });
+        let is_lost = matches!(
+            answer,
+            None | Some(Err(Error::OutcomeUnknown { .. } | Error::NotRunning))
+        );
+        let reply = match (answer, asked.send_replace(None)) {
+            (Some(Ok(result)), None) => Reply::Accepted(result),
+            (_, Some(host)) => Reply::Offline { host },
+            (None, None) => Reply::Stalled,
+            (Some(Err(Error::Refused(errors))), None) => Reply::Refused(errors),
+            (Some(Err(_)), None) if is_lost => Reply::Crashed,
+            (Some(Err(_)), None) => Reply::Unanswered,
+        };
+        if is_lost {
+            self.restart()?;
+            self.configure()?;
+        }
+        Ok(reply)
+    }
+
+    fn restart(&mut self) -> Result<(), String> {
+        self.isolation.runtime.block_on(self.provider.kill());
+        self.provider = start(self.target, &self.isolation)?;
+        Ok(())
+    }
+
+    fn configure(&mut self) -> Result<(), String> {
+        if self.unconfigured.is_some() {
+            return Ok(());
+        }
+        let block = &self.target.schema.provider.block;
+        let config = self.target.startup.value(block, &self.isolation);
+        let config =
+            config.map_err(|error| format!("`probe.configuration` does not fit: {error}"))?;
+        let configuring =
+            async { timeout(CONFIGURING, self.provider.configure(block, &config)).await };
+        self.unconfigured = Some(match self.isolation.runtime.block_on(configuring) {
+            Ok(Ok(_)) => return Ok(()),
+            Ok(Err(error)) => error.to_string(),
+            Err(_) => "it did not answer".into(),
+        });
+        self.restart()
+    }
+}
+
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        self.isolation.runtime.block_on(self.provider.kill());
+    }
+}
+
+fn start(target: Target, isolation: &Isolation) -> Result<Provider, String> {
+    let launch = isolation.launch(target.binary, &target.startup.environment);
+    isolation.runtime.block_on(async {
+        let provider = Provider::start(&launch)
+            .await
+            .map_err(|it| it.to_string())?;
+        let prepared = provider.prepare(target.schema.capabilities).await;
+        prepared.map_err(|error| error.to_string())?;
+        Ok(provider)
+    })
+}

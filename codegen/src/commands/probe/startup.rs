@@ -1,0 +1,151 @@
+//! The made-up configuration that a probed provider is given.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Map, Value as Json, json};
+
+use crate::commands::plugin::Isolation;
+use crate::load::provider::ProviderFile;
+use crate::tfplugin::{Block, JsonForm, Presence, Type, Value, ValueError};
+
+const FAKE: &str = "probe-fake";
+const CREDENTIALS: [&str; 6] = [
+    "api_key",
+    "api_token",
+    "auth",
+    "password",
+    "token",
+    "username",
+];
+/// Their default is often a server on `localhost`, which no proxy setting would keep us from.
+const ADDRESSES: [&str; 10] = [
+    "address",
+    "api_url",
+    "base_url",
+    "endpoint",
+    "host",
+    "hostname",
+    "server",
+    "server_url",
+    "uri",
+    "url",
+];
+
+/// What a provider needs in order to start. A string may hold `{{listener}}` and `{{port}}`.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Startup {
+    pub configuration: Map<String, Json>,
+    pub environment: BTreeMap<String, String>,
+    /// A second valid value for a setting that resources can override.
+    pub alternatives: BTreeMap<String, String>,
+}
+
+impl From<&ProviderFile> for Startup {
+    fn from(file: &ProviderFile) -> Self {
+        let mut startup = Self::default();
+        if let Some(settings) = &file.probe {
+            for (name, value) in &settings.configuration.0 {
+                startup
+                    .configuration
+                    .insert(name.value.clone(), value.clone());
+            }
+            for (name, value) in &settings.environment.0 {
+                startup
+                    .environment
+                    .insert(name.value.clone(), value.clone());
+            }
+        }
+        startup
+    }
+}
+
+impl Startup {
+    /// These settings, over those that are known for `provider`, over guesses from its own `block`.
+    pub fn completed(&self, provider: &str, block: &Block) -> Self {
+        let mut known: BTreeMap<String, Self> =
+            serde_yaml::from_str(include_str!("startup.yaml")).unwrap_or_default();
+        let mut whole = known.remove(provider).unwrap_or_default();
+        whole.configuration.retain(|name, _| {
+            block.attributes.contains_key(name) || block.blocks.contains_key(name)
+        });
+        for (name, value) in guesses(block) {
+            whole.configuration.entry(name).or_insert(value);
+        }
+        whole.configuration.extend(self.configuration.clone());
+        whole.environment.extend(self.environment.clone());
+        whole
+    }
+
+    pub fn value(&self, block: &Block, isolation: &Isolation) -> Result<Value, ValueError> {
+        let text = isolation.expand(&json!(self.configuration).to_string());
+        let expanded = serde_json::from_str(&text).unwrap_or_default();
+        block.value_from_json(&expanded, JsonForm::Plain)
+    }
+
+    /// Two valid values for a resource's own `name`, if that overrides a setting.
+    pub fn pair(&self, name: &str) -> Option<[Value; 2]> {
+        let configured = self.configuration.get(name)?.as_str()?;
+        Some([configured, self.alternatives.get(name)?].map(Value::from))
+    }
+
+    /// Whether `text` shows something that only this configuration could have put there.
+    pub fn shows_in(&self, text: &str) -> bool {
+        let overridable = self.alternatives.keys();
+        let mut settings = overridable.filter_map(|name| self.configuration.get(name)?.as_str());
+        text.contains(FAKE) || text.contains("127.0.0.1") || settings.any(|it| text.contains(it))
+    }
+}
+
+fn guesses(block: &Block) -> Map<String, Json> {
+    let mut guesses = Map::new();
+    let has_port = block.attributes.contains_key("port");
+    for (name, attribute) in &block.attributes {
+        let is_address = ADDRESSES.contains(&name.as_str());
+        let is_required = attribute.presence == Presence::Required;
+        let guess = match attribute.ty {
+            Type::String | Type::Number if name == "port" => "{{port}}",
+            Type::String if is_address && has_port => "127.0.0.1",
+            Type::String if is_address => "http://{{listener}}",
+            Type::String if is_required => FAKE,
+            Type::Number if is_required => "1",
+            Type::Bool if is_required => "false",
+            _ => continue,
+        };
+        guesses.insert(name.clone(), guess.into());
+    }
+    guesses.extend(credentials(block));
+    for (name, nested) in &block.blocks {
+        if nested.min_items > 0 {
+            guesses.insert(name.clone(), self::guesses(&nested.block).into());
+        }
+    }
+    guesses
+}
+
+/// A token, or else a user and a password: providers often refuse to be given both.
+fn credentials(block: &Block) -> Map<String, Json> {
+    let is_text = |name: &&str| {
+        block
+            .attributes
+            .get(*name)
+            .is_some_and(|it| it.ty == Type::String)
+    };
+    let offered = CREDENTIALS.into_iter().filter(is_text);
+    let (login, tokens): (Vec<&str>, Vec<&str>) =
+        offered.partition(|name| matches!(*name, "username" | "password"));
+    let chosen = tokens.last().map_or(login, |token| vec![token]);
+    let fake = |name: &str| (name.into(), FAKE.into());
+    chosen.into_iter().map(fake).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_built_in_settings_are_well_formed() {
+        serde_yaml::from_str::<BTreeMap<String, Startup>>(include_str!("startup.yaml")).unwrap();
+    }
+}

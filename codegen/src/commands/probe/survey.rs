@@ -1,0 +1,117 @@
+//! Probing many resource types, with a provider process on each core.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use super::fields::{self, Fields};
+use super::plans::Planner;
+use super::session::{Session, Target};
+use super::subject::{Mishap, Stage, Subject};
+use super::{hosts, ids, relations, scalars};
+use crate::facts::{FieldFacts, ResourceFacts};
+use crate::tfplugin::Resource;
+
+/// A large provider takes some hundred megabytes in each process.
+const MOST_WORKERS: usize = 16;
+/// Starting a process costs as much as probing a few types.
+const TYPES_PER_WORKER: usize = 4;
+
+#[derive(Default)]
+pub struct Survey {
+    pub resources: BTreeMap<String, ResourceFacts>,
+    /// The types whose facts are incomplete, each with the stage in which it happened.
+    pub mishaps: BTreeMap<Mishap, BTreeMap<String, Stage>>,
+    /// Why the provider could not be configured, if it could not.
+    pub unconfigured: Option<String>,
+}
+
+/// Calls `step` after each type. What is learned of one type does not depend on the others.
+pub fn run(
+    target: Target,
+    mut wanted: Vec<Resource>,
+    step: &(dyn Fn() + Sync),
+) -> Result<Survey, String> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let workers = cores
+        .min(MOST_WORKERS)
+        .min(wanted.len().div_ceil(TYPES_PER_WORKER));
+    // The largest go first, so that no worker is left alone with one at the end.
+    wanted.sort_by_cached_key(|resource| fields::size(&resource.schema.block));
+    let pending = Mutex::new(wanted);
+    let survey = Mutex::new(Survey::default());
+    let next = || pending.lock().unwrap_or_else(PoisonError::into_inner).pop();
+    let work = || -> Result<(), String> {
+        let mut session = Session::start(target)?;
+        while let Some(resource) = next() {
+            let fields = Fields::of(&resource.schema.block);
+            let mut subject = Subject::new(resource, &fields, &mut session);
+            let facts = learn(&mut subject);
+            let mut survey = survey.lock().unwrap_or_else(PoisonError::into_inner);
+            survey.add(subject, facts)?;
+            survey.unconfigured.clone_from(&session.unconfigured);
+            step();
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let running: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
+        let mut results = running.into_iter().map(|worker| worker.join());
+        results.try_for_each(|result| result.unwrap_or_else(|it| std::panic::resume_unwind(it)))
+    })?;
+    Ok(survey.into_inner().unwrap_or_else(PoisonError::into_inner))
+}
+
+impl Survey {
+    fn add(&mut self, subject: Subject, facts: ResourceFacts) -> Result<(), String> {
+        let name = subject.resource.name;
+        self.resources.insert(name.into(), facts);
+        for (mishap, stage) in subject.mishaps {
+            let types = self.mishaps.entry(mishap).or_default();
+            types.entry(name.into()).or_insert(stage);
+        }
+        subject.failure.map_or(Ok(()), Err)
+    }
+}
+
+fn learn(subject: &mut Subject) -> ResourceFacts {
+    let fields = subject.fields;
+    subject.begin(Stage::Validation);
+    let mut web = relations::guess(subject);
+    subject.begin(Stage::Validation);
+    let scalars::Scalars { mut facts, samples } = scalars::learn(subject, &mut web);
+
+    subject.begin(Stage::Planning);
+    let mut planner = Planner {
+        subject,
+        samples: &samples,
+    };
+    for id in planner.immutable() {
+        facts.entry(id).or_default().immutable = true;
+    }
+    for (id, default) in planner.defaults() {
+        facts.entry(id).or_default().default = Some(default);
+    }
+    // By now a plan has shown for sure which SDK the type is written with.
+    subject.begin(Stage::Validation);
+    let relations = relations::confirm(subject, &web);
+
+    subject.begin(Stage::Import);
+    let import = ids::learn(subject);
+    let mut service_host = None;
+    if subject.is_configured() {
+        subject.begin(Stage::Read);
+        service_host = hosts::learn(subject, &samples, import.states);
+    }
+
+    facts.retain(|_, facts| *facts != FieldFacts::default());
+    let by_path = facts
+        .into_iter()
+        .map(|(id, it)| (fields[id].path.clone(), it));
+    ResourceFacts {
+        fields: by_path.collect(),
+        id_template: import.template,
+        importable: import.importable,
+        relations,
+        service_host,
+    }
+}
