@@ -4,7 +4,7 @@ use e2e::Project;
 
 use crate::Bench;
 use crate::generate::fresh;
-use crate::measure::{medians, row};
+use crate::measure::{cost_ending_in, medians, row};
 
 const MAX_GROWTH: f64 = 12.0;
 
@@ -38,6 +38,60 @@ fn provider([kinds, fields, references]: [usize; 3]) -> Project {
 }
 
 pub fn run(bench: &Bench) {
+    of_generate(bench);
+    of_diff(bench);
+}
+
+/// The trees `old` and `out`, between which every field has got another name.
+fn renamed_fields(count: usize) -> Project {
+    let attributes = |ending: &str| {
+        let each = (0..count).map(|number| format!("field_{number}_{ending}: optional string, "));
+        each.collect::<String>()
+    };
+    let project = Project::thing(&attributes("old"), "");
+    project.run("--mappings @mappings --out @old").ok();
+    project.set_thing(&attributes("new"), "");
+    project.generated()
+}
+
+/// The same, with an enum of which every value has changed.
+fn replaced_enum(count: usize) -> Project {
+    let keys = |ending: &str| {
+        let values: String = (0..count)
+            .map(|number| format!("v{number}{ending}, "))
+            .collect();
+        format!("fields: {{tier: {{enum: [{values}]}}}}")
+    };
+    let project = Project::thing("tier: optional string", &keys("old"));
+    project.run("--mappings @mappings --out @old").ok();
+    project.set_thing("tier: optional string", &keys("new"));
+    project.generated()
+}
+
+fn of_diff(bench: &Bench) {
+    let diff = |project: &Project| {
+        let mut command = bench.codegen("diff");
+        command.args([project.path("old"), project.path("out")]);
+        cost_ending_in(&[1], &command)
+    };
+    for (what, [small, large]) in [
+        ("renamed fields", [400, 4000].map(renamed_fields)),
+        ("enum values", [4000, 40_000].map(replaced_enum)),
+    ] {
+        let [small, large] = medians([&|| diff(&small), &|| diff(&large)]);
+        let time = large.seconds / small.seconds;
+        row(
+            &format!("`diff` with ten times the {what}"),
+            large,
+            small,
+            &format!("{time:.1}× the time"),
+            &format!("at most {MAX_GROWTH}×"),
+            time <= MAX_GROWTH,
+        );
+    }
+}
+
+fn of_generate(bench: &Bench) {
     let cases = [
         ("kinds", [300, 30, 3], [3000, 30, 3]),
         ("fields", [100, 200, 3], [100, 2000, 3]),

@@ -1,5 +1,6 @@
 //! What the suites and the benchmark share.
 
+pub mod admission;
 pub mod api_server;
 pub mod built;
 pub mod kinds;

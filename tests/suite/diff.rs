@@ -1,15 +1,18 @@
 //! `codegen diff`.
 
-use std::process::Command;
+mod behaviour;
+mod hidden;
+mod sides;
+mod stored;
 
 use codegen::cli::Status;
 use e2e::mutations::{ATTRIBUTES, KEYS, MUTATIONS};
-use e2e::{Project, assert_contains, succeed};
+use e2e::{Project, assert_contains};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 /// Generates the project's present mappings into `old`.
-fn frozen(project: Project) -> Project {
+fn baseline(project: Project) -> Project {
     project.run("--mappings @mappings --out @old").ok();
     project
 }
@@ -63,7 +66,7 @@ fn a_tree_equals_itself_and_each_mutation_is_reported_once_in_its_class() {
         } else {
             ""
         };
-        let project = frozen(Project::thing(
+        let project = baseline(Project::thing(
             &format!("{ATTRIBUTES}{others}"),
             &format!("{KEYS}{versions}"),
         ));
@@ -133,7 +136,7 @@ fn changes_to_a_whole_kind_have_their_classes() {
         ),
     ];
     for (file, from, to, expected) in cases {
-        let project = frozen(Project::new(
+        let project = baseline(Project::new(
             "{a: {x: optional string}, b: {x: optional string}}",
             "- {name: a, kind: Thing, skipImport: true}",
         ));
@@ -169,7 +172,7 @@ fn imported_crds_are_compared_too() {
         ),
     ];
     for (from, to, expected) in cases {
-        let project = frozen(Project::awkward());
+        let project = baseline(Project::awkward());
         project.edit("mappings/crds.yaml", from, to);
         assert_eq!(classes(&report(&project)), [expected], "{to}");
     }
@@ -178,14 +181,6 @@ fn imported_crds_are_compared_too() {
 #[test]
 fn pasting_the_hint_undoes_each_common_break() {
     let cases = [
-        (
-            "gone: optional bool, x: optional string",
-            "x: optional string",
-        ),
-        (
-            "gone: {_: list max=1, a: 'optional [set, string]', pin: optional sensitive string, b: computed number}, x: optional string",
-            "x: optional string",
-        ),
         (
             "disk_size: optional number",
             "disk_size_gb: optional number",
@@ -198,14 +193,9 @@ fn pasting_the_hint_undoes_each_common_break() {
         ("pin: optional sensitive string", "pin: optional string"),
     ];
     for (before, after) in cases {
-        let project = frozen(Project::thing(before, ""));
+        let project = baseline(Project::thing(before, ""));
         project.set_thing(after, "");
-        let lines = e2e::yaml(
-            report(&project)["changes"][0]["hint"]["lines"]
-                .as_str()
-                .unwrap(),
-        );
-        project.set_thing(after, &format!("fields: {}", lines["fields"]));
+        paste_first_hint(&project, after);
         let report = report(&project);
         let left = Vec::from_iter(
             classes(&report)
@@ -216,10 +206,59 @@ fn pasting_the_hint_undoes_each_common_break() {
     }
 }
 
+/// The field is no longer sent, which no mapping can undo; stored objects stay valid.
+#[test]
+fn pasting_the_hint_keeps_a_removed_field_in_the_schema() {
+    let target = "gvk: {group: demo.example.org, version: v1, kind: Thing}";
+    let cases = [
+        ("optional bool", String::new()),
+        (
+            "{_: list max=1, a: 'optional [set, string]', b: computed number}",
+            String::new(),
+        ),
+        (
+            "optional string",
+            "fields: {gone: {default: a, enum: [a, b]}}".into(),
+        ),
+        (
+            "optional string",
+            format!("resourceReferences: [{{tfField: gone, {target}}}]"),
+        ),
+        (
+            "'optional [list, string]'",
+            format!("resourceReferences: [{{tfField: gone, {target}, selectorKey: pick}}]"),
+        ),
+        (
+            "optional string",
+            format!(
+                "resourceReferences: [{{tfField: gone, types: [{{key: aRef, {target}}}, {{key: text, jsonSchemaType: string}}]}}]"
+            ),
+        ),
+    ];
+    for (attribute, keys) in cases {
+        let project = baseline(Project::thing(&format!("gone: {attribute}"), &keys));
+        project.set_thing("", "");
+        paste_first_hint(&project, "");
+        let report = report(&project);
+        let changes = report["changes"].as_array().unwrap().iter();
+        let left: Vec<_> = changes
+            .filter(|change| change["class"] != "safe")
+            .map(|change| &change["detail"])
+            .collect();
+        assert_eq!(left, ["kept as deprecated, and no longer sent"], "{keys}");
+    }
+}
+
+fn paste_first_hint(project: &Project, attributes: &str) {
+    let hint = &report(project)["changes"][0]["hint"];
+    let keys = e2e::yaml(hint["lines"].as_str().unwrap()).to_string();
+    project.set_thing(attributes, &keys[1..keys.len() - 1]);
+}
+
 #[test]
 fn new_fields_that_look_like_references_or_secrets_get_hints() {
     let entries = "- {name: demo_vpc, kind: VPC}\n- {name: demo_app, kind: App}";
-    let project = frozen(Project::new("{demo_vpc: {}, demo_app: {}}", entries));
+    let project = baseline(Project::new("{demo_vpc: {}, demo_app: {}}", entries));
     project.set(
         "{demo_vpc: {}, demo_app: {vpc_id: optional string, admin_password: optional string}}",
         entries,
@@ -238,8 +277,9 @@ fn new_fields_that_look_like_references_or_secrets_get_hints() {
 
 #[test]
 fn an_acceptance_covers_that_very_change_and_needs_a_reason() {
-    let project =
-        frozen(Project::thing("size: optional number", "fields: {size: {maximum: 9}}").generated());
+    let project = baseline(
+        Project::thing("size: optional number", "fields: {size: {maximum: 9}}").generated(),
+    );
     project.set_thing("size: optional number", "fields: {size: {maximum: 8}}");
     assert_contains(
         &project.generate().ok().err,
@@ -269,7 +309,7 @@ fn an_acceptance_covers_that_very_change_and_needs_a_reason() {
 fn markdown_fits_a_comment_and_keeps_text_as_text() {
     let fields = Vec::from_iter((0..1500).map(|number| format!("field_{number}: optional string")))
         .join(", ");
-    let project = frozen(Project::thing(&format!("{fields}, a: optional string"), ""));
+    let project = baseline(Project::thing(&format!("{fields}, a: optional string"), ""));
     project.set_thing(
         "a: optional string",
         "fields: {a: {pattern: '</details>`@all'}}",
@@ -284,42 +324,4 @@ fn markdown_fits_a_comment_and_keeps_text_as_text() {
         ])
         .out;
     assert!(page.starts_with("### API changes: 1501 breaking") && page.len() < 65_536);
-}
-
-#[test]
-fn the_base_can_be_a_git_revision() {
-    let project = Project::thing("a: optional string", "");
-    let git = |line: &str| {
-        succeed(
-            Command::new("git")
-                .args(["-c", "user.name=test", "-c", "user.email=test@example.org"])
-                .args(line.split(' '))
-                .current_dir(project.path("")),
-        )
-    };
-    for line in ["init", "commit --allow-empty -m empty"] {
-        git(line);
-    }
-    project.generate().ok();
-    assert_contains(
-        &project.run("diff --base HEAD --out @out").ok().out,
-        &["kind added"],
-    );
-    git("add .");
-    git("commit -m first");
-    assert_eq!(
-        project.run("diff --base HEAD --out @out").ok().out,
-        "No API changes.\n"
-    );
-    project.set_thing("", "");
-    project.generate().ok();
-    project
-        .run("diff --base HEAD --out @out")
-        .fails_with(&["spec.forProvider.a: removed"]);
-    project
-        .run("diff --base nope --out @out")
-        .fails_with(&["git failed"]);
-    project
-        .run("diff @mappings @out")
-        .fails_with(&["is not a folder that `codegen generate` wrote"]);
 }

@@ -233,7 +233,7 @@ pub struct Explain {
 
 #[derive(Args)]
 pub struct Diff {
-    /// The earlier generated folder
+    /// The earlier generated folder, or any folder of CRDs
     #[arg(
         value_name = "OLD_OUT",
         required_unless_present = "base",
@@ -243,9 +243,12 @@ pub struct Diff {
     /// The later one
     #[arg(value_name = "NEW_OUT")]
     pub new: Option<PathBuf>,
-    /// Compare --out with what it was at this Git revision
+    /// Compare --out with what it was where this branch left GIT_REF; GIT_REF:PATH if it has moved
     #[arg(long, value_name = "GIT_REF", conflicts_with = "old")]
     pub base: Option<String>,
+    /// The folder is new: if --base lacks it, count every kind as added
+    #[arg(long, requires = "base")]
+    pub first: bool,
     /// The checkout's generated folder, for --base
     #[arg(
         long,
@@ -254,9 +257,9 @@ pub struct Diff {
         conflicts_with = "old"
     )]
     pub out: PathBuf,
-    /// Text for a terminal, Markdown for a pull request, or JSON for tools
+    /// How the changes are printed
     #[arg(long, value_enum, default_value_t)]
-    pub format: crate::commands::diff::Format,
+    pub format: crate::commands::diff::ReportFormat,
     /// The breaking changes that are accepted [default: accepted-changes.yaml, if it exists]
     #[arg(long, value_name = "FILE")]
     pub accept: Option<PathBuf>,

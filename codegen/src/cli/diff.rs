@@ -1,43 +1,59 @@
-//! `codegen diff`: compare two outputs, and fail on a break that nobody has accepted.
+//! `codegen diff`: compare two APIs, and fail on a break that nobody has accepted.
 
 use std::path::Path;
 
 use super::args::Diff;
 use super::console::{Console, Outcome, Stopped};
-use crate::commands::diff::sides;
-use crate::commands::diff::{self, ACCEPTANCE_FILE, Tree};
+use crate::commands::diff::input::{ApiFiles, InputError};
+use crate::commands::diff::{self, ACCEPTANCE_FILE};
+use crate::diagnostics::Severity;
 
 pub fn run(args: &Diff, console: &mut Console) -> Outcome {
-    let new = args.new.as_ref().unwrap_or(&args.out);
-    let old = || match (&args.base, &args.old) {
-        (Some(revision), _) => sides::at_revision(new, revision),
-        (None, old) => sides::in_folder(old.as_ref().unwrap_or(new)),
-    };
-    let (old, new) = rayon::join(old, || sides::in_folder(new));
-    let (new, old) = new
-        .and_then(|new| Ok((new, old?)))
-        .or_else(|fault| console.fail(fault))?;
-    let [old, new] = [&old, &new].map(|files| {
-        Tree::from_iter(
-            files
-                .iter()
-                .map(|(path, text)| (path.as_str(), text.as_str())),
-        )
-    });
+    let new_place = args.new.as_ref().unwrap_or(&args.out);
+    let (old, new) = rayon::join(
+        || old_side(args, new_place),
+        || ApiFiles::on_disk(new_place),
+    );
+    let new = found(new, console)?;
+    let old = found(old, console)?;
 
-    let mut comparison = diff::compare(&old, &new, &mut console.report);
-    if let Some(file) = args
-        .accept
-        .as_deref()
-        .or(Some(Path::new(ACCEPTANCE_FILE)).filter(|file| file.exists()))
-    {
+    let mut comparison = diff::compare(&old.tree(), &new.tree(), &mut console.report);
+    let default_file = Some(Path::new(ACCEPTANCE_FILE)).filter(|file| file.exists());
+    if let Some(file) = args.accept.as_deref().or(default_file) {
         comparison.accept(&diff::acceptances(file, &mut console.report));
     }
     console.checkpoint()?;
     console.print(&comparison.render(args.format))?;
-    if comparison.blocking().next().is_some() {
-        Err(Stopped)
-    } else {
-        Ok(())
+    match comparison.blocking().next() {
+        Some(_) => Err(Stopped),
+        None => Ok(()),
     }
+}
+
+fn old_side(args: &Diff, new_place: &Path) -> Result<ApiFiles, InputError> {
+    let Some(base) = &args.base else {
+        return ApiFiles::on_disk(args.old.as_deref().unwrap_or(new_place));
+    };
+    match ApiFiles::in_git(new_place, base) {
+        Err(InputError::NotInRevision { .. }) if args.first => Ok(ApiFiles::default()),
+        other => other,
+    }
+}
+
+/// The files of one side, or a report of why there are none.
+pub fn found(side: Result<ApiFiles, InputError>, console: &mut Console) -> Outcome<ApiFiles> {
+    let error = match side {
+        Ok(mut files) => {
+            if let Some(warning) = files.warning.take() {
+                console.report.add(Severity::Warning, None, warning);
+            }
+            return Ok(files);
+        }
+        Err(error) => error,
+    };
+    let diagnostic = console.report.failure(error.to_string());
+    if let InputError::NotInRevision { .. } = error {
+        diagnostic.help("if it has moved, use --base REF:PATH; if it is new, add --first");
+    }
+    Err(Stopped)
 }

@@ -202,6 +202,12 @@ impl Schema {
             .map(|index| &properties[index].schema)
     }
 
+    pub fn property_mut(&mut self, name: &str) -> Option<&mut Self> {
+        let properties = Arc::make_mut(self.properties.as_mut()?);
+        let index = properties.binary_search_by(|property| property.name.as_str().cmp(name));
+        Some(&mut properties[index.ok()?].schema)
+    }
+
     pub fn requires(&self, name: &str) -> bool {
         self.list_of(Keyword::Required)
             .iter()

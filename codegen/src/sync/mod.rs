@@ -13,7 +13,7 @@ use std::path::Path;
 use crate::diagnostics::Report;
 use crate::tree::File;
 use lock::FolderLock;
-pub use plan::{FileChange, Plan, scan};
+pub use plan::{FileChange, Plan};
 pub use write::write_file;
 
 /// Whether a run changes the output folder.

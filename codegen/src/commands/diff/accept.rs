@@ -2,21 +2,68 @@
 
 use std::collections::HashMap;
 
-use super::Comparison;
-use crate::load::accepted::Acceptance;
+use serde_json::{Value, json};
+
+use super::{ACCEPTANCE_KIND, Change, Comparison, format1};
+use crate::load::accepted::{ACCEPTANCE_FORMAT, Acceptance};
+
+impl Change {
+    /// Names this very change by its data, so that no rewording can void an acceptance.
+    pub fn key(&self) -> Value {
+        let mut key = json!(self.edit);
+        key["at"] = self.place().into();
+        without_nulls(key)
+    }
+}
+
+/// An absent value and a null are the same to a YAML reader.
+fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Object(members) => members
+            .into_iter()
+            .filter(|(_, member)| !member.is_null())
+            .map(|(name, member)| (name, without_nulls(member)))
+            .collect(),
+        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
+        scalar => scalar,
+    }
+}
 
 impl Comparison {
     pub fn accept(&mut self, acceptances: &[Acceptance]) {
-        let reasons: HashMap<_, _> = acceptances
-            .iter()
-            .map(|own| (own.change.trim(), own.reason.trim()))
-            .collect();
-        for change in self
-            .changes
-            .iter_mut()
-            .filter(|change| change.class.needs_acceptance())
-        {
-            change.accepted = reasons.get(change.id().as_str()).map(ToString::to_string);
+        let (mut by_key, mut by_sentence) = (HashMap::new(), HashMap::new());
+        for acceptance in acceptances {
+            let reason = acceptance.reason.trim();
+            match (&acceptance.key, &acceptance.change) {
+                (Some(key), _) => by_key.insert(without_nulls(key.clone()), reason),
+                (None, Some(sentence)) => by_sentence.insert(sentence.trim(), reason),
+                (None, None) => None,
+            };
+        }
+        for change in &mut self.changes {
+            if change.class.needs_acceptance() {
+                let reason = by_key
+                    .get(&change.key())
+                    .or_else(|| by_sentence.get(change.to_string().as_str()))
+                    .or_else(|| by_sentence.get(format1::sentence(change).as_str()));
+                change.accepted = reason.map(ToString::to_string);
+            }
         }
     }
+}
+
+/// A file that accepts these changes once its reasons are filled in.
+pub fn draft<'c>(changes: impl Iterator<Item = &'c Change>) -> String {
+    let mut text = format!("kind: {ACCEPTANCE_KIND}\nformat: {ACCEPTANCE_FORMAT}\nchanges:");
+    let empty_length = text.len();
+    for change in changes {
+        let (sentence, key) = (json!(change.to_string()), change.key());
+        text.push_str(&format!(
+            "\n  - change: {sentence}\n    key: {key}\n    reason:"
+        ));
+    }
+    if text.len() == empty_length {
+        text.push_str(" []");
+    }
+    text
 }

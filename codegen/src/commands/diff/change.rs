@@ -1,9 +1,15 @@
-//! One change to an API.
+//! One change to an API: where it is, what happened, and whom it harms.
+
+use std::collections::HashSet;
+use std::fmt;
 
 use serde::Serialize;
 
+use super::Edit;
+use super::fact::{Aspect, Fact};
+
 /// What a change harms, from the most to the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Class {
     /// Breaks stored objects or clients.
@@ -25,71 +31,43 @@ impl Class {
     pub(super) fn breaking_if(narrows: bool) -> Self {
         if narrows { Self::Breaking } else { Self::Safe }
     }
-}
 
-/// What happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Cause {
-    KindRemoved,
-    KindAdded,
-    VersionRemoved,
-    VersionAdded,
-    FieldRemoved,
-    FieldAdded,
-    FieldRenamed,
-    TypeChanged,
-    NewlyRequired,
-    NoLongerRequired,
-    Narrowed,
-    Widened,
-    RuleAdded,
-    RuleRemoved,
-    DefaultChanged,
-    ListTypeChanged,
-    BecameSecret,
-    NoLongerSecret,
-    NamesChanged,
-    SettingChanged,
-    IdChanged,
-    ReferenceAdded,
-    ReferenceRemoved,
-    ReferenceChanged,
-    TerraformTypeChanged,
-    SourceChanged,
-    Moved,
-    Reworded,
-}
-
-impl Cause {
-    /// Such as `field removed`.
-    pub fn label(self) -> String {
-        heck::ToSnakeCase::to_snake_case(format!("{self:?}").as_str()).replace('_', " ")
+    /// `Behaviour` if the controller now treats some stored object differently.
+    pub(super) fn behaviour_if(differs: bool) -> Self {
+        if differs { Self::Behaviour } else { Self::Safe }
     }
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+/// What makes two kinds the same one, whatever their versions.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct KindId {
+    pub kind: String,
+    pub group: String,
+}
+
+impl fmt::Display for KindId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.kind, self.group)
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Change {
     pub class: Class,
-    pub cause: Cause,
-    /// `Kind.group`, with the versions if the change is not in all of them.
-    pub kind: String,
-    /// Empty for the kind as a whole.
+    pub edit: Edit,
+    /// `None` for the crate as a whole.
+    pub kind: Option<KindId>,
+    /// Empty if the change is in all versions.
+    pub versions: Vec<String>,
+    /// Dotted JSON names; empty for the kind as a whole.
     pub path: String,
-    pub detail: String,
     /// The Terraform type and the attribute's path in it, for a managed kind.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub terraform_type: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub terraform_path: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<Hint>,
     /// The reason given for accepting it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub accepted: Option<String>,
     /// A new text input, which could be a reference.
-    #[serde(skip)]
     pub(super) may_refer: bool,
 }
 
@@ -101,14 +79,13 @@ pub struct Hint {
 }
 
 impl Change {
-    pub(super) fn new(class: Class, cause: Cause, path: &str, detail: impl Into<String>) -> Self {
-        let (path, detail) = (path.into(), detail.into());
+    pub(super) fn at(path: &str, class: Class, edit: Edit) -> Self {
         Self {
             class,
-            cause,
-            kind: String::new(),
-            path,
-            detail,
+            edit,
+            kind: None,
+            versions: Vec::new(),
+            path: path.into(),
             terraform_type: None,
             terraform_path: None,
             hint: None,
@@ -117,9 +94,85 @@ impl Change {
         }
     }
 
-    /// Names this very change, with its old and new values. An acceptance quotes it.
-    pub fn id(&self) -> String {
-        let gap = if self.path.is_empty() { "" } else { " " };
-        format!("{}{gap}{}: {}", self.kind, self.path, self.detail)
+    pub(super) fn of_kind(class: Class, edit: Edit) -> Self {
+        Self::at("", class, edit)
+    }
+
+    #[must_use]
+    pub(super) fn with_hint(self, hint: Option<Hint>) -> Self {
+        Self { hint, ..self }
+    }
+
+    /// `Kind.group`, with the versions if the change is not in all of them.
+    pub fn subject(&self) -> String {
+        match &self.kind {
+            None => "the crate".into(),
+            Some(kind) if self.versions.is_empty() => kind.to_string(),
+            Some(kind) => format!("{kind}/{}", self.versions.join(",")),
+        }
+    }
+
+    /// The subject and the path.
+    pub fn place(&self) -> String {
+        if self.path.is_empty() {
+            self.subject()
+        } else {
+            format!("{} {}", self.subject(), self.path)
+        }
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.place(), self.edit)
+    }
+}
+
+/// Gathers the changes at one path.
+pub(super) struct ChangeList<'p> {
+    path: &'p str,
+    pub changes: Vec<Change>,
+}
+
+impl<'p> ChangeList<'p> {
+    pub fn at(path: &'p str) -> Self {
+        let changes = Vec::new();
+        Self { path, changes }
+    }
+
+    pub fn add(&mut self, class: Class, edit: Edit) {
+        self.changes.push(Change::at(self.path, class, edit));
+    }
+
+    /// Adds a change if the two differ.
+    pub fn compare(
+        &mut self,
+        class: Class,
+        aspect: Aspect,
+        from: impl Into<Fact>,
+        to: impl Into<Fact>,
+    ) {
+        let (from, to) = (from.into(), to.into());
+        if from != to {
+            let (from, to) = (Box::new(from), Box::new(to));
+            self.add(class, Edit::Changed { aspect, from, to });
+        }
+    }
+}
+
+/// Keeps the first of the changes that have the same key.
+pub(super) fn keep_distinct<K: Eq + std::hash::Hash>(
+    changes: &mut Vec<Change>,
+    key: impl Fn(&Change) -> K,
+) {
+    let mut seen = HashSet::new();
+    changes.retain(|change| seen.insert(key(change)));
+}
+
+/// A description that changes along with its field is not a change of its own.
+pub(super) fn drop_rewording(changes: &mut Vec<Change>) {
+    let is_real = |change: &Change| change.class != Class::Documentation;
+    if changes.iter().any(is_real) {
+        changes.retain(is_real);
     }
 }

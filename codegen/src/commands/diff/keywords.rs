@@ -1,86 +1,29 @@
 //! Whether a change to one schema keyword can refuse or alter an object that was fine before.
 
+use std::collections::{BTreeSet, HashSet};
+
 use serde_json::Value;
 
-use super::{Cause, Class};
+use super::{Change, Class, Edit};
 use crate::model::schema::{JsonType, Keyword, Schema};
 
-pub type Verdict = (Class, Cause, String);
-
-/// `required`, the rules and the type's own keywords are judged with the schema's structure.
-pub fn judge(keyword: Keyword, old: &Schema, new: &Schema) -> Option<Verdict> {
-    let (before, after) = (effective(keyword, old), effective(keyword, new));
-    let is_same = before == after
-        || before
-            .as_f64()
-            .is_some_and(|number| after.as_f64() == Some(number));
-    if is_same {
-        return None;
+pub fn compare(path: &str, old: &Schema, new: &Schema) -> Vec<Change> {
+    let stated = old.keywords.iter().chain(&new.keywords);
+    let keywords: BTreeSet<Keyword> = stated.map(|(keyword, _)| *keyword).collect();
+    let mut changes = Vec::new();
+    for keyword in keywords {
+        let (from, to) = (effective(keyword, old), effective(keyword, new));
+        if is_same(from, to) {
+            continue;
+        }
+        if let (Keyword::Enum, Some(from), Some(to)) = (keyword, from.as_array(), to.as_array()) {
+            changes.extend(allowed_values(path, from, to));
+        } else if let Some(class) = class(keyword, old, new) {
+            let (from, to) = (from.clone(), to.clone());
+            changes.push(Change::at(path, class, Edit::Keyword { keyword, from, to }));
+        }
     }
-    let name = keyword.as_str();
-    let detail = match (before, after) {
-        (Value::Null, _) => format!("{name} {after} added"),
-        (_, Value::Null) => format!("{name} {before} removed"),
-        _ => format!("{name} changed from {before} to {after}"),
-    };
-    let moved = |inwards: fn(&f64, &f64) -> bool| {
-        after.as_f64().is_some_and(|after| {
-            before
-                .as_f64()
-                .is_none_or(|before| inwards(&after, &before))
-        })
-    };
-    let narrows = match keyword {
-        Keyword::Required | Keyword::Validations | Keyword::IntOrString => return None,
-        Keyword::Title | Keyword::Example | Keyword::ExternalDocs => {
-            return Some((Class::Documentation, Cause::Reworded, String::new()));
-        }
-        Keyword::Default => return Some((Class::Breaking, Cause::DefaultChanged, detail)),
-        Keyword::ListMapKeys if old.get(Keyword::ListType) != new.get(Keyword::ListType) => {
-            return None;
-        }
-        Keyword::ListType | Keyword::ListMapKeys | Keyword::MapType => {
-            return Some((Class::Breaking, Cause::ListTypeChanged, detail));
-        }
-        Keyword::Enum if before.is_array() && after.is_array() => return allowed_values(old, new),
-        Keyword::Minimum | Keyword::MinLength | Keyword::MinItems | Keyword::MinProperties => {
-            moved(f64::gt)
-        }
-        Keyword::Maximum | Keyword::MaxLength | Keyword::MaxItems | Keyword::MaxProperties => {
-            moved(f64::lt)
-        }
-        Keyword::Nullable | Keyword::PreserveUnknownFields | Keyword::AdditionalProperties => {
-            *before == true || *after == false
-        }
-        Keyword::EmbeddedResource => true,
-        Keyword::Format if new.json_type != Some(JsonType::String) => {
-            after == "int32" || after == "float"
-        }
-        Keyword::Format
-        | Keyword::Enum
-        | Keyword::Pattern
-        | Keyword::MultipleOf
-        | Keyword::UniqueItems
-        | Keyword::ExclusiveMinimum
-        | Keyword::ExclusiveMaximum
-        | Keyword::AllOf
-        | Keyword::AnyOf
-        | Keyword::OneOf
-        | Keyword::Not => !after.is_null(),
-    };
-    Some(bounded(narrows, detail))
-}
-
-fn bounded(narrows: bool, detail: String) -> Verdict {
-    (
-        Class::breaking_if(narrows),
-        if narrows {
-            Cause::Narrowed
-        } else {
-            Cause::Widened
-        },
-        detail,
-    )
+    changes
 }
 
 /// Null for a value that only spells out what holds anyway.
@@ -96,22 +39,105 @@ fn effective(keyword: Keyword, schema: &Schema) -> &Value {
     if is_implied { &Value::Null } else { value }
 }
 
-fn allowed_values(old: &Schema, new: &Schema) -> Option<Verdict> {
-    let missing = |from: &Schema, own: &Schema| {
-        Value::from_iter(
-            own.list_of(Keyword::Enum)
-                .iter()
-                .filter(|value| !from.list_of(Keyword::Enum).contains(value))
-                .cloned(),
-        )
+/// `1` is `1.0`, but two large integers that round to one float still differ.
+fn is_same(a: &Value, b: &Value) -> bool {
+    a == b || (a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64()
+}
+
+/// `None` for a keyword that is judged elsewhere.
+fn class(keyword: Keyword, old: &Schema, new: &Schema) -> Option<Class> {
+    let (from, to) = (effective(keyword, old), effective(keyword, new));
+    let narrows = match keyword {
+        Keyword::Required | Keyword::Validations | Keyword::IntOrString => return None,
+        Keyword::ListMapKeys if old.get(Keyword::ListType) != new.get(Keyword::ListType) => {
+            return None;
+        }
+        Keyword::Title | Keyword::Example | Keyword::ExternalDocs => {
+            return Some(Class::Documentation);
+        }
+        Keyword::Default
+        | Keyword::ListType
+        | Keyword::ListMapKeys
+        | Keyword::MapType
+        | Keyword::EmbeddedResource => true,
+        Keyword::Minimum | Keyword::MinLength | Keyword::MinItems | Keyword::MinProperties => {
+            !to.is_null() && (from.is_null() || is_below(from, to))
+        }
+        Keyword::Maximum | Keyword::MaxLength | Keyword::MaxItems | Keyword::MaxProperties => {
+            !to.is_null() && (from.is_null() || is_below(to, from))
+        }
+        Keyword::Nullable | Keyword::PreserveUnknownFields | Keyword::AdditionalProperties => {
+            *from == true || *to == false
+        }
+        Keyword::Format if new.json_type != Some(JsonType::String) => {
+            to == "int32" || to == "float"
+        }
+        Keyword::AllOf => !missing(new.list_of(keyword), old.list_of(keyword)).is_empty(),
+        // It only spells out `x-kubernetes-int-or-string`.
+        Keyword::AnyOf if new.is(Keyword::IntOrString) && lists_only_types(to) => false,
+        Keyword::AnyOf | Keyword::OneOf => !to.is_null() && !only_gains_branches(keyword, old, new),
+        Keyword::Format
+        | Keyword::Enum
+        | Keyword::Pattern
+        | Keyword::MultipleOf
+        | Keyword::UniqueItems
+        | Keyword::ExclusiveMinimum
+        | Keyword::ExclusiveMaximum
+        | Keyword::Not => !to.is_null(),
     };
-    match (missing(new, old), missing(old, new)) {
-        (lost, _) if lost.get(0).is_some() => {
-            Some(bounded(true, format!("enum no longer allows {lost}")))
-        }
-        (_, gained) if gained.get(0).is_some() => {
-            Some(bounded(false, format!("enum also allows {gained}")))
-        }
-        _ => None,
+    Some(Class::breaking_if(narrows))
+}
+
+fn is_below(a: &Value, b: &Value) -> bool {
+    match (a.as_i64(), b.as_i64()) {
+        (Some(a), Some(b)) => a < b,
+        _ => a.as_f64() < b.as_f64(),
     }
+}
+
+fn lists_only_types(branches: &Value) -> bool {
+    *branches == serde_json::json!([{ "type": "integer" }, { "type": "string" }])
+}
+
+/// A new branch of `oneOf` refuses an object that also meets an old one, unless none can meet it.
+fn only_gains_branches(keyword: Keyword, old: &Schema, new: &Schema) -> bool {
+    let (before, after) = (old.list_of(keyword), new.list_of(keyword));
+    if before.is_empty() || !missing(before, after).is_empty() {
+        return false;
+    }
+    let was_pruned = |name: &Value| {
+        let is_declared = name
+            .as_str()
+            .is_some_and(|name| old.property(name).is_some());
+        !is_declared && old.values.is_none() && !old.keeps_unknown()
+    };
+    let needs_new_member = |branch: &Value| {
+        let required = branch["required"].as_array();
+        required.is_some_and(|names| names.iter().any(was_pruned))
+    };
+    let gained = missing(after, before);
+    let has_no_repeats = after.len() == before.len() + gained.len();
+    keyword == Keyword::AnyOf || has_no_repeats && gained.iter().all(needs_new_member)
+}
+
+fn allowed_values(path: &str, old: &[Value], new: &[Value]) -> Option<Change> {
+    let (lost, gained) = (missing(old, new), missing(new, old));
+    if !lost.is_empty() {
+        Some(Change::at(
+            path,
+            Class::Breaking,
+            Edit::EnumNarrowed { lost },
+        ))
+    } else if !gained.is_empty() {
+        Some(Change::at(path, Class::Safe, Edit::EnumWidened { gained }))
+    } else {
+        None
+    }
+}
+
+/// The values that `others` lacks.
+pub fn missing(values: &[Value], others: &[Value]) -> Vec<Value> {
+    let others: HashSet<&Value> = others.iter().collect();
+    let missing = values.iter().filter(|value| !others.contains(value));
+    missing.cloned().collect()
 }

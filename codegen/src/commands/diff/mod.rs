@@ -1,52 +1,50 @@
-//! Comparing two generated trees as APIs. It reads their CRDs and descriptors, never their text.
+//! Comparing two trees as APIs: their CRDs and descriptors, never their text.
+//!
+//! [`input`] finds the files, and [`published`] reads them. The comparing modules give each
+//! difference as an [`Edit`], which is plain data. Only [`wording`] and [`report`] make sentences.
 
 mod accept;
-mod behaviour;
+mod aliases;
+mod attribute;
+mod attributes;
 mod change;
-mod fold;
+mod connection;
+mod edit;
+mod fact;
+mod field;
+mod format1;
+mod git;
 mod hints;
+pub mod input;
 mod keywords;
 mod kind;
+mod members;
+mod own_rules;
+pub mod published;
+mod references;
+mod renames;
 mod report;
+mod rules;
 mod schema;
-pub mod sides;
+mod shape;
+mod suggest;
+mod variant;
+mod version;
+mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::diagnostics::{Quoting, Report, Source};
-use crate::glue::Descriptor;
+use rayon::prelude::*;
+
+use crate::diagnostics::Report;
 pub use crate::load::accepted::{ACCEPTANCE_FILE, ACCEPTANCE_KIND, acceptances};
-use crate::lower::imported;
-use crate::model::KindNames;
-use crate::model::crd::Crd;
-use crate::tree::{CRDS, DESCRIPTORS, SERVICES};
-pub use change::{Cause, Change, Class};
-pub use report::Format;
+pub use change::{Change, Class, KindId};
+pub use edit::{Cause, Edit};
+use published::{KindFiles, PublishedKind};
+pub use report::ReportFormat;
 
-/// The files of an output, by path.
+/// The text of an output's files, or of a plain folder's, by path.
 pub type Tree<'a> = BTreeMap<&'a str, &'a str>;
-
-const FACADE_MANIFEST: &str = "Cargo.toml";
-
-pub fn is_api_file(path: &str) -> bool {
-    path == FACADE_MANIFEST
-        || place_in(path, CRDS)
-            .or(place_in(path, DESCRIPTORS))
-            .is_some()
-}
-
-/// The service and the file stem of a path in one of a service's folders.
-fn place_in<'p>(path: &'p str, folder: &str) -> Option<(&'p str, &'p str)> {
-    let (service, rest) = path
-        .strip_prefix(SERVICES)?
-        .strip_prefix('/')?
-        .split_once('/')?;
-    let (stem, extension) = rest
-        .strip_prefix(folder)?
-        .strip_prefix('/')?
-        .rsplit_once('.')?;
-    matches!(extension, "yaml" | "json").then_some((service, stem))
-}
 
 pub struct Comparison {
     /// Sorted by class, kind and path. Changes to documentation alone are not among them.
@@ -54,138 +52,77 @@ pub struct Comparison {
     pub documentation: usize,
 }
 
-/// The files of one kind.
-#[derive(Clone, Copy, PartialEq)]
-struct Files<'a> {
-    path: &'a str,
-    service: &'a str,
-    crd: &'a str,
-    descriptor: Option<&'a str>,
-}
-
-/// One kind in one of the trees.
-struct Side<'a> {
-    service: &'a str,
-    names: KindNames,
-    crd: Crd,
-    descriptor: Option<Descriptor>,
-}
+/// The kinds whose files differ, as one side has them.
+type Kinds<'a> = BTreeMap<KindId, PublishedKind<'a>>;
 
 pub fn compare(old: &Tree, new: &Tree, report: &mut Report) -> Comparison {
-    let (old_files, new_files) = (kinds(old), kinds(new));
-    let [old_kinds, new_kinds] =
-        [(&old_files, &new_files), (&new_files, &old_files)].map(|(own, other)| {
-            let changed = Vec::from_iter(
-                own.iter()
-                    .filter(|(path, files)| other.get(*path) != Some(files))
-                    .map(|(_, files)| *files),
-            );
-            report.par_map(changed, |files, report| (files.path, read(files, report)))
-        });
-    // A kind that cannot be read on one side is not new or gone on the other.
-    let unreadable = BTreeSet::from_iter(
-        old_kinds
-            .iter()
-            .chain(&new_kinds)
-            .filter(|(_, side)| side.is_none())
-            .map(|(path, _)| *path),
-    );
-    let mut pairs = BTreeMap::<_, [Option<&Side>; 2]>::new();
-    for (index, kinds) in [&old_kinds, &new_kinds].into_iter().enumerate() {
-        for side in kinds
-            .iter()
-            .filter(|(path, _)| !unreadable.contains(path))
-            .filter_map(|(_, side)| side.as_ref())
-        {
-            pairs
-                .entry((&side.names.group, &side.names.kind))
-                .or_default()[index] = Some(side);
-        }
-    }
-    let added = Vec::from_iter(
-        pairs
-            .values()
-            .filter_map(|pair| pair[1].filter(|_| pair[0].is_none())),
-    );
-    let per_kind = report.par_map(Vec::from_iter(pairs.values()), |pair, _| {
-        kind::compare(pair[0], pair[1], &added)
-    });
+    let (old_files, new_files) = (published::files(old, report), published::files(new, report));
+    let (old_kinds, new_kinds) = differing_kinds(&old_files, &new_files, report);
 
-    let (documentation, mut changes): (Vec<_>, Vec<_>) = per_kind
-        .into_iter()
-        .flatten()
+    let added = kind::added_by_terraform_type(&old_kinds, &new_kinds);
+    let ids: BTreeSet<&KindId> = old_kinds.keys().chain(new_kinds.keys()).collect();
+    let (documentation, mut changes): (Vec<_>, Vec<_>) = ids
+        .into_par_iter()
+        .flat_map_iter(|id| kind::compare(id, old_kinds.get(id), new_kinds.get(id), &added))
         .partition(|change| change.class == Class::Documentation);
-    hints::suggest_references(&mut changes, &new_files);
+
+    references::excuse_served_versions(&mut changes, &new_kinds);
+    suggest::references(&mut changes, &new_files);
     changes.extend(renamed_crate(old, new));
-    changes.sort_by(|a, b| {
-        (a.class, &a.kind, &a.path, &a.detail).cmp(&(b.class, &b.kind, &b.path, &b.detail))
-    });
+    changes.sort_by_cached_key(|change| (change.class, change.place(), change.edit.to_string()));
     Comparison {
         changes,
         documentation: documentation.len(),
     }
 }
 
-/// By the path of the CRD.
-fn kinds<'a>(tree: &Tree<'a>) -> BTreeMap<&'a str, Files<'a>> {
-    let files = |(&path, &crd): (&&'a str, &&'a str)| {
-        let (service, stem) = place_in(path, CRDS)?;
-        let descriptor = tree
-            .get(format!("{SERVICES}/{service}/{DESCRIPTORS}/{stem}.json").as_str())
-            .copied();
-        Some((
-            path,
-            Files {
-                path,
-                service,
-                crd,
-                descriptor,
-            },
-        ))
-    };
-    tree.iter().filter_map(files).collect()
+/// Files that are the same on both sides are not read.
+fn differing_kinds<'a>(
+    old: &'a BTreeMap<&str, KindFiles>,
+    new: &'a BTreeMap<&str, KindFiles>,
+    report: &mut Report,
+) -> (Kinds<'a>, Kinds<'a>) {
+    let paths: BTreeSet<&str> = old.keys().chain(new.keys()).copied().collect();
+    let differing: Vec<_> = paths
+        .into_iter()
+        .map(|path| (old.get(path), new.get(path)))
+        .filter(|(old, new)| old != new)
+        .collect();
+    let read = report.par_map(differing, |(old, new), report| {
+        let mut read = |files: Option<&'a KindFiles>| match files {
+            Some(files) => published::kinds(files, report),
+            None => Some(Vec::new()),
+        };
+        // A kind that cannot be read on one side is not new or gone on the other.
+        read(old).zip(read(new))
+    });
+    let (old, new): (Vec<_>, Vec<_>) = read.into_iter().flatten().unzip();
+    (by_id(old, report), by_id(new, report))
 }
 
-fn read<'a>(files: Files<'a>, report: &mut Report) -> Option<Side<'a>> {
-    let source = Source::new(files.path, files.crd.into(), Quoting::Allowed);
-    let Some(document) = crate::load::crd::read(&source, report)?.crds.pop() else {
-        report.failure(format!("{} holds no CRD", files.path));
-        return None;
-    };
-    let crd = imported::crd(&document, report)?;
-    let descriptor = files.descriptor.map(serde_json::from_str).transpose();
-    let descriptor = descriptor
-        .map_err(|error| {
-            report.failure(format!(
-                "the descriptor beside {} is damaged: {error}",
-                files.path
-            ))
-        })
-        .ok()?;
-    Some(Side {
-        service: files.service,
-        names: imported::stated_names(&crd),
-        crd,
-        descriptor,
-    })
+fn by_id<'a>(files: Vec<Vec<PublishedKind<'a>>>, report: &mut Report) -> Kinds<'a> {
+    let mut kinds = Kinds::new();
+    for kind in files.into_iter().flatten() {
+        let (id, path) = (kind.id(), kind.files.path);
+        if let Some(first) = kinds.insert(id.clone(), kind) {
+            report
+                .failure(format!("{id} is in both {} and {path}", first.files.path))
+                .help("compare a folder that holds each CRD once");
+        }
+    }
+    kinds
 }
 
 fn renamed_crate(old: &Tree, new: &Tree) -> Option<Change> {
-    let [old, new] = [old, new].map(|tree| {
-        tree.get(FACADE_MANIFEST)?
-            .lines()
-            .find_map(|line| line.strip_prefix("name = "))
-    });
-    let (old, new) = old.zip(new).filter(|(old, new)| old != new)?;
-    Some(Change {
-        kind: "the crate".into(),
-        ..Change::new(
-            Class::Rust,
-            Cause::Moved,
-            "",
-            format!("renamed from {old} to {new}"),
-        )
-    })
+    let (from, to) = (published::crate_name(old)?, published::crate_name(new)?);
+    if from == to {
+        return None;
+    }
+    let (from, to) = (from.into(), to.into());
+    Some(Change::of_kind(
+        Class::Rust,
+        Edit::CrateRenamed { from, to },
+    ))
 }
 
 impl Comparison {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{ACCEPTANCE_FILE, ACCEPTANCE_KIND, Change, Class, Comparison};
+use super::{ACCEPTANCE_FILE, Change, Class, Comparison, accept};
 use crate::text::markdown::{code, fenced, inline};
 use crate::text::printable;
 
@@ -21,189 +21,193 @@ const LISTED: [(Class, &str); 4] = [
 ];
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
-pub enum Format {
+pub enum ReportFormat {
+    /// For a terminal
     #[default]
     Text,
+    /// For a pull request
     Markdown,
+    /// For tools
     Json,
+    /// The entries that would accept each failing change, with the reasons left blank
+    Acceptances,
+}
+
+/// What to do about the changes that fail the run.
+struct NextStep {
+    advice: String,
+    /// The acceptance of the first of them.
+    yaml: String,
 }
 
 impl Comparison {
-    pub fn render(&self, format: Format) -> String {
+    pub fn render(&self, format: ReportFormat) -> String {
         match format {
-            Format::Text => self.text(),
-            Format::Markdown => self.markdown(),
-            Format::Json => self.json(),
+            ReportFormat::Text => self.text(),
+            ReportFormat::Markdown => self.markdown(),
+            ReportFormat::Json => self.json(),
+            ReportFormat::Acceptances => format!("---\n{}\n", accept::draft(self.blocking())),
         }
     }
 
     /// The one-line summary, and the first few breaks.
     pub fn brief(&self) -> String {
-        let mut lines = Vec::from_iter(
-            self.blocking()
-                .take(BRIEF_BREAKS)
-                .map(|change| format!("breaking: {}", printable(&change.id()))),
-        );
+        let mut lines = Vec::new();
+        for change in self.blocking().take(BRIEF_BREAKS) {
+            lines.push(format!("breaking: {}", printable(&change.to_string())));
+        }
         let more = self.blocking().count().saturating_sub(BRIEF_BREAKS);
-        lines.extend(
-            (more > 0).then(|| format!("... and {more} more; `codegen diff` lists them all")),
-        );
+        if more > 0 {
+            lines.push(and_more(more));
+        }
         lines.push(self.summary());
         lines.join("\n")
     }
 
     fn of(&self, class: Class) -> impl Iterator<Item = &Change> {
-        self.changes
-            .iter()
-            .filter(move |change| change.class == class)
+        self.changes.iter().filter(move |own| own.class == class)
     }
 
-    /// The part of the crate's version that must go up.
-    fn bump(&self) -> &'static str {
-        match self.changes.first().map(|worst| worst.class) {
-            Some(Class::Breaking | Class::Behaviour | Class::Rust) => "major",
-            Some(Class::Safe) => "minor",
-            _ if self.documentation > 0 => "patch",
-            _ => "none",
+    /// The classes that have changes, with their titles.
+    fn present(&self) -> Vec<(Class, &'static str)> {
+        let has_changes = |(class, _): &(Class, &str)| self.of(*class).next().is_some();
+        LISTED.into_iter().filter(has_changes).collect()
+    }
+
+    /// The part of the crate's version that must go up, if any must.
+    fn bump(&self) -> Option<&'static str> {
+        match self.changes.iter().map(|change| change.class).min() {
+            Some(Class::Breaking | Class::Behaviour | Class::Rust) => Some("major"),
+            Some(Class::Safe) => Some("minor"),
+            _ if self.documentation > 0 => Some("patch"),
+            _ => None,
         }
     }
 
     fn summary(&self) -> String {
-        if self.bump() == "none" {
+        let Some(bump) = self.bump() else {
             return "No API changes.".into();
-        }
+        };
         let [breaking, behaviour, rust, safe] = LISTED.map(|(class, _)| self.of(class).count());
-        let (documentation, bump) = (self.documentation, self.bump());
         format!(
-            "API changes: {breaking} breaking, {behaviour} in behaviour, {rust} for Rust only, {safe} safe, {documentation} in docs; needs a {bump} version bump."
+            "API changes: {breaking} breaking, {behaviour} in behaviour, {rust} for Rust only, \
+             {safe} safe, {} in docs; needs a {bump} version bump.",
+            self.documentation
         )
     }
 
     /// Such as `3 field removed, 1 type changed`.
     fn causes(&self, class: Class) -> String {
         let mut counts = BTreeMap::<_, usize>::new();
-        self.of(class)
-            .for_each(|change| *counts.entry(change.cause).or_default() += 1);
-        Vec::from_iter(
-            counts
-                .into_iter()
-                .map(|(cause, count)| format!("{count} {}", cause.label())),
-        )
-        .join(", ")
-    }
-
-    /// What to do about the changes that fail the run, with the YAML for the first.
-    fn verdict(&self) -> Option<(String, String)> {
-        let first = self.blocking().next()?;
-        let advice = format!(
-            "{} not accepted. Undo each, or accept it with a reason in {ACCEPTANCE_FILE}:",
-            self.blocking().count()
-        );
-        Some((
-            advice,
-            format!(
-                "kind: {ACCEPTANCE_KIND}\nchanges:\n  - change: {}\n    reason:",
-                json!(first.id())
-            ),
-        ))
-    }
-
-    /// The summary comes last, where a terminal leaves it in view.
-    fn text(&self) -> String {
-        let (mut details, mut totals) = (String::new(), String::new());
-        for (class, title) in LISTED
-            .into_iter()
-            .rev()
-            .filter(|(class, _)| self.of(*class).next().is_some())
-        {
-            details.push_str(&format!("{title}\n"));
-            for change in self.of(class) {
-                details.push_str(&format!("  {}\n", change.id()));
-                details.extend(
-                    change
-                        .accepted
-                        .iter()
-                        .map(|reason| format!("    accepted: {reason}\n")),
-                );
-                if let Some(hint) = change.hint.as_ref().filter(|_| change.accepted.is_none()) {
-                    details.push_str(&format!(
-                        "    {}{}\n",
-                        hint.advice,
-                        if hint.lines.is_empty() { "" } else { ":" }
-                    ));
-                    details.extend(hint.lines.lines().map(|line| format!("      {line}\n")));
-                }
-            }
-            details.push('\n');
-            totals.insert_str(0, &format!("  {title}: {}\n", self.causes(class)));
+        for change in self.of(class) {
+            *counts.entry(change.cause()).or_default() += 1;
         }
-        let verdict = self
-            .verdict()
-            .map(|(advice, yaml)| format!("{advice}\n  {}\n", yaml.replace('\n', "\n  ")));
-        printable(&format!(
-            "{details}{}\n{totals}{}",
-            self.summary(),
-            verdict.unwrap_or_default()
-        ))
-        .into()
+        let counts: Vec<_> = counts
+            .into_iter()
+            .map(|(cause, count)| format!("{count} {}", cause.as_str().replace('-', " ")))
+            .collect();
+        counts.join(", ")
+    }
+
+    fn next_step(&self) -> Option<NextStep> {
+        self.blocking().next()?;
+        Some(NextStep {
+            advice: format!(
+                "{} not accepted. Undo each, or accept it with a reason in {ACCEPTANCE_FILE} \
+                 (--format acceptances prints all entries):",
+                self.blocking().count()
+            ),
+            yaml: accept::draft(self.blocking().take(1)),
+        })
+    }
+
+    /// The worst changes and the summary come last, where a terminal leaves them in view.
+    fn text(&self) -> String {
+        let mut text = String::new();
+        for (class, title) in self.present().into_iter().rev() {
+            text.push_str(&format!("{title}\n"));
+            text.extend(self.of(class).map(text_entry));
+            text.push('\n');
+        }
+        text.push_str(&format!("{}\n", self.summary()));
+        for (class, title) in self.present() {
+            text.push_str(&format!("  {title}: {}\n", self.causes(class)));
+        }
+        if let Some(NextStep { advice, yaml }) = self.next_step() {
+            text.push_str(&format!("{advice}\n  {}\n", yaml.replace('\n', "\n  ")));
+        }
+        printable(&text).into()
     }
 
     fn markdown(&self) -> String {
         let mut page = format!("### {}\n", self.summary());
-        let present = Vec::from_iter(
-            LISTED
-                .into_iter()
-                .filter(|(class, _)| self.of(*class).next().is_some()),
-        );
-        if !present.is_empty() {
+        if !self.changes.is_empty() {
             page.push_str("\n| Class | Changes |\n|---|---|\n");
-            page.extend(
-                present
-                    .iter()
-                    .map(|(class, title)| format!("| {title} | {} |\n", self.causes(*class))),
-            );
         }
-        page.extend(
-            self.verdict()
-                .filter(|(_, yaml)| yaml.len() < MARKDOWN_BUDGET / 10)
-                .map(|(advice, yaml)| format!("\n**{advice}**\n\n{}\n", fenced("yaml", &yaml))),
-        );
-        for (class, title) in present {
-            let count = self.of(class).count();
-            page.push_str(&format!(
-                "\n<details><summary>{title} ({count})</summary>\n\n"
-            ));
-            for (shown, entry) in self.of(class).map(markdown_entry).enumerate() {
-                if page.len() + entry.len() > MARKDOWN_BUDGET {
-                    page.push_str(&format!(
-                        "- ... and {} more; `codegen diff` lists them all\n",
-                        count - shown
-                    ));
-                    break;
-                }
-                page.push_str(&entry);
-            }
-            page.push_str("\n</details>\n");
+        for (class, title) in self.present() {
+            page.push_str(&format!("| {title} | {} |\n", self.causes(class)));
+        }
+        if let Some(NextStep { advice, yaml }) = self.next_step()
+            && yaml.len() < MARKDOWN_BUDGET / 10
+        {
+            page.push_str(&format!("\n**{advice}**\n\n{}\n", fenced("yaml", &yaml)));
+        }
+        for (class, title) in self.present() {
+            self.markdown_section(class, title, &mut page);
         }
         page
     }
 
+    fn markdown_section(&self, class: Class, title: &str, page: &mut String) {
+        let count = self.of(class).count();
+        page.push_str(&format!(
+            "\n<details><summary>{title} ({count})</summary>\n\n"
+        ));
+        for (shown, entry) in self.of(class).map(markdown_entry).enumerate() {
+            if page.len() + entry.len() > MARKDOWN_BUDGET {
+                page.push_str(&format!("- {}\n", and_more(count - shown)));
+                break;
+            }
+            page.push_str(&entry);
+        }
+        page.push_str("\n</details>\n");
+    }
+
     fn json(&self) -> String {
-        let with_id = |change: &Change| {
-            let mut object = json!(change);
-            object["id"] = change.id().into();
-            object
-        };
         let [breaking, behaviour, rust, safe] = LISTED.map(|(class, _)| self.of(class).count());
         let report = json!({
             "summary": self.summary(),
-            "bump": self.bump(),
-            "counts": { "breaking": breaking, "behaviour": behaviour, "rust": rust, "safe": safe, "documentation": self.documentation },
+            "bump": self.bump().unwrap_or("none"),
+            "counts": {
+                "breaking": breaking,
+                "behaviour": behaviour,
+                "rust": rust,
+                "safe": safe,
+                "documentation": self.documentation,
+            },
             "notAccepted": self.blocking().count(),
-            "changes": Vec::from_iter(self.changes.iter().map(with_id)),
+            "changes": self.changes.iter().map(json_entry).collect::<Value>(),
         });
         format!("{report:#}\n")
     }
+}
+
+fn and_more(count: usize) -> String {
+    format!("... and {count} more; `codegen diff` lists them all")
+}
+
+fn text_entry(change: &Change) -> String {
+    let note = match (&change.accepted, &change.hint) {
+        (Some(reason), _) => format!("    accepted: {reason}\n"),
+        (None, Some(hint)) if hint.lines.is_empty() => format!("    {}\n", hint.advice),
+        (None, Some(hint)) => format!(
+            "    {}:\n      {}\n",
+            hint.advice,
+            hint.lines.replace('\n', "\n      ")
+        ),
+        (None, None) => String::new(),
+    };
+    format!("  {change}\n{note}")
 }
 
 /// People's words go in code spans, where `@name` mentions nobody.
@@ -220,5 +224,25 @@ fn markdown_entry(change: &Change) -> String {
         ),
         (None, None) => String::new(),
     };
-    format!("- {}{note}\n", code(&change.id()))
+    format!("- {}{note}\n", code(&change.to_string()))
+}
+
+fn json_entry(change: &Change) -> Value {
+    let mut entry = json!({
+        "id": change.to_string(),
+        "key": change.key(),
+        "class": change.class,
+        "cause": change.cause().as_str(),
+        "kind": change.subject(),
+        "path": change.path,
+        "detail": change.edit.to_string(),
+        "terraformType": change.terraform_type,
+        "terraformPath": change.terraform_path,
+        "hint": change.hint,
+        "accepted": change.accepted,
+    });
+    if let Some(members) = entry.as_object_mut() {
+        members.retain(|_, value| !value.is_null());
+    }
+    entry
 }

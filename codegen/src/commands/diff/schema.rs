@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use serde_json::Value;
-
-use super::{Cause, Change, Class, keywords};
+use super::edit::{Addition, Enforcer};
+use super::published::PublishedVersion;
+use super::shape::ValueShape;
+use super::{Change, Class, Edit, keywords, rules};
 use crate::lower::rust_types::{KindOrigin, is_same_sort};
 use crate::model::schema::{Keyword, Schema};
 
@@ -15,251 +16,254 @@ pub struct Finding<'s> {
     pub new: Option<&'s Schema>,
 }
 
-pub fn compare<'s>(old: &'s Schema, new: &'s Schema, origin: KindOrigin) -> Vec<Finding<'s>> {
-    let needed: [HashSet<_>; 2] = [old, new].map(|root| {
-        let rules = root
-            .property("spec")
-            .filter(|_| origin == KindOrigin::Terraform)
-            .map_or(&[][..], |spec| spec.list_of(Keyword::Validations));
-        rules.iter().filter_map(required_path).collect()
-    });
-    let mut walk = Walk {
+pub fn compare<'s>(
+    old: &'s PublishedVersion,
+    new: &'s PublishedVersion,
+    origin: KindOrigin,
+) -> Vec<Finding<'s>> {
+    let mut walk = SchemaWalk {
         origin,
-        needs_differ: needed[0] != needed[1],
-        needed,
+        old,
+        new,
+        own_rules_differ: old.demands != new.demands,
         findings: Vec::new(),
     };
-    walk.schema("", old, new);
+    walk.schema("", &old.schema, &new.schema);
     walk.findings
 }
 
-/// The field that one of our own "required" rules is about.
-fn required_path(rule: &Value) -> Option<&str> {
-    let message = rule["message"].as_str().filter(|_| {
-        rule["rule"]
-            .as_str()
-            .is_some_and(|rule| rule.starts_with("!('*' in "))
-    })?;
-    let paths = message
-        .strip_suffix(" is a required parameter")
-        .or(message.strip_suffix(" is required"))?;
-    paths.split([',', ' ']).next()
+/// When the API server refuses an object that lacks a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Demand {
+    Never,
+    UnlessObserving,
+    Always,
 }
 
-struct Walk<'s> {
+pub fn child_path(parent: &str, name: &str) -> String {
+    if parent.is_empty() {
+        name.into()
+    } else {
+        format!("{parent}.{name}")
+    }
+}
+
+struct SchemaWalk<'s> {
     origin: KindOrigin,
-    /// The paths that a CEL rule requires, before and after.
-    needed: [HashSet<&'s str>; 2],
+    old: &'s PublishedVersion<'s>,
+    new: &'s PublishedVersion<'s>,
     /// Then even an unchanged subtree may hold a change.
-    needs_differ: bool,
+    own_rules_differ: bool,
     findings: Vec<Finding<'s>>,
 }
 
-impl<'s> Walk<'s> {
-    fn found(
-        &mut self,
-        path: &str,
-        (class, cause, detail): keywords::Verdict,
-        old: Option<&'s Schema>,
-        new: Option<&'s Schema>,
-    ) {
-        self.findings.push(Finding {
-            change: Change::new(class, cause, path, detail),
-            old,
-            new,
-        });
+/// A member of an object on one side. A map can require a key that has no schema of its own.
+#[derive(Clone, Copy)]
+struct MemberSide<'s> {
+    schema: Option<&'s Schema>,
+    demand: Demand,
+}
+
+impl<'s> SchemaWalk<'s> {
+    fn schema(&mut self, path: &str, old: &'s Schema, new: &'s Schema) {
+        let (from, to) = (ValueShape::of(old), ValueShape::of(new));
+        if from != to {
+            let is_wider = from.widens_to(&to);
+            let class = if is_wider {
+                Class::Rust
+            } else {
+                Class::Breaking
+            };
+            let change = Change::at(path, class, Edit::Retyped { from, to });
+            self.found(change, Some(old), Some(new));
+            if !is_wider {
+                return;
+            }
+        }
+        self.contents(path, old, new);
     }
 
-    fn schema(&mut self, path: &str, old: &'s Schema, new: &'s Schema) {
-        let (before, after) = (shape(old), shape(new));
-        if before != after {
-            return self.found(
-                path,
-                (
-                    Class::Breaking,
-                    Cause::TypeChanged,
-                    format!("type changed from {before} to {after}"),
-                ),
-                Some(old),
-                Some(new),
-            );
-        }
+    fn contents(&mut self, path: &str, old: &'s Schema, new: &'s Schema) {
         let start = self.findings.len();
         if old.description != new.description {
-            self.found(
-                path,
-                (Class::Documentation, Cause::Reworded, String::new()),
-                None,
-                None,
-            );
+            let change = Change::at(path, Class::Documentation, Edit::Reworded);
+            self.found(change, None, None);
         }
         if old.keywords != new.keywords {
-            let all = BTreeSet::from_iter(
-                old.keywords
-                    .iter()
-                    .chain(&new.keywords)
-                    .map(|(keyword, _)| *keyword),
-            );
-            for verdict in all
-                .into_iter()
-                .filter_map(|keyword| keywords::judge(keyword, old, new))
-                .chain(self.rules(old, new))
-            {
-                self.found(path, verdict, Some(old), Some(new));
+            let changes = [
+                keywords::compare(path, old, new),
+                rules::compare(path, old, new),
+            ];
+            for change in changes.into_iter().flatten() {
+                self.found(change, Some(old), Some(new));
             }
         }
         for (old, new) in [(&old.items, &new.items), (&old.values, &new.values)] {
             if let (Some(old), Some(new)) = (old, new) {
-                self.schema(path, old, new);
+                self.contents(path, old, new);
             }
         }
-        self.properties(path, old, new);
-        // A harmless change to the schema can still give the field another Rust type.
+        self.members(path, old, new);
         if !is_same_sort(old, new) {
-            let own = self.findings[start..]
-                .iter_mut()
-                .map(|finding| &mut finding.change);
-            if let Some(change) = own
-                .filter(|change| change.class <= Class::Safe)
-                .min_by_key(|change| change.class)
-            {
-                change.class = change.class.min(Class::Rust);
-            }
+            self.note_new_rust_type(start);
         }
     }
 
-    fn properties(&mut self, parent: &str, old: &'s Schema, new: &'s Schema) {
-        for name in BTreeSet::from_iter(
-            old.properties()
-                .iter()
-                .chain(new.properties())
-                .map(|property| property.name.as_str()),
-        ) {
-            let path = if parent.is_empty() {
-                name.into()
-            } else {
-                format!("{parent}.{name}")
-            };
-            let (before, after) = (old.property(name), new.property(name));
-            let has_default = after.is_some_and(|after| after.has(Keyword::Default));
-            let was_required = old.requires(name) || self.needed[0].contains(path.as_str());
-            let is_required = new.requires(name) || self.needed[1].contains(path.as_str());
-            // OpenAPI's `required` also binds objects that only observe, which the rule lets through.
-            let is_stricter = (is_required && !was_required
-                || new.requires(name) && !old.requires(name))
-                && !has_default;
-            let verdict = match (before, after) {
-                (_, None) => Some((Class::Breaking, Cause::FieldRemoved, "removed")),
-                (None, _) if is_stricter => {
-                    Some((Class::Breaking, Cause::NewlyRequired, "added, and required"))
-                }
-                (None, Some(after))
-                    if old.keeps_unknown() && !parent.is_empty() && after.json_type.is_some() =>
-                {
-                    Some((
-                        Class::Breaking,
-                        Cause::Narrowed,
-                        "added, where any value was kept before",
-                    ))
-                }
-                (None, _) => Some((Class::Safe, Cause::FieldAdded, "added")),
-                _ if is_stricter => Some((Class::Breaking, Cause::NewlyRequired, "now required")),
-                // An imported kind's field gains an `Option`; a managed kind's has one anyway.
-                _ if was_required && !is_required => Some((
-                    if self.origin == KindOrigin::Imported {
-                        Class::Rust
+    /// A change that is harmless to objects can still give the field another Rust type.
+    fn note_new_rust_type(&mut self, start: usize) {
+        let worst = self.findings[start..]
+            .iter_mut()
+            .map(|finding| &mut finding.change)
+            .min_by_key(|change| change.class);
+        if let Some(change) = worst.filter(|change| change.class == Class::Safe) {
+            change.class = Class::Rust;
+        }
+    }
+
+    fn members(&mut self, parent: &str, old: &'s Schema, new: &'s Schema) {
+        let (old_required, new_required) = (required_names(old), required_names(new));
+        let properties = old.properties().iter().chain(new.properties());
+        let mut names: BTreeSet<&str> = properties.map(|own| own.name.as_str()).collect();
+        names.extend(old_required.iter().chain(&new_required));
+
+        for name in names {
+            let path = child_path(parent, name);
+            let side =
+                |object: &'s Schema, required: &HashSet<&str>, version: &PublishedVersion| {
+                    let demand = if required.contains(name) {
+                        Demand::Always
                     } else {
-                        Class::Safe
-                    },
-                    Cause::NoLongerRequired,
-                    "no longer required",
-                )),
-                _ => None,
-            };
-            if let Some((class, cause, detail)) = verdict {
-                self.found(&path, (class, cause, detail.into()), before, after);
+                        version.demands.get(&path).copied().unwrap_or(Demand::Never)
+                    };
+                    let schema = object.property(name);
+                    MemberSide { schema, demand }
+                };
+            let before = side(old, &old_required, self.old);
+            let after = side(new, &new_required, self.new);
+            // The root's unknown members are not kept for clients to rely on.
+            let was_free_form = old.keeps_unknown() && !parent.is_empty();
+            if let Some((class, edit)) = self.membership(before, after, was_free_form) {
+                self.found(Change::at(&path, class, edit), before.schema, after.schema);
             }
-            if let (Some(before), Some(after)) = (before, after)
-                && (before != after || self.needs_differ)
+            if let (Some(before), Some(after)) = (before.schema, after.schema)
+                && (self.own_rules_differ || before != after)
             {
                 self.schema(&path, before, after);
             }
         }
     }
 
-    /// Rules are told apart by their expressions. Ours are reported with their fields.
-    fn rules(&self, old: &Schema, new: &Schema) -> Vec<keywords::Verdict> {
-        let is_ours = |rule: &Value| {
-            let is_kept_rule = rule["message"]
-                .as_str()
-                .is_some_and(|message| message.ends_with(" is immutable and cannot be removed"));
-            self.origin == KindOrigin::Terraform && (required_path(rule).is_some() || is_kept_rule)
-        };
-        let [old, new] = [old, new].map(|schema| {
-            Vec::from_iter(
-                schema
-                    .list_of(Keyword::Validations)
-                    .iter()
-                    .filter(|rule| !is_ours(rule)),
-            )
-        });
-        let expression = |rule: &Value| {
-            let text = Vec::from_iter(
-                rule["rule"]
-                    .as_str()
-                    .unwrap_or_default()
-                    .lines()
-                    .map(str::trim),
-            )
-            .join(" ");
-            if rule["optionalOldSelf"] == true {
-                text + " (also on creation)"
-            } else {
-                text
+    /// Whether a member came, went, or changed in being required.
+    fn membership(
+        &self,
+        before: MemberSide,
+        after: MemberSide,
+        was_free_form: bool,
+    ) -> Option<(Class, Edit)> {
+        let default = after
+            .schema
+            .map(|schema| schema.get(Keyword::Default))
+            .filter(|default| !default.is_null());
+        let is_stricter = after.demand > before.demand && default.is_none();
+        let by = Enforcer::Server;
+        match (before.schema, after.schema) {
+            (Some(_), None) => Some((Class::Breaking, Edit::FieldRemoved)),
+            (None, Some(schema)) => {
+                let takes_anything = schema.keywords == Schema::any().keywords
+                    && ValueShape::of(schema) == ValueShape::Any;
+                let (class, how) = if is_stricter {
+                    (Class::Breaking, Addition::Required(by))
+                } else if was_free_form && !takes_anything {
+                    (Class::Breaking, Addition::OverFreeForm)
+                } else if let Some(default) = default {
+                    (Class::Behaviour, Addition::Defaulted(default.clone()))
+                } else {
+                    (Class::Safe, Addition::Optional)
+                };
+                Some((class, Edit::FieldAdded { how }))
             }
-        };
-        let [before, after] = [&old, &new]
-            .map(|rules| BTreeSet::from_iter(rules.iter().map(|rule| expression(rule))));
-        let (added, removed) = (
-            Vec::from_iter(after.difference(&before)),
-            Vec::from_iter(before.difference(&after)),
-        );
-        match (added.as_slice(), removed.as_slice()) {
-            ([], []) if old.iter().all(|rule| new.contains(rule)) => Vec::new(),
-            ([], []) => vec![(Class::Documentation, Cause::Reworded, String::new())],
-            ([added], [removed]) => vec![(
-                Class::Breaking,
-                Cause::RuleAdded,
-                format!("rule changed from `{removed}` to `{added}`"),
-            )],
-            _ => {
-                let added = added.iter().map(|rule| {
-                    (
-                        Class::Breaking,
-                        Cause::RuleAdded,
-                        format!("rule `{rule}` added"),
-                    )
-                });
-                added
-                    .chain(removed.iter().map(|rule| {
-                        (
-                            Class::Safe,
-                            Cause::RuleRemoved,
-                            format!("rule `{rule}` removed"),
-                        )
-                    }))
-                    .collect()
+            _ if is_stricter => Some((Class::Breaking, Edit::NowRequired { by })),
+            _ if before.demand != Demand::Never && after.demand == Demand::Never => {
+                // An imported kind's field gains an `Option`; a managed kind's has one anyway.
+                let gains_option = self.origin == KindOrigin::Imported && after.schema.is_some();
+                let class = if gains_option {
+                    Class::Rust
+                } else {
+                    Class::Safe
+                };
+                Some((class, Edit::NoLongerRequired))
             }
+            _ => None,
         }
+    }
+
+    fn found(&mut self, change: Change, old: Option<&'s Schema>, new: Option<&'s Schema>) {
+        self.findings.push(Finding { change, old, new });
     }
 }
 
-/// The type, without telling objects apart.
-pub fn shape(schema: &Schema) -> String {
-    match (&schema.items, &schema.values, schema.support_type) {
-        (Some(items), ..) => format!("list of {}", shape(items)),
-        (_, Some(values), _) => format!("map of {}", shape(values)),
-        (.., Some(_)) => "object".into(),
-        _ => schema.type_label(),
+fn required_names(object: &Schema) -> HashSet<&str> {
+    let names = object.list_of(Keyword::Required).iter();
+    names.filter_map(|name| name.as_str()).collect()
+}
+
+/// Each different thing that was found at one field, once.
+pub fn distinct(findings: &[&Finding]) -> Vec<Change> {
+    let changes_demand = findings.iter().any(|finding| {
+        matches!(
+            finding.change.edit,
+            Edit::NowRequired { .. } | Edit::NoLongerRequired
+        )
+    });
+    let mut changes: Vec<Change> = findings
+        .iter()
+        .map(|finding| finding.change.clone())
+        .filter(|change| !(changes_demand && only_makes_block_required(&change.edit)))
+        .collect();
+    super::change::keep_distinct(&mut changes, |change| change.edit.clone());
+    super::change::drop_rewording(&mut changes);
+    changes
+}
+
+/// A block is required through its `minItems`, so the two come and go together.
+fn only_makes_block_required(edit: &Edit) -> bool {
+    match edit {
+        Edit::Keyword { keyword, from, to } => {
+            *keyword == Keyword::MinItems && (from.is_null() || to.is_null())
+        }
+        _ => false,
     }
+}
+
+/// The paths of `served` that the server prunes when it stores an object as `stored`.
+pub fn pruned_paths(served: &Schema, stored: &Schema, path: &str, pruned: &mut BTreeSet<String>) {
+    if let Some(items) = &served.items {
+        if let Some(stored_items) = &stored.items {
+            pruned_paths(items, stored_items, path, pruned);
+        }
+        return;
+    }
+    for property in served.properties() {
+        let path = child_path(path, &property.name);
+        match stored.property(&property.name).or(stored.values.as_deref()) {
+            Some(kept) => pruned_paths(&property.schema, kept, &path, pruned),
+            None if stored.keeps_unknown() || is_object_header(&path) => {}
+            None => {
+                pruned.insert(path);
+            }
+        }
+    }
+    let has_free_keys = served.values.is_some() || served.keeps_unknown();
+    match (&served.values, &stored.values) {
+        (Some(values), Some(kept)) => pruned_paths(values, kept, path, pruned),
+        (_, None) if has_free_keys && !stored.keeps_unknown() => {
+            pruned.insert(child_path(path, "*"));
+        }
+        _ => {}
+    }
+}
+
+/// The server keeps these whatever a schema says.
+fn is_object_header(path: &str) -> bool {
+    matches!(path, "apiVersion" | "kind") || path.split('.').next() == Some("metadata")
 }

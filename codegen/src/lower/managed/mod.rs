@@ -8,6 +8,7 @@ mod constraints;
 mod descriptor;
 mod entries;
 mod envelope;
+mod outline;
 mod overrides;
 mod references;
 mod roles;
@@ -22,6 +23,7 @@ use super::example;
 use super::rust_types::{self, KindOrigin};
 use crate::diagnostics::Report;
 use crate::glue::Descriptor;
+use crate::glue::descriptor::DescriptorFormat;
 use crate::glue::descriptor::Locality;
 use crate::load::Provider;
 use crate::model::{Kind, Terraform};
@@ -87,6 +89,7 @@ fn kind(kind: &KindTrees, targets: &Targets, report: &mut Report) -> Option<Kind
         .map(|tree| descriptor::variant(tree, declared.provider, targets, report))
         .collect();
     let descriptor = Descriptor {
+        format: DescriptorFormat::CURRENT,
         provider: declared.provider.schema.as_ref()?.address.clone(),
         domain: entries::domain(declared.provider).into(),
         scope: declared.scope,

@@ -301,6 +301,7 @@ impl Shaper<'_> {
             return;
         }
         self.node.field.skeleton = skeleton(self.node).map(Box::new);
+        self.node.field.outline = super::outline::of(self.node);
         let field = &mut self.node.field;
         (field.leaf, field.layers, field.sent_as) = (Leaf::Opaque, Vec::new(), None);
     }

@@ -3,15 +3,23 @@
 
 //! The data that ties one kind to Terraform: names on both sides, shapes, references and IDs.
 
+mod format;
+mod outline;
+
 use serde::{Deserialize, Serialize};
 
 use super::ValueExpr;
 use super::template::Template;
+pub use format::DescriptorFormat;
+pub use outline::OutlineMember;
 
 /// Everything that the support code knows about a kind that Terraform manages.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Descriptor {
+    /// The version of this format.
+    #[serde(default)]
+    pub format: DescriptorFormat,
     /// The provider's source address, such as `registry.terraform.io/hashicorp/aws`.
     pub provider: String,
     /// The prefix of the annotation keys that this kind reads.
@@ -186,6 +194,9 @@ pub struct Field {
     /// For an opaque leaf, the parts of the real type that need converting.
     #[serde(skip_serializing_if = "is_default")]
     pub skeleton: Option<Box<Field>>,
+    /// For an opaque leaf, each object type inside the real type, once. The leaf's own is last.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outline: Vec<Vec<OutlineMember>>,
     /// The members of an object leaf.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<Field>,
@@ -250,7 +261,7 @@ impl Field {
 }
 
 /// A collection around a field's leaf type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Layer {
     /// An ordered list.
@@ -275,7 +286,7 @@ impl Layer {
 }
 
 /// The innermost type of a field.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Leaf {
     /// Text.
@@ -315,7 +326,7 @@ impl Leaf {
 }
 
 /// Terraform's `required`, `optional` and `computed` flags.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Presence {
     /// Must be given.

@@ -1,0 +1,186 @@
+//! The kinds that a tree publishes, read from its files.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+
+use serde_json::Value;
+
+use super::schema::Demand;
+use super::{KindId, Tree, own_rules};
+use crate::diagnostics::{Quoting, Report, Source};
+use crate::glue::Descriptor;
+use crate::lower::imported;
+use crate::model::KindNames;
+use crate::model::crd::{Crd, CrdVersion};
+use crate::model::schema::Schema;
+use crate::tree::{CRDS, DESCRIPTORS, INDEX_FILE, SERVICES};
+
+const FACADE_MANIFEST: &str = "Cargo.toml";
+
+/// A file of CRDs, with what a generated tree has beside it.
+#[derive(PartialEq)]
+pub struct KindFiles<'a> {
+    pub path: &'a str,
+    crd: &'a str,
+    /// `None` in a plain folder.
+    pub service: Option<&'a str>,
+    pub descriptor: Option<Descriptor>,
+}
+
+pub struct PublishedKind<'a> {
+    pub files: &'a KindFiles<'a>,
+    pub names: KindNames,
+    pub crd: Crd,
+}
+
+/// One version, ready to be compared.
+pub struct PublishedVersion<'a> {
+    /// Without the rules that the descriptor accounts for.
+    pub schema: Schema,
+    /// What those rules require, by dotted path.
+    pub demands: HashMap<String, Demand>,
+    pub descriptor: Option<Cow<'a, Descriptor>>,
+}
+
+/// A path in one of a service's folders.
+struct ServiceFile<'p> {
+    service: &'p str,
+    stem: &'p str,
+}
+
+fn service_file<'p>(path: &'p str, folder: &str) -> Option<ServiceFile<'p>> {
+    let [SERVICES, service, own_folder, name] = path.split('/').collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let (stem, extension) = name.rsplit_once('.')?;
+    let is_data = own_folder == folder && matches!(extension, "yaml" | "json");
+    is_data.then_some(ServiceFile { service, stem })
+}
+
+/// Whether a file shows that `codegen generate` wrote its tree.
+pub fn marks_generated_tree(path: &str) -> bool {
+    path == INDEX_FILE || service_file(path, DESCRIPTORS).is_some()
+}
+
+/// Whether a file of a generated tree says what its API is.
+pub fn is_api_file(path: &str) -> bool {
+    path == FACADE_MANIFEST || marks_generated_tree(path) || service_file(path, CRDS).is_some()
+}
+
+/// As the manifest writes it, with its quotes.
+pub fn crate_name<'a>(tree: &Tree<'a>) -> Option<&'a str> {
+    let mut lines = tree.get(FACADE_MANIFEST)?.lines();
+    lines.find_map(|line| line.strip_prefix("name = "))
+}
+
+/// By the path of the file of CRDs.
+pub fn files<'a>(tree: &Tree<'a>, report: &mut Report) -> BTreeMap<&'a str, KindFiles<'a>> {
+    let is_generated = tree.keys().any(|path| marks_generated_tree(path));
+    let entries: Vec<_> = tree.iter().map(|(path, text)| (*path, *text)).collect();
+    let read = report.par_map(entries, |(path, crd), report| {
+        let (service, descriptor) = if is_generated {
+            let ServiceFile { service, stem } = service_file(path, CRDS)?;
+            let beside = format!("{SERVICES}/{service}/{DESCRIPTORS}/{stem}.json");
+            let text = tree.get(beside.as_str());
+            let descriptor = text.and_then(|text| descriptor(&beside, text, report));
+            (Some(service), descriptor)
+        } else {
+            (None, None)
+        };
+        Some(KindFiles {
+            path,
+            crd,
+            service,
+            descriptor,
+        })
+    });
+    let read = read.into_iter().flatten();
+    read.map(|files| (files.path, files)).collect()
+}
+
+fn descriptor(path: &str, text: &str, report: &mut Report) -> Option<Descriptor> {
+    serde_json::from_str(text)
+        .map_err(|error| report.failure(format!("cannot read the descriptor {path}: {error}")))
+        .ok()
+}
+
+/// `None` if the file cannot be understood, which has been reported.
+pub fn kinds<'a>(files: &'a KindFiles, report: &mut Report) -> Option<Vec<PublishedKind<'a>>> {
+    // A plain folder's file may hold Secrets beside its CRDs.
+    let quoting = match files.service {
+        Some(_) => Quoting::Allowed,
+        None => Quoting::Never,
+    };
+    let source = Source::new(files.path, files.crd.into(), quoting);
+    let documents = crate::load::crd::read(&source, report)?.crds;
+    if documents.is_empty() && files.service.is_some() {
+        report.failure(format!("{} holds no CRD", files.path));
+        return None;
+    }
+    let kind = |document| {
+        let crd = imported::crd(document, report)?;
+        let names = imported::stated_names(&crd);
+        Some(PublishedKind { files, names, crd })
+    };
+    documents.iter().map(kind).collect()
+}
+
+impl<'a> PublishedKind<'a> {
+    pub fn id(&self) -> KindId {
+        KindId {
+            kind: self.names.kind.clone(),
+            group: self.names.group.clone(),
+        }
+    }
+
+    pub fn descriptor(&self) -> Option<&'a Descriptor> {
+        self.files.descriptor.as_ref()
+    }
+
+    pub fn terraform_type(&self) -> Option<&'a str> {
+        Some(&self.descriptor()?.variants.first()?.terraform_type)
+    }
+
+    /// Whether `codegen generate` wrote it, so that it has Rust types.
+    pub fn is_generated(&self) -> bool {
+        self.files.service.is_some()
+    }
+
+    /// A member of the CRD's `spec`, or null.
+    pub fn setting(&self, key: &str) -> &Value {
+        self.crd.spec.settings.get(key).unwrap_or(&Value::Null)
+    }
+
+    pub fn version(&self, name: &str) -> Option<&CrdVersion> {
+        self.crd.spec.versions.iter().find(|own| own.name == name)
+    }
+
+    pub fn serves(&self, name: &str) -> bool {
+        self.version(name).is_some_and(|version| version.served)
+    }
+
+    pub fn stored_version(&self) -> Option<&CrdVersion> {
+        self.crd.spec.versions.iter().find(|own| own.storage)
+    }
+}
+
+impl<'a> PublishedVersion<'a> {
+    /// The schema as it stands, for when a side has no descriptor.
+    pub fn plain(version: &CrdVersion) -> Self {
+        Self {
+            schema: version.schema.clone(),
+            demands: HashMap::new(),
+            descriptor: None,
+        }
+    }
+
+    pub fn managed(version: &CrdVersion, descriptor: &'a Descriptor) -> Self {
+        let mut schema = version.schema.clone();
+        let demands = own_rules::take(&mut schema, descriptor);
+        Self {
+            schema,
+            demands,
+            descriptor: Some(Cow::Borrowed(descriptor)),
+        }
+    }
+}

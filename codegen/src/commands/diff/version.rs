@@ -1,0 +1,104 @@
+//! The changes to one version that both sides have.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::attributes::AttributeWalk;
+use super::change::ChangeList;
+use super::fact::Aspect;
+use super::keywords::missing;
+use super::published::{PublishedKind, PublishedVersion};
+use super::schema::{self, Finding};
+use super::{Change, Class, Edit, format1, renames, variant};
+use crate::lower::rust_types::KindOrigin;
+use crate::model::crd::CrdVersion;
+
+pub fn compare(
+    old: &PublishedKind,
+    new: &PublishedKind,
+    before: &CrdVersion,
+    after: &CrdVersion,
+) -> Vec<Change> {
+    let origin = match new.descriptor() {
+        Some(_) => KindOrigin::Terraform,
+        None => KindOrigin::Imported,
+    };
+    let (old, new) = match (old.descriptor(), new.descriptor()) {
+        (Some(old), Some(new)) => (
+            PublishedVersion::managed(before, old),
+            PublishedVersion::managed(after, new),
+        ),
+        _ => (
+            PublishedVersion::plain(before),
+            PublishedVersion::plain(after),
+        ),
+    };
+    let findings = schema::compare(&old, &new, origin);
+    let mut changes = match (&old.descriptor, &new.descriptor) {
+        (Some(old), Some(new)) => variant::compare_all(old, new, AttributeWalk::new(&findings)),
+        _ => by_path(&findings),
+    };
+    changes.retain(|change| {
+        let is_constrained =
+            |side: &PublishedVersion| format1::is_constrained(&side.schema, &change.path);
+        let is_late_init = matches!(
+            change.edit,
+            Edit::Changed {
+                aspect: Aspect::LateInitialize,
+                ..
+            }
+        );
+        !is_late_init || !is_constrained(&old) && !is_constrained(&new)
+    });
+    renames::suggest(&mut changes, &findings);
+    changes.extend(settings(before, after));
+    changes
+}
+
+/// With no descriptor, each path stands for itself.
+pub fn by_path<'f>(findings: impl IntoIterator<Item = &'f Finding<'f>>) -> Vec<Change> {
+    let mut paths = BTreeMap::<&str, Vec<&Finding>>::new();
+    for finding in findings {
+        paths.entry(&finding.change.path).or_default().push(finding);
+    }
+    paths
+        .values()
+        .flat_map(|own| schema::distinct(own))
+        .collect()
+}
+
+fn settings(before: &CrdVersion, after: &CrdVersion) -> Vec<Change> {
+    let mut list = ChangeList::at("");
+    let both = |key| (setting(before, key), setting(after, key));
+
+    let (from, to) = both("subresources");
+    // Adding `status` makes the server ignore the status that clients send with an object.
+    let breaks =
+        from["status"] != to["status"] || !from["scale"].is_null() && from["scale"] != to["scale"];
+    list.compare(Class::breaking_if(breaks), Aspect::Subresources, from, to);
+
+    let (from, to) = both("selectableFields");
+    let [had, has] = [from, to].map(|own| own.as_array().map_or(&[][..], Vec::as_slice));
+    let class = Class::breaking_if(!missing(had, has).is_empty());
+    list.compare(class, Aspect::SelectableFields, from, to);
+
+    for (aspect, key) in [
+        (Aspect::PrinterColumns, "additionalPrinterColumns"),
+        (Aspect::Deprecation, "deprecated"),
+    ] {
+        let (from, to) = both(key);
+        if from != to {
+            list.add(Class::Safe, Edit::Adjusted { aspect });
+        }
+    }
+    list.changes
+}
+
+/// Null for a setting that is absent, off or empty.
+fn setting<'v>(version: &'v CrdVersion, key: &str) -> &'v Value {
+    let value = version.settings.get(key);
+    value
+        .filter(|value| **value != false && **value != json!([]))
+        .unwrap_or(&Value::Null)
+}
