@@ -1,9 +1,7 @@
-//! Whole providers, built and installed. These are too slow for CI.
-
-use std::process::Command;
+//! Whole providers, built. These are too slow for CI.
 
 use e2e::built::{Built, cargo};
-use e2e::{Project, read, repository, succeed};
+use e2e::{Project, read};
 use serde_json::Value;
 use wait4::Wait4;
 
@@ -61,62 +59,5 @@ fn every_schema_gives_a_crate_that_compiles_and_crds_that_admit_their_examples()
         print!("{schema}: ");
         install_check(&project, &examples, &[]);
         Built::new(&project.path("")).lint();
-    }
-}
-
-#[test]
-#[ignore = "corpus"]
-fn the_installed_binary_works_away_from_the_checkout() {
-    let project = Project::empty();
-    let in_project = || cargo(&project.path(""));
-    succeed(cargo(&repository("")).args([
-        "package",
-        "--package",
-        "codegen",
-        "--no-verify",
-        "--allow-dirty",
-    ]));
-    let archive = repository(concat!(
-        "target/generated-crates/package/codegen-",
-        env!("CARGO_PKG_VERSION"),
-        ".crate"
-    ));
-    succeed(
-        Command::new("tar")
-            .arg("xzf")
-            .arg(archive)
-            .current_dir(project.path("")),
-    );
-    succeed(in_project().args([
-        "install",
-        "--locked",
-        "--root",
-        "packaged",
-        "--path",
-        concat!("codegen-", env!("CARGO_PKG_VERSION")),
-    ]));
-    succeed(in_project().args([
-        "install",
-        "--locked",
-        "--root",
-        "cloned",
-        "--git",
-        &format!("file://{}", repository("").display()),
-    ]));
-    for root in ["packaged", "cloned"] {
-        let empty = Project::empty();
-        let codegen = || Command::new(project.path(root).join("bin/codegen"));
-        succeed(
-            codegen()
-                .args(["init", "--name", "vault", "--schema"])
-                .arg(corpus("schemas/vault-5.9.0.json.gz"))
-                .current_dir(empty.path("")),
-        );
-        succeed(codegen().current_dir(empty.path("")));
-        assert!(
-            !succeed(cargo(&empty.path("generated")).arg("build"))
-                .1
-                .contains("warning")
-        );
     }
 }

@@ -5,5 +5,6 @@ mod client;
 mod controller;
 mod diff_classes;
 mod docs;
+mod install;
 mod probe;
 mod tofu;

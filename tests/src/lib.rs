@@ -3,6 +3,7 @@
 pub mod admission;
 pub mod api_server;
 pub mod built;
+pub mod checkout;
 pub mod kinds;
 pub mod mutations;
 pub mod probed;

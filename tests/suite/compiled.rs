@@ -32,7 +32,7 @@ fn awkward_names_and_texts_compile_without_a_warning_and_objects_round_trip() {
     // One odd stored object must not stop a watch.
     let odd = |spec| json!({ "apiVersion": "odd.example.org/v1", "kind": "Gadget", "metadata": {}, "spec": spec });
     let stored = odd(
-        json!({ "size": 3.0, "mode": "new", "maybe": null, "count": 99_999_999_999_i64, "ratio": null, "source": {}, "extra": 1 }),
+        json!({ "size": 3.000_000_000_000_000_4, "mode": "new", "maybe": null, "count": 99_999_999_999_i64, "ratio": null, "source": {}, "extra": 1 }),
     );
     let expected = odd(
         json!({ "size": 3, "mode": "new", "maybe": null, "count": 99_999_999_999_i64, "source": {} }),

@@ -61,7 +61,7 @@ fn a_field_shows_its_attribute_and_mapping_line_or_why_it_is_absent() {
 
 #[test]
 fn the_published_json_schemas_are_the_loaders() {
-    for file in ["provider", "mapping"] {
+    for file in ["provider", "mapping", "settings"] {
         let published = read(&repository(&format!("docs/schemas/{file}.json")));
         assert!(
             codegen(&["json-schema", file]).ok().out == published,

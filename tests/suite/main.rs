@@ -2,6 +2,7 @@
 
 mod accidents;
 mod bad_input;
+mod cargo_crate;
 mod checked_in;
 mod compiled;
 mod configuration;
@@ -17,5 +18,6 @@ mod references;
 mod secrets;
 mod state;
 mod structs;
+mod structure;
 mod templates;
 mod writer;

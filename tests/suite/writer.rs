@@ -135,13 +135,9 @@ fn templates_can_be_replaced() {
     let project = Project::new(RESOURCES, ONE);
     let generate = || project.run("--mappings @mappings --out @out --templates @own");
     project.write("own/header.hbs", "Our licence.");
-    project.write("own/version.hbs", "2.0.0\n");
     generate().ok();
     assert_contains(&project.read(MODULE), &["// Our licence."]);
-    assert_contains(
-        &project.read("out/Cargo.toml"),
-        &["# Our licence.", "version = \"2.0.0\""],
-    );
+    assert_contains(&project.read("out/Cargo.toml"), &["# Our licence."]);
     project.write("own/kind.md.hbs", "{{nope}}");
     generate().fails_with(&["kind.md.hbs failed", "nope"]);
     project.write("own/heeder.hbs", "");

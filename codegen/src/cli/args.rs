@@ -12,6 +12,7 @@ use crate::diagnostics::MessageFormat;
 use crate::load::decode::Decode;
 use crate::load::mapping::ServiceMapping;
 use crate::load::provider::ProviderFile;
+use crate::load::settings::SettingsFile;
 
 const USAGE: &str = "codegen [OPTIONS]\n       codegen <COMMAND>";
 const AFTER_HELP: &str = "\
@@ -271,6 +272,8 @@ pub enum InputFile {
     Provider,
     /// A ServiceMapping
     Mapping,
+    /// codegen.yaml
+    Settings,
 }
 
 impl InputFile {
@@ -278,6 +281,7 @@ impl InputFile {
         let (title, mut schema) = match self {
             Self::Provider => ("provider.yaml", ProviderFile::json_schema()),
             Self::Mapping => ("ServiceMapping", ServiceMapping::json_schema()),
+            Self::Settings => ("codegen.yaml", SettingsFile::json_schema()),
         };
         schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
         schema["title"] = title.into();

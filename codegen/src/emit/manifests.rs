@@ -9,6 +9,7 @@ use crate::names::Ident;
 pub struct Package<'a> {
     name: String,
     version: &'a str,
+    license: Option<&'a str>,
     support: String,
     derive: String,
 }
@@ -30,7 +31,8 @@ struct ServiceRow {
 pub fn package<'a>(emitter: &'a Emitter, name: String) -> Package<'a> {
     Package {
         name,
-        version: &emitter.version,
+        version: &emitter.api.version,
+        license: emitter.api.license.as_deref(),
         support: emitter.api.support_package(),
         derive: emitter.api.derive_package(),
     }

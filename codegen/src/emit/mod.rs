@@ -25,7 +25,6 @@ pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Emi
         api,
         templates,
         header: Header::new(templates)?,
-        version: templates.render("version", &())?.trim().into(),
     };
     let kinds = Vec::from_iter(api.kinds());
     let of_kinds = kinds
@@ -50,8 +49,6 @@ struct Emitter<'a> {
     api: &'a Api,
     templates: &'a Templates,
     header: Header,
-    /// The version of the generated crates.
-    version: String,
 }
 
 impl Emitter<'_> {

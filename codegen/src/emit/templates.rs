@@ -1,4 +1,5 @@
-//! The Handlebars templates: built in from `templates/`, and each replaceable by the user.
+//! The Handlebars templates: built in from `templates/`, and, but for the Cargo manifests,
+//! each replaceable by the user.
 
 use std::sync::Arc;
 
@@ -6,10 +7,11 @@ use handlebars::Handlebars;
 
 use super::Emitted;
 use crate::diagnostics::{Report, Source};
+use crate::load::settings::SETTINGS_FILE;
 
 macro_rules! built_in {
     ($($name:literal),*) => {
-        pub const TEMPLATE_NAMES: &[&str] = &[$($name),*];
+        const TEMPLATE_NAMES: &[&str] = &[$($name),*];
         const TEXTS: &[&str] = &[$(include_str!(concat!("../../templates/", $name, ".hbs"))),*];
     };
 }
@@ -27,8 +29,7 @@ built_in!(
     "provider.yaml",
     "service.md",
     "service.toml",
-    "support.toml",
-    "version"
+    "support.toml"
 );
 
 pub struct Templates(Handlebars<'static>);
@@ -45,13 +46,21 @@ impl Templates {
                 report.failure(format!("the built-in template {name} is invalid: {error}"));
             }
         }
+        let mut open = TEMPLATE_NAMES.to_vec();
+        open.retain(|name| !is_closed(name));
         for (name, source) in overrides {
-            if !TEMPLATE_NAMES.contains(&name.as_str()) {
-                let help = format!("the templates are {}", TEMPLATE_NAMES.join(", "));
+            if is_closed(name) {
+                report
+                    .error(&source.span(0..0), format!("the template `{name}` cannot be replaced"))
+                    .help(format!(
+                        "delete it, and put `crate: {{name: ..., version: ..., license: ...}}` in {SETTINGS_FILE}, \
+                         at the top of the mappings folder"
+                    ));
+            } else if !open.contains(&name.as_str()) {
                 report
                     .error(&source.span(0..0), format!("there is no template `{name}`"))
-                    .help(help)
-                    .suggest(name, TEMPLATE_NAMES);
+                    .help(format!("the templates are {}", open.join(", ")))
+                    .suggest(name, &open);
             } else if let Err(error) = registry.register_template_string(name, &source.text) {
                 let (line, column) = error.pos().unwrap_or((1, 1));
                 report.error(
@@ -68,4 +77,9 @@ impl Templates {
             .render(name, data)
             .map_err(|error| format!("the template {name}.hbs failed: {error}"))
     }
+}
+
+/// Whether a template is part of a Cargo manifest, which must match the run-time sources.
+fn is_closed(name: &str) -> bool {
+    name == "version" || name.ends_with(".toml") && name != "cargo-config.toml"
 }

@@ -6,6 +6,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::dispatch;
 use super::provider::PROVIDER_FILE;
+use super::settings::SETTINGS_FILE;
 use crate::diagnostics::Report;
 use crate::tree::{FOLDERS, INDEX_FILE};
 
@@ -39,6 +40,7 @@ pub fn provider_folders(mappings: &Path, report: &mut Report) -> (Layout, Vec<Pa
         }
         return (Layout::FolderOfProviders, folders);
     }
+    files.retain(|file| *file != mappings.join(SETTINGS_FILE));
     files.retain(|file| !folders.iter().any(|folder| file.starts_with(folder)));
     for stray in dispatch::documents_in(&files, report).files() {
         report

@@ -11,6 +11,7 @@ pub mod mapping;
 pub mod overrides;
 pub mod provider;
 mod quoting;
+pub mod settings;
 mod syntax;
 pub mod terraform;
 pub mod text;
@@ -26,6 +27,7 @@ pub use document::manifests;
 pub use guard::InputFiles;
 use mapping::ServiceMapping;
 use provider::{PROVIDER_FILE, ProviderFile};
+use settings::{PackageSettings, SETTINGS_FILE};
 use terraform::ProviderSchema;
 pub use text::templates;
 
@@ -33,6 +35,7 @@ pub use text::templates;
 pub struct Mappings {
     pub layout: Layout,
     pub providers: Vec<Provider>,
+    pub package: Option<PackageSettings>,
     pub files: InputFiles,
 }
 
@@ -63,6 +66,7 @@ pub fn inputs(mappings: &Path, report: &mut Report) -> Mappings {
     Mappings {
         layout,
         providers,
+        package: settings::read(mappings, report),
         files,
     }
 }
@@ -126,6 +130,7 @@ pub fn documents(folder: &Path, report: &mut Report) -> Documents {
 /// The same, without reading the schema, which is large, to find that it is neither.
 fn documents_except(folder: &Path, schema: Option<&Path>, report: &mut Report) -> Documents {
     let mut files = discover::files(folder, report);
-    files.retain(|file| *file != folder.join(PROVIDER_FILE) && Some(&**file) != schema);
+    let own = [PROVIDER_FILE, SETTINGS_FILE].map(|name| folder.join(name));
+    files.retain(|file| !own.contains(file) && Some(&**file) != schema);
     dispatch::documents_in(&files, report)
 }

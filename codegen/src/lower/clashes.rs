@@ -58,7 +58,8 @@ pub fn check_api(api: &Api, report: &mut Report) {
         api.package.clone(),
         api.support_package(),
         api.derive_package(),
-    ];
+    ]
+    .map(|name| name.replace('_', "-"));
     for service in &api.services {
         let (id, Some(span)) = (&service.id, service.kinds.first().map(|kind| &kind.span)) else {
             continue;
@@ -67,7 +68,7 @@ pub fn check_api(api: &Api, report: &mut Report) {
         let taken = packages
             .claim(package.clone(), span)
             .or(service_modules.claim((&id.provider, Ident::module(&id.name)), span));
-        if taken.is_some() || reserved.contains(&package) {
+        if taken.is_some() || reserved.contains(&package) || super::package::is_reserved(&package) {
             let error = report
                 .error(span, format!("the crate name `{package}` is taken"))
                 .help("rename the service or the provider");

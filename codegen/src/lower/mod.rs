@@ -4,6 +4,7 @@ mod clashes;
 mod example;
 pub mod imported;
 pub mod managed;
+mod package;
 pub mod pattern;
 pub mod rust_types;
 mod size;
@@ -11,14 +12,11 @@ mod size;
 use std::collections::BTreeMap;
 
 use crate::diagnostics::{Report, Span};
-use crate::load::{Layout, Mappings, Provider};
+use crate::load::{Mappings, Provider};
 use crate::model::{Api, Kind, Service, ServiceId};
 use crate::names;
 
-/// The facade crate of a folder of providers. One provider's facade takes its name.
-const SHARED_PREFIX: &str = "provider";
-
-/// Takes the inputs, so that the memory of each is reused as soon as it has been lowered.
+/// Makes the model. It takes the inputs, so that the memory of each is reused as soon as it has been lowered.
 pub fn api(mut inputs: Mappings, report: &mut Report) -> Api {
     clashes::check_providers(&inputs.providers, report);
     let mut kinds = Vec::new();
@@ -33,12 +31,10 @@ pub fn api(mut inputs: Mappings, report: &mut Report) -> Api {
     }
     kinds.extend(managed::kinds(&inputs.providers, &kinds, report));
 
-    let prefix = match (inputs.layout, inputs.providers.as_slice()) {
-        (Layout::OneProvider, [provider]) => provider.file.name.as_str(),
-        _ => SHARED_PREFIX,
-    };
     let api = Api {
-        package: format!("{prefix}-apis"),
+        package: package::name(&inputs, report),
+        version: package::version(&inputs, report),
+        license: package::license(&inputs, report),
         services: services(kinds),
     };
     rayon::spawn(move || drop(inputs));
@@ -54,7 +50,10 @@ fn services(mut kinds: Vec<Kind>) -> Vec<Service> {
     }
     services
         .into_iter()
-        .map(|(id, kinds)| Service { id, kinds })
+        .map(|(id, mut kinds)| {
+            rust_types::choose_exports(&mut kinds);
+            Service { id, kinds }
+        })
         .collect()
 }
 

@@ -16,6 +16,10 @@ use schema::Schema;
 pub struct Api {
     /// The facade crate's name.
     pub package: String,
+    /// The version of every crate.
+    pub version: String,
+    /// Their licence, as an SPDX expression.
+    pub license: Option<String>,
     /// Sorted by provider and name.
     pub services: Vec<Service>,
 }
@@ -112,6 +116,8 @@ pub struct Version {
     /// With whole descriptions, even where the CRD had to shorten them.
     pub schema: Schema,
     pub types: rust::Module,
+    /// The types that the version's own module re-exports.
+    pub exports: Vec<Ident>,
 }
 
 /// A kind's tie to Terraform.

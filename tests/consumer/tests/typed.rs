@@ -157,3 +157,30 @@ fn the_location_picks_the_variant_and_a_condition_keeps_its_time() {
             && address.conditions()[0].last_transition_time.timestamp() > long_ago.timestamp()
     );
 }
+
+#[test]
+fn a_kind_has_what_kubes_own_derive_gives() {
+    use kube::CustomResourceExt;
+    use kube::core::object::{HasSpec, HasStatus};
+
+    let mut topic = PubSubTopic::new("t", Default::default());
+    topic.spec_mut().for_provider.kms_key_name = Some("key".into());
+    assert_eq!(topic.spec(), &topic.spec);
+    assert!(topic.status().is_none());
+    *topic.status_mut() = Some(Default::default());
+    let expected =
+        "{apiVersion: pubsub.gcp.example.org/v1beta1, kind: PubSubTopic, metadata: {name: t},
+        spec: {forProvider: {kmsKeyName: key}}, status: {}}";
+    assert_eq!(json!(topic), yaml(expected));
+
+    let crd = PubSubTopic::crd();
+    assert_eq!(crd.metadata.name.as_deref(), Some(PubSubTopic::crd_name()));
+    assert_eq!(
+        crd.spec.names.short_names.unwrap_or_default(),
+        PubSubTopic::shortnames()
+    );
+    assert_eq!(PubSubTopic::api_resource().plural, PubSubTopic::PLURAL);
+    for kind in REGISTRY.crds() {
+        assert_eq!(kind.definition().spec.names.kind, kind.kind);
+    }
+}

@@ -1,6 +1,6 @@
 //! The `lib.rs` of each service and of the facade: the indexes of the output.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -69,20 +69,8 @@ pub fn service_root(service: &Service) -> Emitted<String> {
 }
 
 fn version_module(name: &str, kinds: &[(&Kind, &Version)]) -> TokenStream {
-    let mut users = HashMap::<&Ident, usize>::new();
-    kinds
-        .iter()
-        .flat_map(|(_, version)| &version.types.items)
-        .for_each(|item| *users.entry(&item.name).or_default() += 1);
     let modules = kinds.iter().map(|(kind, version)| {
-        let (module, own) = (kind.names.rust_module(), kind.names.rust_type());
-        // The kind `FooStatus` keeps its name here, and the status of `Foo` stays in its module.
-        let names = version
-            .types
-            .items
-            .iter()
-            .map(|item| &item.name)
-            .filter(|name| **name == own || users.get(name) == Some(&1));
+        let (module, names) = (kind.names.rust_module(), &version.exports);
         quote!(pub mod #module; pub use self::#module::{#(#names),*};)
     });
     let (summary, name) = (format!(" The kinds at `{name}`."), Ident::module(name));

@@ -137,8 +137,11 @@ impl Printer<'_> {
             .terraform
             .iter()
             .map(|_| embedded(crate::tree::DESCRIPTORS, "json"));
+        let short_names = Some(names.short_names.join(" "))
+            .filter(|own| !own.is_empty())
+            .into_iter();
         quote! {
-            #[resource(group = #group, version = #version, kind = #kind, plural = #plural, scope = #scope, crd = #crd #(, descriptor = #descriptor)*)]
+            #[resource(group = #group, version = #version, kind = #kind, plural = #plural #(, short_names = #short_names)*, scope = #scope, crd = #crd #(, descriptor = #descriptor)*)]
         }
     }
 

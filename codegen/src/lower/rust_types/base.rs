@@ -13,6 +13,13 @@ pub enum Definition {
     Enum,
 }
 
+/// What a schema needs in Rust.
+#[derive(PartialEq, Eq)]
+pub enum TypeNeed {
+    ReadyMade(Base),
+    Defined(Definition),
+}
+
 /// Whether two schemas of one JSON type give the same sort of Rust type.
 pub fn is_same_sort(a: &Schema, b: &Schema) -> bool {
     let sort = |schema: &Schema| (schema.is(Keyword::Nullable), base_of(schema, false));
@@ -20,8 +27,8 @@ pub fn is_same_sort(a: &Schema, b: &Schema) -> bool {
 }
 
 /// A ready-made type, or the kind of type that must be defined.
-pub fn base_of(schema: &Schema, inherits_unknown: bool) -> Result<Base, Definition> {
-    let support = |support_type| Ok(Base::Support(support_type));
+pub fn base_of(schema: &Schema, inherits_unknown: bool) -> TypeNeed {
+    let support = |support_type| TypeNeed::ReadyMade(Base::Support(support_type));
     let fits_i32 = |keyword| {
         schema
             .get(keyword)
@@ -31,13 +38,13 @@ pub fn base_of(schema: &Schema, inherits_unknown: bool) -> Result<Base, Definiti
     let format = schema.get(Keyword::Format).as_str();
     match (schema.support_type, schema.json_type) {
         (Some(support_type), _) => support(support_type),
-        // A pattern marks a quantity, which may not fit `IntOrString`.
+        // A pattern marks a quantity.
         _ if schema.is(Keyword::IntOrString) && schema.has(Keyword::Pattern) => {
             support(SupportType::Quantity)
         }
         _ if schema.is(Keyword::IntOrString) => support(SupportType::IntOrString),
         (_, None | Some(JsonType::Array)) => support(SupportType::Json),
-        (_, Some(JsonType::Boolean)) => Ok(Base::Bool),
+        (_, Some(JsonType::Boolean)) => TypeNeed::ReadyMade(Base::Bool),
         (_, Some(JsonType::Number)) => support(SupportType::Number),
         // The server does not enforce `int32`, so only bounds make 32 bits enough.
         (_, Some(JsonType::Integer))
@@ -45,23 +52,23 @@ pub fn base_of(schema: &Schema, inherits_unknown: bool) -> Result<Base, Definiti
                 && fits_i32(Keyword::Minimum)
                 && fits_i32(Keyword::Maximum) =>
         {
-            Ok(Base::I32)
+            TypeNeed::ReadyMade(Base::I32)
         }
-        (_, Some(JsonType::Integer)) => Ok(Base::I64),
+        (_, Some(JsonType::Integer)) => TypeNeed::ReadyMade(Base::I64),
         (_, Some(JsonType::String))
             if schema.list_of(Keyword::Enum).iter().any(Value::is_string) =>
         {
-            Err(Definition::Enum)
+            TypeNeed::Defined(Definition::Enum)
         }
         (_, Some(JsonType::String)) if format == Some("date-time") => {
             support(SupportType::DateTime)
         }
         (_, Some(JsonType::String)) if format == Some("byte") => support(SupportType::Base64),
-        (_, Some(JsonType::String)) => Ok(Base::String),
+        (_, Some(JsonType::String)) => TypeNeed::ReadyMade(Base::String),
         (_, Some(JsonType::Object)) if !inherits_unknown && is_choice(schema) => {
-            Err(Definition::Choice)
+            TypeNeed::Defined(Definition::Choice)
         }
-        (_, Some(JsonType::Object)) => Err(Definition::Struct),
+        (_, Some(JsonType::Object)) => TypeNeed::Defined(Definition::Struct),
     }
 }
 

@@ -4,9 +4,11 @@
 //! new field or kind can rename one. A shape that was seen before becomes an alias.
 
 mod base;
+mod exports;
+mod site;
 mod tree;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -15,7 +17,9 @@ use crate::model::schema::{JsonType, Keyword, Property, Schema, SupportType};
 use crate::model::{KindNames, Version};
 use crate::names::{Ident, distinct};
 pub use base::is_same_sort;
-use base::{Definition, base_of};
+use base::{Definition, TypeNeed, base_of};
+pub use exports::choose_exports;
+use site::{MemberNaming, TypeSite};
 use tree::ModuleTree;
 
 const UNKNOWN_FIELDS: &str = "unknownFields";
@@ -44,12 +48,13 @@ pub fn versions(
     let version = |(name, schema): (String, Schema)| {
         builder.root = vec![Ident::module(&name), names.rust_module()];
         builder.resource(&schema);
-        let (types, ..) =
-            std::mem::take(&mut builder.tree).collapse(&mut builder.root, &mut seen_modules);
+        let tree = std::mem::take(&mut builder.tree);
+        let types = tree.collapse(&mut builder.root, &mut seen_modules).module;
         Version {
             name,
             schema,
             types,
+            exports: Vec::new(),
         }
     };
     schemas.into_iter().map(version).collect()
@@ -65,27 +70,6 @@ struct TypeBuilder {
     shapes: HashMap<Shape, (usize, Vec<Ident>)>,
 }
 
-/// A module below the kind's: each step is a module's name and its field's JSON name.
-type ModulePath<'s> = Vec<(Ident, &'s str)>;
-
-/// Where a type goes, and where the types of its members go.
-struct TypeSite<'s> {
-    module: ModulePath<'s>,
-    name: Ident,
-    members: MemberNaming<'s>,
-}
-
-enum MemberNaming<'s> {
-    /// `spec` and `status` take the kind's name.
-    OfRoot,
-    /// `forProvider` and its two siblings do too.
-    OfEnvelope,
-    /// Each goes in a module of its own, as `Parameters`, `InitParameters` or `Observation`.
-    View(&'static str),
-    /// All go in this module, named after their fields.
-    Named(ModulePath<'s>),
-}
-
 /// What makes two types the same. Descriptions play no part.
 #[derive(PartialEq, Eq, Hash)]
 enum Shape {
@@ -94,7 +78,19 @@ enum Shape {
     Enum(Vec<String>),
 }
 
-type MemberShape = (String, Vec<Wrapper>, Result<usize, Base>);
+#[derive(PartialEq, Eq, Hash)]
+struct MemberShape {
+    json_name: String,
+    wrappers: Vec<Wrapper>,
+    base: BaseShape,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum BaseShape {
+    ReadyMade(Base),
+    /// The number of a generated type's shape.
+    Defined(usize),
+}
 
 impl TypeBuilder {
     fn resource(&mut self, schema: &Schema) {
@@ -147,7 +143,9 @@ impl TypeBuilder {
     ) -> (Record, Vec<MemberShape>) {
         let mut names = Vec::from_iter(properties.iter().map(|property| property.name.as_str()));
         // It takes part so that no property can take its identifier.
-        names.extend(matches!(site.members, MemberNaming::OfRoot).then_some("metadata"));
+        if matches!(site.members, MemberNaming::OfRoot) {
+            names.push("metadata");
+        }
         let unknown = keeps_unknown.then(|| {
             let plain = Ident::field(UNKNOWN_FIELDS);
             if names.iter().any(|name| Ident::field(name) == plain) {
@@ -158,9 +156,13 @@ impl TypeBuilder {
         });
         let fields = distinct(&names, Ident::field);
         let is_view = matches!(site.members, MemberNaming::View(_));
-        let defining = properties
-            .iter()
-            .filter(|property| !is_view && base_of(property.schema.element(), false).is_err());
+        let defining = properties.iter().filter(|property| {
+            !is_view
+                && matches!(
+                    base_of(property.schema.element(), false),
+                    TypeNeed::Defined(_)
+                )
+        });
         let defining = Vec::from_iter(defining.map(|property| property.name.as_str()));
         let types: HashMap<_, _> =
             std::iter::zip(&defining, distinct(&defining, Ident::upper_camel)).collect();
@@ -168,11 +170,11 @@ impl TypeBuilder {
         let may_require = !is_view;
         let (members, shapes) = std::iter::zip(properties, fields)
             .map(|(property, field)| {
+                // A condition stays optional, so that its parent's `Default` does not invent one.
                 let is_required = may_require
                     && schema.requires(&property.name)
                     && !property.schema.has(Keyword::Default)
-// It has no `Default`, which its parent needs.
-&& property.schema.support_type != Some(SupportType::MetaCondition);
+                    && property.schema.support_type != Some(SupportType::MetaCondition);
                 self.member(
                     property,
                     site,
@@ -198,7 +200,9 @@ impl TypeBuilder {
         // An array that keeps unknown fields keeps those of its items.
         let mut inherits_unknown = false;
         let base = loop {
-            wrappers.extend(schema.is(Keyword::Nullable).then_some(Wrapper::Nullable));
+            if schema.is(Keyword::Nullable) {
+                wrappers.push(Wrapper::Nullable);
+            }
             match (schema.json_type, &schema.items, &schema.values) {
                 (Some(JsonType::Array), Some(items), _) => {
                     wrappers.push(Wrapper::Vec);
@@ -214,15 +218,15 @@ impl TypeBuilder {
                     if schema.properties().is_empty() && self.origin == KindOrigin::Imported =>
                 {
                     wrappers.push(Wrapper::Map);
-                    break Ok(Base::Support(SupportType::Json));
+                    break TypeNeed::ReadyMade(Base::Support(SupportType::Json));
                 }
                 _ => break base_of(schema, inherits_unknown),
             }
         };
         wrappers.reverse();
         let (base, identity) = match base {
-            Ok(base) => (base.clone(), Err(base)),
-            Err(definition) => {
+            TypeNeed::ReadyMade(base) => (base.clone(), BaseShape::ReadyMade(base)),
+            TypeNeed::Defined(definition) => {
                 let site = self.site(parent, property, &name, type_name, definition);
                 let number = self.define(schema, property, &site, definition, inherits_unknown);
                 (
@@ -232,11 +236,15 @@ impl TypeBuilder {
                             .map(|(module, _)| module.clone()),
                         site.name,
                     ),
-                    Ok(number),
+                    BaseShape::Defined(number),
                 )
             }
         };
-        let shape = (property.name.clone(), wrappers.clone(), identity);
+        let shape = MemberShape {
+            json_name: property.name.clone(),
+            wrappers: wrappers.clone(),
+            base: identity,
+        };
         let description = property.schema.description.clone();
         (
             Member {
@@ -247,61 +255,6 @@ impl TypeBuilder {
             },
             shape,
         )
-    }
-
-    fn site<'s>(
-        &self,
-        parent: &TypeSite<'s>,
-        property: &'s Property,
-        field: &Ident,
-        type_name: Option<&Ident>,
-        definition: Definition,
-    ) -> TypeSite<'s> {
-        let own_module = |outer: &ModulePath<'s>| {
-            [&outer[..], &[(field.as_module(), property.name.as_str())]].concat()
-        };
-        let type_name = || type_name.unwrap_or(field).clone();
-        let at_root = |name, members| TypeSite {
-            module: Vec::new(),
-            name,
-            members,
-        };
-        let view = |view| at_root(self.kind.with_suffix(view), MemberNaming::View(view));
-        match (&parent.members, property.name.as_str()) {
-            (MemberNaming::OfEnvelope, "forProvider") => view("Parameters"),
-            (MemberNaming::OfEnvelope, "initProvider") => view("InitParameters"),
-            (MemberNaming::OfEnvelope, _) => view("Observation"),
-            (MemberNaming::OfRoot, _) => {
-                let suffix = if type_name().bare() == "List" {
-                    Ident::reserved("List")
-                } else {
-                    type_name()
-                };
-                let members = if self.origin == KindOrigin::Terraform {
-                    MemberNaming::OfEnvelope
-                } else {
-                    MemberNaming::Named(own_module(&Vec::new()))
-                };
-                at_root(self.kind.with_suffix(suffix.bare()), members)
-            }
-            (MemberNaming::View(view), _) => {
-                let name = if definition == Definition::Enum {
-                    "Value"
-                } else {
-                    view
-                };
-                TypeSite {
-                    module: own_module(&parent.module),
-                    name: Ident::kind(name),
-                    members: MemberNaming::View(view),
-                }
-            }
-            (MemberNaming::Named(module), _) => TypeSite {
-                module: module.clone(),
-                name: type_name(),
-                members: MemberNaming::Named(own_module(module)),
-            },
-        }
     }
 
     /// Adds the type at a site, or an alias, and gives its shape's number.
@@ -338,14 +291,12 @@ impl TypeBuilder {
                 (Body::Choice(members), Shape::Choice(shapes))
             }
             Definition::Enum => {
-                let mut values: Vec<&str> = Vec::new();
-                for value in schema
+                let mut seen = HashSet::new();
+                let values = schema
                     .list_of(Keyword::Enum)
                     .iter()
-                    .filter_map(Value::as_str)
-                {
-                    values.extend((!values.contains(&value)).then_some(value));
-                }
+                    .filter_map(Value::as_str);
+                let values: Vec<_> = values.filter(|value| seen.insert(*value)).collect();
                 let texts = Vec::from_iter(values.iter().map(ToString::to_string));
                 (
                     Body::Enum(

@@ -16,6 +16,14 @@ pub struct ModuleTree {
 type Signature = (Vec<(Ident, Option<usize>)>, Vec<(Ident, usize)>);
 type SeenModules = HashMap<Signature, (usize, Vec<Ident>)>;
 
+/// A finished module.
+pub struct Collapsed {
+    pub module: Module,
+    signature: Signature,
+    /// Whether it holds more than aliases.
+    defines: bool,
+}
+
 impl ModuleTree {
     pub fn at(&mut self, path: &[(Ident, &str)]) -> &mut Self {
         path.iter().fold(self, |tree, (name, json_name)| {
@@ -28,13 +36,7 @@ impl ModuleTree {
     }
 
     /// Turns each module that only repeats an earlier one into a re-export.
-    ///
-    /// Gives the module, its signature, and whether it defines anything.
-    pub fn collapse(
-        self,
-        path: &mut Vec<Ident>,
-        seen: &mut SeenModules,
-    ) -> (Module, Signature, bool) {
+    pub fn collapse(self, path: &mut Vec<Ident>, seen: &mut SeenModules) -> Collapsed {
         let mut defines = self
             .items
             .iter()
@@ -49,16 +51,18 @@ impl ModuleTree {
         let mut children = Vec::new();
         for (name, (json_name, tree)) in self.children {
             path.push(name.clone());
-            let (module, own, child_defines) = tree.collapse(path, seen);
+            let child = tree.collapse(path, seen);
             let next = seen.len();
-            let (number, first) = seen.entry(own).or_insert_with(|| (next, path.clone()));
-            let content = if *number == next || child_defines {
-                Content::Own(module)
+            let (number, first) = seen
+                .entry(child.signature)
+                .or_insert_with(|| (next, path.clone()));
+            let content = if *number == next || child.defines {
+                Content::Own(child.module)
             } else {
                 Content::SameAs(first.clone())
             };
             path.pop();
-            defines |= child_defines;
+            defines |= child.defines;
             signature.1.push((name.clone(), *number));
             children.push(Child {
                 name,
@@ -66,13 +70,11 @@ impl ModuleTree {
                 content,
             });
         }
-        (
-            Module {
-                items: self.items.into_iter().map(|(item, _)| item).collect(),
-                children,
-            },
+        let items = self.items.into_iter().map(|(item, _)| item).collect();
+        Collapsed {
+            module: Module { items, children },
             signature,
             defines,
-        )
+        }
     }
 }
