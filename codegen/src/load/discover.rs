@@ -7,6 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::dispatch;
 use super::provider::PROVIDER_FILE;
 use super::settings::SETTINGS_FILE;
+use super::text::has_extension;
 use crate::diagnostics::Report;
 use crate::tree::{FOLDERS, INDEX_FILE};
 
@@ -81,14 +82,6 @@ pub fn files(folder: &Path, report: &mut Report) -> Vec<PathBuf> {
         }
     }
     files
-}
-
-pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|own| {
-        extensions
-            .iter()
-            .any(|known| own.eq_ignore_ascii_case(known))
-    })
 }
 
 /// Whether an entry is an editor's or Git's.

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::accepted::ACCEPTANCE_KIND;
 use super::crd::{self, CrdDocument};
 use super::decode::Decode;
-use super::discover::has_extension;
 use super::document::{self, Dialect, Node, Yaml};
 use super::mapping::{self, ServiceMapping};
 use super::text;
@@ -85,7 +84,7 @@ pub fn parse_documents(source: &Arc<Source>, report: &mut Report) -> Documents {
 
 /// A file's text, or `None` for JSON that is no input, such as a schema or an editor's settings.
 fn source(file: &Path, report: &mut Report) -> Option<Arc<Source>> {
-    if !has_extension(file, &["json"]) {
+    if !text::has_extension(file, &["json"]) {
         return text::source_of_kinds(file, &KINDS, report);
     }
     let text = text::read_or_report(file, text::MAX_SCHEMA_BYTES, report)?;

@@ -50,6 +50,14 @@ pub fn templates(folder: &Path, report: &mut Report) -> Vec<(String, Arc<Source>
     entries.flatten().filter_map(template).collect()
 }
 
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| {
+        extensions
+            .iter()
+            .any(|known| own.eq_ignore_ascii_case(known))
+    })
+}
+
 pub fn is_gzip(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "gz")
 }

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::reflect::Node;
-use crate::{Descriptor, Managed, Scope};
+use crate::{CustomResourceDefinition, Descriptor, Managed, Scope};
 
 /// One served version of a kind.
 #[derive(Clone, Copy)]
@@ -36,6 +36,13 @@ impl Kind {
     /// The CRD's `metadata.name`.
     pub fn crd_name(&self) -> String {
         format!("{}.{}", self.plural, self.group)
+    }
+
+    /// The CRD as k8s-openapi's type.
+    // Inline, so that only a program that asks for it compiles the parser of that large type.
+    #[inline]
+    pub fn definition(&self) -> CustomResourceDefinition {
+        serde_yaml::from_str(self.crd).expect("the generator checks each CRD that it writes")
     }
 
     /// The group, version and kind, for kube.

@@ -16,6 +16,7 @@ mod crossplane;
 pub mod glue;
 mod kind;
 mod managed;
+mod meta;
 #[doc(hidden)]
 pub mod reflect;
 mod values;
@@ -29,12 +30,11 @@ pub use glue::{
     Action, Cluster, Configuration, ConnectionDetails, Descriptor, Error, Id, Inputs,
     MemoryCluster, Owner, Policies, Reach, Resolution, Result, State,
 };
-pub use k8s_openapi::apimachinery::pkg::apis::meta::v1::{
-    Condition as MetaCondition, LabelSelector, ObjectMeta,
-};
-pub use k8s_openapi::apimachinery::pkg::util::intstr::IntOrString;
+pub use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
+pub use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
 pub use kind::{Kind, Registry, Typed, Visitor};
 pub use kube::core::ObjectList as List;
 pub use managed::Managed;
-pub use values::{Base64, DateTime, Json, Map, Nullable, Number, Quantity};
+pub use meta::{IntOrString, MetaCondition, Quantity};
+pub use values::{Base64, DateTime, Json, Map, Nullable, Number};
 pub use {k8s_openapi, kube, serde, serde_json};

@@ -66,22 +66,6 @@ impl fmt::Display for Number {
     }
 }
 
-/// An amount such as `512Mi` or `8589934592`, which `IntOrString` is too small for.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Quantity {
-    /// A plain number.
-    Int(i64),
-    /// A number with a suffix.
-    String(String),
-}
-
-impl Default for Quantity {
-    fn default() -> Self {
-        Self::Int(0)
-    }
-}
-
 /// An RFC 3339 time, with its offset and precision as they were written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]

@@ -3,7 +3,7 @@
 use pollster::block_on;
 use provider_apis::aws::s3::v1alpha1::{
     Bucket, BucketInitParameters, BucketList, BucketObservation, BucketParameters, BucketSpec,
-    BucketStatus, bucket,
+    BucketStatus, bucket_cors_configuration,
 };
 use provider_apis::support::{
     Cluster, Condition, Configuration, ConnectionDetails, Descriptor, Id, Inputs, Managed,
@@ -56,7 +56,7 @@ async fn reconcile<K: Managed>(object: &mut K, cluster: &impl Cluster) -> Result
     object.set_condition(Condition::available());
 
     let file = object.expose_state_file(&inputs, &details)?.unwrap();
-    State::from_file(&file)?;
+    assert!(State::from_file(object.variant()?, &file).is_some());
     object.adopt("logs", &inputs)?;
     object.import_id(&inputs)
 }
@@ -79,7 +79,10 @@ fn the_steps_of_a_reconcile() {
 fn the_types_and_the_registry() {
     let list: BucketList = serde_json::from_value(json!({ "items": [bucket()] })).unwrap();
     assert_eq!(list.items, [bucket()]);
-    assert_eq!(json!(bucket::cors_rule::Parameters::default()), json!({}));
+    assert_eq!(
+        json!(bucket_cors_configuration::cors_rule::Parameters::default()),
+        json!({})
+    );
     assert_eq!(
         Bucket::API_VERSION,
         format!("{}/{}", Bucket::GROUP, Bucket::VERSION)

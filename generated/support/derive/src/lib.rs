@@ -8,6 +8,7 @@
 //! `#[json(unknown)]` marks the part that holds what the schema does not name.
 
 mod enums;
+mod kube_traits;
 mod object;
 mod resource;
 
@@ -22,7 +23,7 @@ pub fn derive_object(input: TokenStream) -> TokenStream {
     derive(input, |input| object::expand(input, &quote!()))
 }
 
-/// For the struct of a whole kind, which `#[resource(...)]` names. Implements `kube::Resource`.
+/// For the struct of a whole kind, which `#[resource(...)]` names. Implements kube's traits.
 #[proc_macro_derive(Resource, attributes(json, resource))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     derive(input, resource::expand)

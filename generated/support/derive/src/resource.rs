@@ -9,7 +9,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{DeriveInput, Ident, LitStr};
 
-use crate::{Expansion, object};
+use crate::{Expansion, kube_traits, object};
 
 pub(crate) fn expand(input: &DeriveInput) -> Expansion {
     let mut keys = BTreeMap::new();
@@ -80,8 +80,16 @@ pub(crate) fn expand(input: &DeriveInput) -> Expansion {
             }
         }
     });
+    let short_names = keys
+        .get("short_names")
+        .map(LitStr::value)
+        .unwrap_or_default();
+    let short_names: Vec<_> = short_names.split_whitespace().collect();
+    let crd_name = format!("{}.{}", plural.value(), group.value());
+    let kube_traits = kube_traits::expand(input, &crd_name, &short_names);
     Ok(quote! {
         #object
+        #kube_traits
         #managed
 
         impl #name {

@@ -21,7 +21,7 @@ pub(super) fn text(value: &Value) -> Option<String> {
 pub(super) fn convert(value: &Value, to: Leaf) -> Option<Value> {
     match (to, value) {
         (Leaf::Bool, Value::Bool(_)) | (Leaf::Number, Value::Number(_)) => Some(value.clone()),
-        (Leaf::Integer, Value::Number(number)) => whole(number).map(Value::Number),
+        (Leaf::Integer, Value::Number(number)) => admitted_integer(number).map(Value::Number),
         (Leaf::String, _) => text(value).map(Value::String),
         (Leaf::Bool, Value::String(text)) => text.parse().ok().map(Value::Bool),
         (Leaf::Number | Leaf::Integer, Value::String(text)) => {
@@ -42,7 +42,7 @@ pub(super) fn is_filled(value: &Value) -> bool {
 }
 
 /// The number as an `i64`, which `3.0` is too.
-pub(crate) fn whole(number: &Number) -> Option<Number> {
+pub(super) fn whole(number: &Number) -> Option<Number> {
     const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
     let float = || {
         number
@@ -53,4 +53,14 @@ pub(crate) fn whole(number: &Number) -> Option<Number> {
         .as_i64()
         .or_else(|| float().map(|float| float as i64))
         .map(Number::from)
+}
+
+/// The `i64` that the API server takes a number for: it overlooks a fraction that is small beside it.
+pub(crate) fn admitted_integer(number: &Number) -> Option<Number> {
+    const TOLERANCE: f64 = 2e-9;
+    whole(number).or_else(|| {
+        let float = number.as_f64()?;
+        let is_near = (float.fract() / float).abs() <= TOLERANCE;
+        whole(&Number::from_f64(float.trunc()).filter(|_| is_near)?)
+    })
 }

@@ -6,14 +6,9 @@
 use std::borrow::Cow;
 use std::convert::identity;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
-use k8s_openapi::jiff::Timestamp;
-
 use super::{FromJson, Node, Slot, View};
-use crate::glue::scalar::whole;
-use crate::{
-    Base64, DateTime, IntOrString, Json, LabelSelector, MetaCondition, Number, ObjectMeta, Quantity,
-};
+use crate::glue::scalar::admitted_integer;
+use crate::{Base64, DateTime, IntOrString, Json, LabelSelector, Number, ObjectMeta};
 
 impl Node for String {
     fn blank() -> Self {
@@ -29,12 +24,12 @@ impl Node for String {
     }
 }
 
-/// Each type comes with its blank value, and the repair that lets it read all that the server admits.
+/// Each type comes with the repair that lets it read all that the server admits.
 macro_rules! json_nodes {
-    ($($name:ty: $blank:expr, $repair:expr;)*) => {$(
+    ($($name:ty: $repair:expr;)*) => {$(
         impl Node for $name {
             fn blank() -> Self {
-                $blank
+                Self::default()
             }
 
             fn view(&self) -> View<'_> {
@@ -56,17 +51,15 @@ macro_rules! json_nodes {
 }
 
 json_nodes! {
-    bool: Self::default(), identity;
-    i32: Self::default(), without_fraction;
-    i64: Self::default(), without_fraction;
-    Base64: Self::default(), identity;
-    DateTime: Self::default(), identity;
-    Number: Self::default(), identity;
-    Quantity: Self::default(), without_fraction;
-    IntOrString: Self::default(), small_or_text;
-    LabelSelector: Self::default(), identity;
-    MetaCondition: blank_condition(), identity;
-    ObjectMeta: Self::default(), identity;
+    bool: identity;
+    i32: without_fraction;
+    i64: without_fraction;
+    Base64: identity;
+    DateTime: identity;
+    Number: identity;
+    IntOrString: without_fraction;
+    LabelSelector: identity;
+    ObjectMeta: identity;
 }
 
 impl Node for Json {
@@ -90,28 +83,9 @@ impl FromJson for Json {
     }
 }
 
-/// The server admits `3.0` for an integer.
+/// The integer that a number stands for. The server admits `3.0`, and `3960.0000000000005` too.
 fn without_fraction(json: Json) -> Json {
-    json.as_number().and_then(whole).map_or(json, Json::Number)
-}
-
-/// `IntOrString` holds 32 bits and the server admits 64; the text keeps every digit.
-fn small_or_text(json: Json) -> Json {
-    match without_fraction(json) {
-        Json::Number(number) if number.as_i64().is_some_and(|n| i32::try_from(n).is_err()) => {
-            number.to_string().into()
-        }
-        json => json,
-    }
-}
-
-fn blank_condition() -> MetaCondition {
-    MetaCondition {
-        last_transition_time: Time(Timestamp::UNIX_EPOCH),
-        message: String::new(),
-        observed_generation: None,
-        reason: String::new(),
-        status: String::new(),
-        type_: String::new(),
-    }
+    json.as_number()
+        .and_then(admitted_integer)
+        .map_or(json, Json::Number)
 }

@@ -23,7 +23,7 @@ pub trait Node {
     fn view(&self) -> View<'_>;
     fn slot(&mut self) -> Slot<'_>;
 
-    /// A value to read into. Not `Default`, which k8s-openapi's `Condition` lacks.
+    /// A value to read into.
     fn blank() -> Self
     where
         Self: Sized;

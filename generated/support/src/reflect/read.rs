@@ -53,9 +53,9 @@ fn choose(choice: &mut dyn Choice, json: Json) -> serde_json::Result<()> {
     Ok(())
 }
 
-struct Into<'a>(&'a mut dyn Node);
+struct Place<'a>(&'a mut dyn Node);
 
-impl<'de> DeserializeSeed<'de> for Into<'_> {
+impl<'de> DeserializeSeed<'de> for Place<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -157,14 +157,14 @@ impl<'de> Visitor<'de> for Fields<'_> {
         let Self(object) = self;
         while let Some(key) = members.next_key_seed(Names(object.names()))? {
             let name = match key {
-                Ok(index) => {
+                Key::Field(index) => {
                     let field = object
                         .field_mut(index)
                         .ok_or_else(|| Error::custom("no such field"))?;
-                    members.next_value_seed(Into(field))?;
+                    members.next_value_seed(Place(field))?;
                     continue;
                 }
-                Err(name) => name,
+                Key::Other(name) => name,
             };
             match (object.header(), name.as_str(), object.unknown_mut()) {
                 (Some((_, kind)), "kind", _) => {
@@ -187,11 +187,17 @@ impl<'de> Visitor<'de> for Fields<'_> {
     }
 }
 
-/// Reads a key as a field's index, or as text if no field has that name.
+enum Key {
+    Field(usize),
+    /// No field has this name.
+    Other(String),
+}
+
+/// Reads a key of a struct that has these fields.
 struct Names(&'static [&'static str]);
 
 impl<'de> DeserializeSeed<'de> for Names {
-    type Value = Result<usize, String>;
+    type Value = Key;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
         deserializer.deserialize_str(self)
@@ -199,17 +205,14 @@ impl<'de> DeserializeSeed<'de> for Names {
 }
 
 impl Visitor<'_> for Names {
-    type Value = Result<usize, String>;
+    type Value = Key;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a field name")
     }
 
     fn visit_str<E: Error>(self, key: &str) -> Result<Self::Value, E> {
-        Ok(self
-            .0
-            .iter()
-            .position(|name| *name == key)
-            .ok_or_else(|| key.into()))
+        let index = self.0.iter().position(|name| *name == key);
+        Ok(index.map_or_else(|| Key::Other(key.into()), Key::Field))
     }
 }

@@ -10,6 +10,7 @@
     version = "v1beta1",
     kind = "PubSubTopic",
     plural = "pubsubtopics",
+    short_names = "topic",
     scope = "Namespaced",
     crd = "../../crds/pubsub.gcp.example.org_pubsubtopics.yaml",
     descriptor = "../../descriptors/pubsub.gcp.example.org_pubsubtopics.json"
