@@ -16,7 +16,7 @@ fn bucket() -> Bucket {
     let mut bucket = Bucket {
         spec: BucketSpec {
             for_provider: BucketParameters {
-                force_destroy: Some(true),
+                object_lock_enabled: Some(true),
                 ..Default::default()
             },
             init_provider: Some(BucketInitParameters::default()),
