@@ -1,7 +1,7 @@
 //! Whole providers, built. These are too slow for CI.
 
 use e2e::built::{Built, cargo};
-use e2e::{Project, read};
+use e2e::read;
 use serde_json::Value;
 use wait4::Wait4;
 
