@@ -4,7 +4,7 @@
 //! cargo run --release -p e2e --example bench -- MAPPINGS [SECTION]...
 //! ```
 //!
-//! The sections are `generate`, `commands`, `scale`, `support`, `compile` and `cold`; the default
+//! The sections are `generate`, `commands`, `scale`, `probe`, `support`, `compile` and `cold`; the default
 //! is all. `KOPIUM` names the peer's binary, `SERVICE` the crate to compile (default: the largest),
 //! and `RUNS` how many runs a median is taken over.
 
@@ -12,6 +12,7 @@ mod commands;
 mod compile;
 mod generate;
 mod measure;
+mod probe;
 mod scale;
 mod support;
 
@@ -58,10 +59,11 @@ impl Bench {
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 6] = [
+const SECTIONS: [Section; 7] = [
     ("generate", generate::run),
     ("commands", commands::run),
     ("scale", scale::run),
+    ("probe", probe::run),
     ("support", support::run),
     ("compile", compile::run),
     ("cold", compile::cold),

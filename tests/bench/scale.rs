@@ -4,7 +4,7 @@ use e2e::Project;
 
 use crate::Bench;
 use crate::generate::fresh;
-use crate::measure::{cost_ending_in, medians, row};
+use crate::measure::{Cost, cost_ending_in, medians, row};
 
 const MAX_GROWTH: f64 = 12.0;
 
@@ -40,6 +40,44 @@ fn provider([kinds, fields, references]: [usize; 3]) -> Project {
 pub fn run(bench: &Bench) {
     of_generate(bench);
     of_diff(bench);
+    of_init(bench);
+}
+
+/// The schema of types that share their first and last words, and refer to each other by those.
+fn alike_types(count: usize) -> Project {
+    let fields = "id: computed string, group_id: optional string, parent_group: optional string";
+    let types = (0..count).map(|number| format!("demo_net_n{number}_group: {{{fields}}}\n"));
+    Project::new(&types.collect::<String>(), "")
+}
+
+fn of_init(bench: &Bench) {
+    let init = |project: &Project| {
+        let line = format!(
+            "init --name demo --mappings {} --schema",
+            bench.unused_folder()
+        );
+        cost_ending_in(
+            &[0],
+            bench
+                .codegen(&line)
+                .arg(project.path("mappings/schema.json")),
+        )
+    };
+    let [small, large] = [800, 8000].map(alike_types);
+    let [small, large] = medians([&|| init(&small), &|| init(&large)]);
+    time_row("`init` with ten times the types, named alike", small, large);
+}
+
+fn time_row(work: &str, small: Cost, large: Cost) {
+    let time = large.seconds / small.seconds;
+    row(
+        work,
+        large,
+        small,
+        &format!("{time:.1}× the time"),
+        &format!("at most {MAX_GROWTH}×"),
+        time <= MAX_GROWTH,
+    );
 }
 
 /// The trees `old` and `out`, between which every field has got another name.
@@ -79,15 +117,7 @@ fn of_diff(bench: &Bench) {
         ("enum values", [4000, 40_000].map(replaced_enum)),
     ] {
         let [small, large] = medians([&|| diff(&small), &|| diff(&large)]);
-        let time = large.seconds / small.seconds;
-        row(
-            &format!("`diff` with ten times the {what}"),
-            large,
-            small,
-            &format!("{time:.1}× the time"),
-            &format!("at most {MAX_GROWTH}×"),
-            time <= MAX_GROWTH,
-        );
+        time_row(&format!("`diff` with ten times the {what}"), small, large);
     }
 }
 

@@ -94,7 +94,7 @@ mod whole {
         let score = score(&drafted_and_sound("google"), "config-connector/mappings");
         let (found, all) = score("user-chosen name found");
         assert!(found >= 0.65 * all);
-        assert!(score("references found").0 >= 0.0);
+        assert!(score("references found").0 >= 202.0);
     }
 
     #[test]

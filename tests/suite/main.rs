@@ -7,6 +7,7 @@ mod checked_in;
 mod compiled;
 mod configuration;
 mod diff;
+mod drafts;
 mod explain;
 mod identity;
 mod imported;

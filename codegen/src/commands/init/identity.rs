@@ -53,6 +53,12 @@ impl Known<'_> {
             if id.doubt.is_none() {
                 locating.extend(id.parts);
             }
+        } else if let Some(name) = self.possible_name() {
+            draft.lines.extend([
+                "# If the provider's docs import this type by its name, take the next line in."
+                    .into(),
+                format!("# {}", resource_id(name)),
+            ]);
         }
         locating.retain(|it| is_input(it) && Some(&it.name) != draft.name.as_ref());
         draft.identifiers = locating.iter().map(|it| it.name.clone()).collect();
@@ -80,10 +86,7 @@ impl Known<'_> {
                 return;
             }
         } else if let Some(named) = named {
-            draft.lines.push(format!(
-                "resourceID: {{targetField: {}}}",
-                scalar(&named.name)
-            ));
+            draft.lines.push(resource_id(named));
             // The name is now always set, so a prefix for making one up never can be.
             for prefix in self.rivals(named) {
                 draft
@@ -95,6 +98,14 @@ impl Known<'_> {
         draft.lines.push(template);
     }
 
+    /// An importer that takes any ID does not show whether that is the user's name or the server's.
+    fn possible_name(&self) -> Option<&Attribute> {
+        let name = self
+            .attribute("name")
+            .filter(|it| is_input(it) && self.is_own_name(it));
+        name.filter(|_| self.facts.importable == Some(true))
+    }
+
     fn learned_id(&self) -> Option<Id<'_>> {
         let template = self.facts.id_template.clone()?;
         let names = template
@@ -104,8 +115,11 @@ impl Known<'_> {
         let parts: Vec<&Attribute> = names
             .map(|name| self.attribute(name?))
             .collect::<Option<_>>()?;
-        let has_stand_in =
-            |it: &&Attribute| it.presence == Presence::Optional && self.rivals(it).next().is_some();
+        let has_stand_in = |it: &&Attribute| {
+            it.presence == Presence::Optional
+                && self.rivals(it).next().is_some()
+                && !self.is_own_name(it)
+        };
         let doubt = if parts.iter().filter(|it| !is_input(it)).count() > 1 {
             Some("The provider assigns several parts of this ID.")
         } else if parts.iter().any(has_stand_in) {
@@ -186,6 +200,10 @@ fn is_input(attribute: &Attribute) -> bool {
         Presence::ReadOnly => false,
         _ => attribute.name != "id",
     }
+}
+
+fn resource_id(name: &Attribute) -> String {
+    format!("resourceID: {{targetField: {}}}", scalar(&name.name))
 }
 
 fn placeholder(attribute: &Attribute) -> String {

@@ -10,12 +10,42 @@ const SMALL_PROVIDER: usize = 100;
 pub const MAX_SERVICE_WORDS: usize = 3;
 /// A host with more families than this names the service itself.
 const MOST_FAMILIES: usize = 2;
+/// Fewer hosts than this are one API, and say nothing of services.
+const FEWEST_HOSTS: usize = 3;
+
+type Words<'a> = Vec<&'a str>;
 
 /// A type's service, and how many of its first words say no more than that.
 pub struct Membership {
     /// Empty for a type that names no service.
     pub service: String,
     pub words: usize,
+}
+
+/// The types of a large provider.
+#[derive(Default)]
+pub struct Services<'a> {
+    /// By their first word.
+    families: BTreeMap<&'a str, Family<'a>>,
+    /// The host of each type and, for the first words of any, that of the first type to have them.
+    hosts: BTreeMap<Words<'a>, String>,
+    /// The families that talk to each host.
+    callers: BTreeMap<String, BTreeSet<&'a str>>,
+    /// The first words of each type, run together.
+    starts: BTreeSet<String>,
+}
+
+/// The types that share a first word.
+#[derive(Default)]
+struct Family<'a> {
+    /// The rest of their names.
+    kinds: BTreeSet<Words<'a>>,
+    /// How many talk to each host.
+    hosts: BTreeMap<String, usize>,
+    /// How many first words they all share, and go on after.
+    shared_words: usize,
+    /// The hosts whose own families have several of the same kinds.
+    twins: BTreeSet<String>,
 }
 
 impl Membership {
@@ -28,138 +58,108 @@ impl Membership {
     }
 }
 
-/// The types of a large provider. A *family* is those that share their first word.
-pub struct Services<'a> {
-    families: BTreeMap<&'a str, Vec<Member<'a>>>,
-    /// The families that talk to each host.
-    hosts: BTreeMap<String, BTreeSet<&'a str>>,
-    /// By the run-together first words of some types, what the rest of their names are.
-    rests: BTreeMap<String, BTreeSet<Vec<&'a str>>>,
-}
-
-struct Member<'a> {
-    words: Vec<&'a str>,
-    host: Option<String>,
-}
-
 impl<'a> Services<'a> {
     pub fn new(all_types: &'a [String], facts: &Facts) -> Self {
-        let mut services = Self {
-            families: BTreeMap::new(),
-            hosts: BTreeMap::new(),
-            rests: BTreeMap::new(),
-        };
+        let mut services = Self::default();
         if all_types.len() <= SMALL_PROVIDER {
             return services;
         }
         for name in all_types {
-            let words = words(name);
             let host = facts
                 .resources
                 .get(name)
                 .and_then(|it| it.service_host.as_deref());
-            let host = host.and_then(host_name);
-            if let Some(host) = &host {
-                services
-                    .hosts
-                    .entry(host.clone())
-                    .or_default()
-                    .insert(words[0]);
-            }
-            for length in 1..=words.len().min(MAX_SERVICE_WORDS) {
-                let rests = services.rests.entry(words[..length].concat()).or_default();
-                rests.insert(words[length..].to_vec());
-            }
-            let family = services.families.entry(words[0]).or_default();
-            family.push(Member { words, host });
+            services.add(words(name), host.and_then(host_name));
         }
-        // Where all types share one host, it tells them apart no better than none does.
-        if services.hosts.len() <= MOST_FAMILIES {
-            services
-                .families
-                .values_mut()
-                .flatten()
-                .for_each(|it| it.host = None);
+        if services.callers.len() < FEWEST_HOSTS && facts.resources.len() > SMALL_PROVIDER {
+            services.hosts.clear();
+        }
+        let kinds: BTreeMap<&str, BTreeSet<Words>> = services
+            .families
+            .iter()
+            .map(|(word, it)| (*word, it.kinds.clone()))
+            .collect();
+        for family in services.families.values_mut() {
+            family.shared_words = shared_words(&family.kinds);
+            let is_twin = |host: &&String| {
+                let theirs = kinds.get(host.as_str());
+                theirs.is_some_and(|it| it.intersection(&family.kinds).count() >= 2)
+            };
+            family.twins = family.hosts.keys().filter(is_twin).cloned().collect();
         }
         services
     }
 
-    pub fn of(&self, words: &[&str]) -> Membership {
-        let family = self.families.get(words[0]).map_or(&[][..], Vec::as_slice);
-        let by_name = |length| Membership::by_name(words, length);
-        let Some(host) = nearest_host(family, words) else {
-            return by_name(shared_words(family, words));
+    pub fn of(&self, words: &[&'a str]) -> Membership {
+        let Some(family) = self.families.get(words[0]) else {
+            return Membership::by_name(words, 0);
         };
-        let by_host = |words| Membership {
-            service: host.into(),
-            words,
+        let mut starts = (1..=words.len()).rev().map(|length| &words[..length]);
+        let Some(host) = starts.find_map(|start| self.hosts.get(start)) else {
+            return Membership::by_name(words, family.shared_words);
         };
-        // The host is in the name, as in `api_gateway_stage` and `kinesis_firehose_stream`.
-        for start in [0, 1] {
-            if let Some(end) =
-                (start + 1..=words.len()).find(|end| words[start..*end].concat() == host)
-            {
-                return by_host(end);
-            }
+        // The host may be in the name, as in `api_gateway_stage` and `kinesis_firehose_stream`.
+        let spells_host =
+            |end: &usize| words[..*end].concat() == *host || words[1..*end].concat() == *host;
+        let spelled = (1..=words.len()).find(spells_host);
+        if spelled.is_none() && self.is_own_service(words[0], family, host) {
+            return Membership::by_name(words, family.shared_words.max(1));
         }
-        let is_whole_family = family
+        Membership {
+            service: host.clone(),
+            words: spelled.unwrap_or(0),
+        }
+    }
+
+    fn is_own_service(&self, first_word: &str, family: &Family, host: &str) -> bool {
+        if self.starts.contains(host) {
+            // A later version of the host's own service, or another product on its API.
+            return first_word.starts_with(host) || family.twins.contains(host);
+        }
+        let here = family.hosts.get(host).copied().unwrap_or(0);
+        let is_whole_family = here * 10 >= family.hosts.values().sum::<usize>() * 9;
+        is_whole_family
+            && self
+                .callers
+                .get(host)
+                .is_some_and(|it| it.len() <= MOST_FAMILIES)
+    }
+
+    fn add(&mut self, words: Words<'a>, host: Option<String>) {
+        let family = self.families.entry(words[0]).or_default();
+        family.kinds.insert(words[1..].to_vec());
+        for length in 1..=words.len().min(MAX_SERVICE_WORDS) {
+            self.starts.insert(words[..length].concat());
+        }
+        let Some(host) = host else { return };
+        *family.hosts.entry(host.clone()).or_default() += 1;
+        self.callers
+            .entry(host.clone())
+            .or_default()
+            .insert(words[0]);
+        for length in 1..words.len() {
+            let start = words[..length].to_vec();
+            self.hosts.entry(start).or_insert_with(|| host.clone());
+        }
+        self.hosts.insert(words, host);
+    }
+}
+
+fn shared_words(kinds: &BTreeSet<Words>) -> usize {
+    let Some(first) = kinds.first() else { return 0 };
+    if kinds.len() == 1 {
+        return usize::from(!first.is_empty());
+    }
+    let is_shared = |more: &usize| {
+        kinds
             .iter()
-            .filter(|it| it.host.as_ref().is_some_and(|it| it != host))
-            .count()
-            * 10
-            <= family.len();
-        let is_own_service = match self.rests.get(host) {
-            Some(_) if words[0].starts_with(host) => true,
-            // A family that repeats the kinds of the host's own is another product on its API.
-            Some(kinds) => {
-                family
-                    .iter()
-                    .filter(|it| kinds.contains(&it.words[1..]))
-                    .count()
-                    >= 2
-            }
-            None => is_whole_family && self.hosts[host].len() <= MOST_FAMILIES,
-        };
-        if is_own_service {
-            by_name(shared_words(family, words).max(1))
-        } else {
-            by_host(0)
-        }
-    }
-}
-
-/// The type's own host or, failing that, that of the type whose name is most like its own.
-fn nearest_host<'f>(family: &'f [Member], words: &[&str]) -> Option<&'f str> {
-    let likeness = |it: &&Member| {
-        let shared = it.words.iter().zip(words).take_while(|(a, b)| a == b);
-        (shared.count(), it.words == words)
+            .all(|it| it.len() > *more && it.get(..*more) == first.get(..*more))
     };
-    let known = family.iter().filter(|it| it.host.is_some());
-    known.max_by_key(likeness)?.host.as_deref()
-}
-
-/// How many of the first words name the service: as many as the whole family shares.
-fn shared_words(family: &[Member], words: &[&str]) -> usize {
-    let is_shared = |length: &usize| {
-        let starts_alike =
-            |it: &Member| it.words.len() > *length && it.words[..*length] == words[..*length];
-        family.iter().all(starts_alike)
-    };
-    match family {
-        [] => 0,
-        [_] => usize::from(words.len() > 1),
-        _ => (2..=words.len().min(MAX_SERVICE_WORDS))
-            .rev()
-            .find(is_shared)
-            .unwrap_or(1),
-    }
+    1 + (1..MAX_SERVICE_WORDS).rev().find(is_shared).unwrap_or(0)
 }
 
 /// The label before the domain, without hyphens: `ecrpublic` in `api.ecr-public.amazonaws.com`.
 fn host_name(host: &str) -> Option<String> {
-    let label = host
-        .rsplit('.')
-        .nth(2)
-        .filter(|label| !["api", "www"].contains(label))?;
-    Some(label.replace('-', ""))
+    let label = host.rsplit('.').nth(2)?;
+    (label != "api" && label != "www").then(|| label.replace('-', ""))
 }

@@ -4,8 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::tfplugin::{Block, Nested, Nesting, Presence, Type, Value};
 
-/// Recursive types have hundreds of thousands of fields. The shallowest this many are probed.
-const MOST_FIELDS: usize = 1200;
+/// Recursive types have thousands of fields, and a call costs more the deeper it goes, above all in
+/// the plugin framework. Of a type with more fields than its limit, only the shallowest are probed.
+const MOST_LEGACY_FIELDS: usize = 1500;
+const MOST_FRAMEWORK_FIELDS: usize = 300;
+const SHALLOWEST_SHARE: usize = 3;
 const MAP_KEY: &str = "probe";
 
 /// An index into [`Fields`]. A parent's is below its children's.
@@ -75,10 +78,21 @@ impl Fields {
             single: true,
             ..Field::default()
         };
+        let schema_size = size(block);
+        let limit = if looks_legacy(block) {
+            MOST_LEGACY_FIELDS
+        } else {
+            MOST_FRAMEWORK_FIELDS
+        };
+        let most = if schema_size > limit {
+            limit / SHALLOWEST_SHARE
+        } else {
+            usize::MAX
+        };
         let mut all = vec![root];
         let mut pending = VecDeque::from([(ROOT, Members::Block(block))]);
         while let Some((parent, members)) = pending.pop_front() {
-            if all.len() > MOST_FIELDS {
+            if all.len() > most {
                 all[parent].cut = true;
                 continue;
             }
@@ -96,7 +110,6 @@ impl Fields {
                 }
             }
         }
-        let schema_size = size(block);
         Self { all, schema_size }
     }
 
@@ -305,6 +318,12 @@ impl<'a> Members<'a> {
         }
         inputs
     }
+}
+
+/// The old SDK gives nearly every type an `id` that is optional and computed.
+pub fn looks_legacy(block: &Block) -> bool {
+    let id = block.attributes.get("id");
+    id.is_some_and(|id| id.presence == Presence::OptionalComputed)
 }
 
 pub fn size(block: &Block) -> usize {

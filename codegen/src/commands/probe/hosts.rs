@@ -68,15 +68,12 @@ fn completed(subject: &Subject, samples: &Samples, stub: Value, probe: usize) ->
 
 /// The host without its region, and without what came from the probe.
 fn general(subject: &Subject, host: &str) -> String {
-    let is_ours = |text: &str| text.contains("probe") || subject.startup.shows_in(text);
-    let kept = host.split('.').filter_map(|label| {
-        // A region can be the start of a label, as in `us-central1-aiplatform`.
-        let after = |(dash, _): (usize, &str)| is_ours(&label[..dash]).then(|| &label[dash + 1..]);
-        let rest = label.match_indices('-').find_map(after).unwrap_or(label);
-        let is_name = rest.contains(char::is_alphabetic) && !is_region(rest);
-        Some(rest).filter(|rest| is_name && !is_ours(rest))
-    });
-    kept.collect::<Vec<_>>().join(".")
+    // A region can be the start of a label, as in `us-central1-aiplatform`.
+    let host = subject.startup.removed_from(host);
+    let labels = host.split('.').map(|label| label.trim_matches('-'));
+    let is_name = |label: &&str| label.contains(char::is_alphabetic) && !label.contains("probe");
+    let names = labels.filter(is_name).filter(|label| !is_region(label));
+    names.collect::<Vec<_>>().join(".")
 }
 
 /// Some services are in one region, whatever the configuration says. It looks like `us-west-2`.

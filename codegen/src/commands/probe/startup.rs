@@ -92,9 +92,19 @@ impl Startup {
 
     /// Whether `text` shows something that only this configuration could have put there.
     pub fn shows_in(&self, text: &str) -> bool {
+        text.contains(FAKE) || text.contains("127.0.0.1") || self.removed_from(text) != text
+    }
+
+    /// `text` without the values of the settings that resources can override.
+    pub fn removed_from(&self, text: &str) -> String {
         let overridable = self.alternatives.keys();
-        let mut settings = overridable.filter_map(|name| self.configuration.get(name)?.as_str());
-        text.contains(FAKE) || text.contains("127.0.0.1") || settings.any(|it| text.contains(it))
+        let settings = overridable.filter_map(|name| self.configuration.get(name)?.as_str());
+        let mut settings: Vec<&str> = settings.collect();
+        // A zone starts with its region.
+        settings.sort_by_key(|it| std::cmp::Reverse(it.len()));
+        settings
+            .into_iter()
+            .fold(text.into(), |text, it| text.replace(it, ""))
     }
 }
 

@@ -2,18 +2,18 @@
 
 use std::fmt;
 
-use super::fields::{Config, Fields};
+use super::fields::{Config, Fields, looks_legacy};
 use super::session::{Reply, Session};
 use super::startup::Startup;
-use crate::tfplugin::{
-    Change, Diagnostic, Error, Instance, Plan, Presence, Provider, Resource, Value,
-};
+use crate::tfplugin::{Change, Diagnostic, Error, Instance, Plan, Provider, Resource, Value};
 
 /// A stage's calls, times the size of the schema. Counting calls, and not time, gives the same
 /// facts on every machine.
 const STAGE_WORK: usize = 400_000;
-const FEWEST_CALLS: usize = 12;
 const MOST_CALLS: usize = 2500;
+/// Validating costs little more in a large schema, unlike the other calls.
+const FEWEST_VALIDATIONS: usize = 400;
+const FEWEST_CALLS: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
@@ -48,18 +48,34 @@ pub struct Subject<'a, 's> {
 
 impl<'a, 's> Subject<'a, 's> {
     pub fn new(resource: Resource<'a>, fields: &'a Fields, session: &'a mut Session<'s>) -> Self {
-        let id = resource.schema.block.attributes.get("id");
         Self {
             resource,
             fields,
             startup: session.target.startup,
-            legacy: id.is_some_and(|id| id.presence == Presence::OptionalComputed),
+            legacy: looks_legacy(&resource.schema.block),
             mishaps: Vec::new(),
             failure: None,
             session,
             stage: Stage::Validation,
             calls_left: 0,
             crashes_left: 0,
+        }
+    }
+
+    /// Makes sure of a type that does not look legacy, since the old SDK's paths would mislead.
+    pub fn identify(&mut self) {
+        if self.fields.ids().any(|id| self.fields[id].cut) {
+            self.note(Mishap::TooLarge);
+        }
+        if self.legacy {
+            return;
+        }
+        let errors = self.validate(&Config::default()).unwrap_or_default();
+        self.legacy = errors
+            .iter()
+            .any(|it| it.summary == "Missing required argument");
+        if errors.is_empty() && self.is_configured() {
+            self.plan(None, &Config::default());
         }
     }
 
@@ -70,7 +86,12 @@ impl<'a, 's> Subject<'a, 's> {
     pub fn begin(&mut self, stage: Stage) {
         self.stage = stage;
         let affordable = STAGE_WORK / self.fields.schema_size.max(1);
-        self.calls_left = affordable.clamp(FEWEST_CALLS, MOST_CALLS);
+        let fewest = if stage == Stage::Validation {
+            FEWEST_VALIDATIONS
+        } else {
+            FEWEST_CALLS
+        };
+        self.calls_left = affordable.clamp(fewest, MOST_CALLS);
         // A smaller batch may get past a crash, but an importer or a reader has no smaller input.
         self.crashes_left = match stage {
             Stage::Validation => 6,

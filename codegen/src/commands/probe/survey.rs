@@ -32,7 +32,8 @@ pub fn run(
     step: &(dyn Fn() + Sync),
 ) -> Result<Survey, String> {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let workers = cores
+    // One more than there are cores, since providers sleep in some calls.
+    let workers = (cores + 1)
         .min(MOST_WORKERS)
         .min(wanted.len().div_ceil(TYPES_PER_WORKER));
     // The largest go first, so that no worker is left alone with one at the end.
@@ -76,6 +77,7 @@ impl Survey {
 fn learn(subject: &mut Subject) -> ResourceFacts {
     let fields = subject.fields;
     subject.begin(Stage::Validation);
+    subject.identify();
     let mut web = relations::guess(subject);
     subject.begin(Stage::Validation);
     let scalars::Scalars { mut facts, samples } = scalars::learn(subject, &mut web);
@@ -91,7 +93,6 @@ fn learn(subject: &mut Subject) -> ResourceFacts {
     for (id, default) in planner.defaults() {
         facts.entry(id).or_default().default = Some(default);
     }
-    // By now a plan has shown for sure which SDK the type is written with.
     subject.begin(Stage::Validation);
     let relations = relations::confirm(subject, &web);
 

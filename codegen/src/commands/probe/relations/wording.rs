@@ -96,8 +96,8 @@ pub fn guesses(error: &Diagnostic, fields: &Fields) -> Option<Vec<Guess>> {
     };
     let list = without_brackets(list);
     // The framework leaves the field itself out of some lists, and starts relative paths with it.
-    let own = match (before.split_once("\":"), list.split_once(".<")) {
-        (Some((key, _)), _) => find(key),
+    let own = match (before.strip_prefix('"'), list.split_once(".<")) {
+        (Some(key), _) => key.split('"').next().and_then(find),
         (None, Some((head, _))) => head.rsplit(',').next().and_then(find),
         (None, None) => fields.find(error.path.attributes()),
     };

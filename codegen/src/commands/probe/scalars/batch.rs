@@ -111,7 +111,7 @@ impl Batcher<'_, '_, '_> {
     fn sort(&self, errors: &[Diagnostic], batch: &Batch, config: &Config) -> Sorted {
         let mut sorted = Sorted::default();
         let mut shared = Vec::new();
-        for error in errors.iter().filter(|it| !ABSENCES.contains(&&*it.summary)) {
+        for error in errors.iter().filter(|it| is_telling(it, errors)) {
             let text = format!("{}: {}", error.summary, error.detail);
             let text = text.trim_end_matches([':', ' ']);
             let rule = wording::rule(text);
@@ -181,6 +181,15 @@ impl Sorted {
             complaints.push(complaint);
         }
     }
+}
+
+/// Whether the error may be about a value. One without a path that only quotes another says nothing
+/// more, and which one it quotes is a matter of chance.
+fn is_telling(error: &Diagnostic, all: &[Diagnostic]) -> bool {
+    let is_quoted =
+        |other: &Diagnostic| !other.path.0.is_empty() && error.summary.contains(&other.summary);
+    let is_echo = error.path.0.is_empty() && all.iter().any(is_quoted);
+    !is_echo && !ABSENCES.contains(&error.summary.as_str())
 }
 
 /// A string that no field takes and only this one is sent.

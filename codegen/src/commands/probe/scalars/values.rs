@@ -16,11 +16,17 @@ const FLOAT_STEP: f64 = 1e-6;
 const MOST_WORDS_IN_A_MEMBER: usize = 6;
 
 pub const PLAIN: [&str; 2] = ["probeone", "probetwo"];
-/// Two of each common form. The names and addresses are those reserved for documentation.
-pub const FORMS: [[&str; 2]; 12] = [
+const ARNS: [&str; 2] = [
+    "arn:aws:iam::123456789012:role/example",
+    "arn:aws:iam::123456789012:role/other",
+];
+/// Two of each common form. The names and addresses are those reserved for documentation. The
+/// first that a field takes counts, so one that gets as far as ARNs takes nothing simpler.
+pub const FORMS: [[&str; 2]; 14] = [
+    ["one", "two"],
     [
-        "arn:aws:iam::123456789012:role/example",
-        "arn:aws:iam::123456789012:role/other",
+        "example-with-a-longer-name-than-usual",
+        "another-with-a-longer-name-than-usual",
     ],
     [r#"{"example":"a"}"#, r#"{"example":"b"}"#],
     ["192.0.2.0/24", "198.51.100.0/24"],
@@ -36,6 +42,7 @@ pub const FORMS: [[&str; 2]; 12] = [
         "00000000-0000-4000-8000-000000000001",
         "00000000-0000-4000-8000-000000000002",
     ],
+    ARNS,
 ];
 
 /// Values that draw a complaint from nearly any rule.
@@ -71,7 +78,7 @@ pub fn confirming(id: FieldId, leaf: Leaf, seen: &[Observation]) -> Vec<Value> {
             (Rule::Pattern(pattern), Leaf::String) => {
                 let samples = [1, 2].map(|extra| crate::lower::pattern::sample(pattern, extra));
                 values.extend(samples.into_iter().flatten().map(Value::String));
-                values.extend(["*", "-", FORMS[0][0]].map(Value::from));
+                values.extend(["*", "-", ARNS[0]].map(Value::from));
             }
             _ => {}
         }

@@ -1,0 +1,110 @@
+//! Whether a match is sure enough to become API.
+
+use super::Catalog;
+use super::target::{Evidence, Match};
+use super::wording::{Ending, Form, Mention, is_role};
+
+pub const ONLY_THE_NAME: &str = "Only the name suggests this.";
+/// The roles in which a resource names another of its own type.
+const KIN: [&str; 9] = [
+    "backup",
+    "member",
+    "parent",
+    "primary",
+    "redundant",
+    "related",
+    "required",
+    "restore",
+    "source",
+];
+/// A type that fewer fields name plainly is too obscure to be meant from another service.
+const FEWEST_MENTIONS: usize = 2;
+
+impl Catalog<'_> {
+    pub(super) fn doubt(
+        &self,
+        mention: &Mention,
+        ending: &Ending,
+        found: Match,
+    ) -> Option<&'static str> {
+        let (own, target) = (&self.types[mention.owner], &self.types[found.target]);
+        if found.target == mention.owner {
+            let mut around = mention
+                .parents
+                .first()
+                .into_iter()
+                .flatten()
+                .chain(ending.qualifiers);
+            if !around.any(|word| KIN.contains(&word.as_str())) {
+                return Some("It may be this resource's own name, or that of a part of it.");
+            }
+        } else if target.words.starts_with(&own.words) && !mention.has_pointer() {
+            return Some("That type may only be another way to set this field.");
+        }
+        if !self.is_same_kind(mention, ending, found) {
+            return Some("The first words of the name may make it another kind of thing.");
+        }
+        (!self.is_certain(mention, ending, found)).then_some(ONLY_THE_NAME)
+    }
+
+    /// An `execution_role` is a role, but a `billing_account` is no service account.
+    fn is_same_kind(&self, mention: &Mention, ending: &Ending, found: Match) -> bool {
+        let (own, target) = (&self.types[mention.owner], &self.types[found.target]);
+        let is_harmless = |word: &String| is_role(word) || target.words.contains(&word.as_str());
+        if ending.qualifiers.iter().all(is_harmless) {
+            return true;
+        }
+        let names_service = ending.qualifiers.iter().any(|it| *it == target.words[0]);
+        let is_usual = self.usage.usual(&ending.text) == Some(found.target);
+        let has_gap = target.head(&ending.text).len() > 1;
+        match found.evidence {
+            Evidence::Neighbour | Evidence::Unique if has_gap => false,
+            _ if names_service || mention.is_locator() => true,
+            _ if mention.handle.is_some() => {
+                is_usual
+                    || ending.is_phrase()
+                    || self.is_parent(found.target, mention) && mention.handle == Some(Form::Id)
+            }
+            // On a Consul role in Vault, `consul_namespace` is not one of Vault's.
+            _ if ending.qualifiers.iter().any(|it| *it == own.words[0]) && !ending.is_phrase() => {
+                false
+            }
+            _ => {
+                is_usual
+                    && (ending.is_phrase() || self.usage.is_pointed(mention, ending, found.target))
+            }
+        }
+    }
+
+    fn is_certain(&self, mention: &Mention, ending: &Ending, found: Match) -> bool {
+        let (own, target) = (&self.types[mention.owner], &self.types[found.target]);
+        let (has_pointer, is_phrase) = (mention.has_pointer(), ending.is_phrase());
+        let is_top_level = mention.top_level.is_some();
+        let is_usual = self.usage.usual(&ending.text) == Some(found.target);
+        let is_pointed = self.usage.is_pointed(mention, ending, found.target);
+        let is_weak = matches!(
+            found.evidence,
+            Evidence::Usual | Evidence::Neighbour | Evidence::Unique
+        );
+        let is_plain = ending.ends_in_plain_word()
+            && !has_pointer
+            && !(is_pointed && is_phrase && found.evidence == Evidence::Whole);
+        if is_plain || is_weak && (ending.ends_in_role() || mention.is_named_by_block && !is_usual)
+        {
+            return false;
+        }
+        match found.evidence {
+            Evidence::Spelled => {
+                has_pointer || is_usual || ending.qualifiers.iter().any(|it| *it == target.words[0])
+            }
+            Evidence::Sibling => has_pointer || is_phrase || is_top_level || is_pointed,
+            Evidence::Whole if is_phrase => true,
+            Evidence::Whole if has_pointer => is_usual || own.is_beside(target),
+            Evidence::Whole => is_usual && (is_top_level || is_pointed),
+            Evidence::Usual => mention.is_locator() || is_pointed || is_phrase && has_pointer,
+            Evidence::Neighbour if has_pointer => is_phrase || is_top_level,
+            Evidence::Neighbour => is_phrase && is_top_level,
+            Evidence::Unique => has_pointer && self.usage.mentions(found.target) >= FEWEST_MENTIONS,
+        }
+    }
+}

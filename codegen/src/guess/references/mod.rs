@@ -1,0 +1,209 @@
+//! Guessing references. No provider is known by name: the evidence is how the provider itself names
+//! and describes its types and fields, and what the probe learned of them.
+//!
+//! A drafted reference becomes permanent API, so one that is in any doubt says so.
+
+mod attribute;
+mod doubt;
+mod target;
+mod usage;
+mod wording;
+
+use std::collections::HashMap;
+
+use crate::facts::{Facts, FieldFacts};
+use crate::glue::descriptor::{Leaf, Presence};
+use crate::guess::secrets::looks_secret;
+use crate::load::terraform::{Attribute, ProviderSchema, ResourceSchema};
+use crate::names::words;
+use usage::Usage;
+use wording::Mention;
+
+/// Fields down to this depth show what the provider's words usually mean.
+const SURVEYED_DEPTH: usize = 3;
+
+/// Where providers in the manner of Kubernetes keep a name.
+const NAME_IN_METADATA: &str = "metadata.name";
+
+/// A type that could be referred to.
+pub struct Candidate<'a> {
+    pub terraform_type: &'a str,
+    /// The top-level scalars that are no secret.
+    pub attributes: Vec<&'a str>,
+}
+
+/// A field that could be a reference.
+pub struct CandidateField<'a> {
+    pub terraform_type: &'a str,
+    pub path: &'a str,
+    pub description: Option<&'a str>,
+}
+
+pub struct Proposal<'a> {
+    pub target: &'a str,
+    pub target_field: &'a str,
+    /// Why a person should decide.
+    pub doubt: Option<String>,
+}
+
+/// All of a provider's types.
+#[derive(Default)]
+pub struct Catalog<'a> {
+    types: Vec<KnownType<'a>>,
+    by_type: HashMap<&'a str, TypeId>,
+    /// By their words, run together.
+    by_name: HashMap<String, TypeId>,
+    /// The same, by each ending of their words.
+    by_ending: HashMap<String, Vec<TypeId>>,
+    facts: Option<&'a Facts>,
+    usage: Usage,
+}
+
+/// An index into a catalog's types.
+type TypeId = usize;
+
+#[derive(Default)]
+struct KnownType<'a> {
+    terraform_type: &'a str,
+    words: Vec<&'a str>,
+    /// The top-level scalars that are no secret.
+    attributes: Vec<&'a str>,
+    required: Vec<&'a str>,
+    outputs: Vec<&'a str>,
+    id_template: Option<&'a str>,
+    host: Option<&'a str>,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn of_schema(schema: &'a ProviderSchema, facts: &'a Facts) -> Self {
+        let types = schema.resources.iter();
+        let mut catalog = Self::of_types(types.map(|(name, it)| KnownType::new(name, it, facts)));
+        catalog.facts = Some(facts);
+        let mut mentions = Vec::new();
+        for (name, resource) in &schema.resources {
+            catalog.survey(name, "", &resource.attributes, &mut mentions);
+        }
+        catalog.learn_usage(&mentions);
+        catalog
+    }
+
+    /// `inputs` are the names of fields, each with its type. They show what a word usually means.
+    pub fn new<'i>(
+        candidates: impl Iterator<Item = Candidate<'a>>,
+        inputs: impl Iterator<Item = (&'i str, &'i str)>,
+    ) -> Self {
+        let mut catalog = Self::of_types(candidates.map(|candidate| KnownType {
+            terraform_type: candidate.terraform_type,
+            words: words(candidate.terraform_type),
+            attributes: candidate.attributes,
+            ..KnownType::default()
+        }));
+        let mention = |(terraform_type, path)| {
+            catalog.mention(&CandidateField {
+                terraform_type,
+                path,
+                description: None,
+            })
+        };
+        let mentions: Vec<Mention> = inputs.filter_map(mention).collect();
+        catalog.learn_usage(&mentions);
+        catalog
+    }
+
+    pub fn propose(&self, field: &CandidateField) -> Option<Proposal<'a>> {
+        let mention = self.mention(field)?;
+        let reading = self.reading(&mention)?;
+        Some(Proposal {
+            target: self.types[reading.target].terraform_type,
+            target_field: self.attribute(&mention, &reading)?,
+            doubt: reading.doubt,
+        })
+    }
+
+    fn of_types(types: impl Iterator<Item = KnownType<'a>>) -> Self {
+        let mut catalog = Self::default();
+        for (id, known) in types.enumerate() {
+            catalog.by_type.insert(known.terraform_type, id);
+            catalog.by_name.entry(known.words.concat()).or_insert(id);
+            for start in 0..known.words.len() {
+                let ending = known.words[start..].concat();
+                catalog.by_ending.entry(ending).or_default().push(id);
+            }
+            catalog.types.push(known);
+        }
+        catalog
+    }
+
+    fn survey(
+        &self,
+        terraform_type: &str,
+        prefix: &str,
+        level: &[Attribute],
+        found: &mut Vec<Mention>,
+    ) {
+        for attribute in level.iter().filter(|it| it.presence != Presence::ReadOnly) {
+            let path = format!("{prefix}{}", attribute.name);
+            if attribute.leaf == Leaf::String {
+                found.extend(self.mention(&CandidateField {
+                    terraform_type,
+                    path: &path,
+                    description: attribute.description.as_deref(),
+                }));
+            } else if path.split('.').count() < SURVEYED_DEPTH {
+                self.survey(terraform_type, &(path + "."), &attribute.members, found);
+            }
+        }
+    }
+
+    fn mention(&self, field: &CandidateField) -> Option<Mention> {
+        let owner = *self.by_type.get(field.terraform_type)?;
+        let mention = Mention::new(owner, field, self.field_facts(field))?;
+        let may_name_type = mention
+            .endings()
+            .any(|it| self.by_ending.contains_key(&it.text));
+        (may_name_type && !looks_secret(field.path, field.description)).then_some(mention)
+    }
+
+    fn field_facts(&self, field: &CandidateField) -> Option<&'a FieldFacts> {
+        let resource = self.facts?.resources.get(field.terraform_type)?;
+        resource.fields.get(field.path)
+    }
+}
+
+impl<'a> KnownType<'a> {
+    fn new(terraform_type: &'a str, resource: &'a ResourceSchema, facts: &'a Facts) -> Self {
+        let names = |is_wanted: fn(Presence) -> bool| {
+            let readable = resource.attributes.iter().filter(|it| is_readable(it));
+            let wanted = readable.filter(|it| is_wanted(it.presence));
+            wanted.map(|it| it.name.as_str()).collect()
+        };
+        let mut attributes: Vec<&str> = names(|_| true);
+        let has_name = |block: &Attribute| block.members.iter().any(|it| it.name == "name");
+        if resource
+            .attributes
+            .iter()
+            .any(|it| it.name == "metadata" && it.max_items == 1 && has_name(it))
+        {
+            attributes.push(NAME_IN_METADATA);
+        }
+        let facts = facts.resources.get(terraform_type);
+        Self {
+            terraform_type,
+            words: words(terraform_type),
+            attributes,
+            required: names(|it| it == Presence::Required),
+            outputs: names(|it| it == Presence::ReadOnly),
+            id_template: facts.and_then(|it| it.id_template.as_deref()),
+            host: facts.and_then(|it| it.service_host.as_deref()),
+        }
+    }
+}
+
+/// Whether a reference or a template can read the attribute.
+pub fn is_readable(attribute: &Attribute) -> bool {
+    attribute.layers.is_empty()
+        && attribute.leaf.is_scalar()
+        && !attribute.sensitive
+        && !attribute.write_only
+        && !looks_secret(&attribute.name, None)
+}

@@ -1,0 +1,183 @@
+//! What `init` drafts from facts, and which references it is sure of.
+
+use e2e::shorthand::provider_schema;
+use e2e::{Project, assert_contains, yaml};
+use serde_json::{Value, json};
+
+const INIT: &str = "init --schema @given.json --facts @facts.json --name demo --mappings @mappings";
+
+/// A generated project of these types, among enough others for the provider to have services.
+fn drafted(resources: &str, facts: &str) -> Project {
+    let filler = (0..100).map(|number| format!("demo_filler_n{number}: {{}}\n"));
+    let project = Project::empty();
+    let schema = provider_schema(&(filler.collect::<String>() + resources));
+    project.write("given.json", schema.to_string());
+    project.write(
+        "facts.json",
+        json!({ "format": 1, "resources": yaml(facts) }).to_string(),
+    );
+    project.run(INIT).ok();
+    project.generated()
+}
+
+/// The entry of a type, with its service as `service`.
+fn entry(project: &Project, name: &str) -> Value {
+    for path in e2e::files_in(&project.path(""), "mappings") {
+        if path.extension().unwrap() != "yaml" {
+            continue;
+        }
+        let spec = &yaml(&e2e::read(&path))["spec"];
+        let mut entries = spec["resources"].as_array().into_iter().flatten();
+        if let Some(found) = entries.find(|it| it["name"] == format!("demo_{name}")) {
+            let mut found = found.clone();
+            found["service"] = spec["name"].clone();
+            return found;
+        }
+    }
+    panic!("{name} was not drafted");
+}
+
+/// The active references of a type, each as `field > Kind.attribute`.
+fn references(project: &Project, name: &str) -> Vec<String> {
+    let line = |it: &Value| {
+        format!(
+            "{} > {}.{}",
+            it["tfField"], it["gvk"]["kind"], it["targetField"]
+        )
+        .replace('"', "")
+    };
+    let listed = entry(project, name)["resourceReferences"].take();
+    listed.as_array().into_iter().flatten().map(line).collect()
+}
+
+#[test]
+fn import_ids_give_templates_names_and_assigned_ids() {
+    let project = drafted(
+        "demo_disk: {zone: required string, name: optional string, name_prefix: optional string}
+demo_job: {zone: required string, job_id: computed string}
+demo_link: {left: required string, right: required string}
+demo_seed: {phrase: required sensitive string}
+demo_once: {}
+demo_plain: {name: required string}
+",
+        "demo_disk:
+  idTemplate: zones/{{zone}}/disks/{{name}}
+  relations: [{rule: conflict, fields: [name, name_prefix]}]
+demo_job: {idTemplate: '{{zone}}/{{job_id}}'}
+demo_link: {idTemplate: '{{left}},{{right}}'}
+demo_seed: {idTemplate: '{{phrase}}'}
+demo_once: {importable: false}
+demo_plain: {importable: true}
+",
+    );
+    let disk = json!({
+        "apiVersion": "demo.example.org/v1alpha1", "kind": "Disk",
+        "metadata": { "name": "data", "namespace": "default" },
+        "spec": { "forProvider": { "zone": "north" } },
+    });
+    assert_contains(
+        &project.render(&[disk])[0].to_string(),
+        &["zones/north/disks/data"],
+    );
+    assert_eq!(
+        entry(&project, "disk")["ignoredFields"],
+        json!(["name_prefix"])
+    );
+    assert_eq!(entry(&project, "job")["serverGeneratedIDField"], "job_id");
+    let link = entry(&project, "link");
+    assert!(link["resourceID"].is_null() && link["idTemplate"] == "{{left}},{{right}}");
+    assert!(entry(&project, "seed")["idTemplate"].is_null());
+    assert_eq!(entry(&project, "once")["skipImport"], true);
+    assert!(entry(&project, "plain")["resourceID"].is_null());
+    assert_contains(
+        &project.read("mappings/core.yaml"),
+        &["# resourceID: {targetField: name}"],
+    );
+    assert_contains(
+        &project.read("mappings/provider.yaml"),
+        &["facts: facts.json"],
+    );
+}
+
+#[test]
+fn hosts_give_services() {
+    let hosts = [
+        ("ec2_fleet", "ec2", "ec2/Fleet"),
+        ("security_group", "ec2", "ec2/SecurityGroup"),
+        ("sfn_activity", "states", "sfn/Activity"),
+        ("kinesis_stream", "kinesis", "kinesis/Stream"),
+        ("kinesis_firehose_pipe", "firehose", "firehose/Pipe"),
+    ];
+    let lines =
+        |line: fn(&str, &str) -> String| hosts.map(|(name, host, _)| line(name, host)).concat();
+    let project = drafted(
+        &(lines(|name, _| format!("demo_{name}: {{}}\n")) + "demo_security_group_rule: {}"),
+        &lines(|name, host| format!("demo_{name}: {{serviceHost: {host}.example.com}}\n")),
+    );
+    let silent = ("security_group_rule", "", "ec2/SecurityGroupRule");
+    for (name, _, place) in hosts.into_iter().chain([silent]) {
+        let entry = entry(&project, name);
+        assert_eq!(
+            format!("{}/{}", entry["service"], entry["kind"]).replace('"', ""),
+            place
+        );
+    }
+}
+
+#[test]
+fn a_reference_names_the_thing_itself_in_the_form_that_the_field_takes() {
+    let project = drafted(
+        "demo_role: {name: required string}
+demo_schema: {name: required string}
+demo_grant: {role: required string, schema: optional string}
+demo_grant_role: {role: required string}
+demo_service_account: {name: computed string, email: computed string}
+demo_notebooks_location: {name: optional string}
+demo_queue_topic: {name: required string, arn: computed string}
+demo_queue_type: {name: required string}
+demo_queue_hook: {topic: required string, type: required string, location_id: optional string}
+demo_vm_disk: {id: computed string, name: required string, zone: required string}
+demo_vm_copy: {disk: required string, zone: required string, name: required string}
+demo_vm_job: {source_disk: optional string, service_account_email: optional string, billing_account: optional string}
+",
+        "demo_queue_hook: {fields: {topic: {example: 'arn:x'}}}
+demo_vm_disk: {idTemplate: 'zones/{{zone}}/disks/{{name}}'}
+demo_vm_copy: {idTemplate: 'zones/{{zone}}/disks/{{disk}}/copies/{{name}}'}
+",
+    );
+    assert_eq!(
+        references(&project, "grant"),
+        ["role > Role.name", "schema > Schema.name"]
+    );
+    assert_eq!(references(&project, "queue_hook"), ["topic > Topic.arn"]);
+    assert_eq!(references(&project, "vm_copy"), ["disk > Disk.name"]);
+    let job = [
+        "service_account_email > Account.email",
+        "source_disk > Disk.id",
+    ];
+    assert_eq!(references(&project, "vm_job"), job);
+}
+
+#[test]
+fn facts_that_are_not_the_schemas_are_refused_and_nothing_is_written() {
+    let project = Project::empty();
+    let mut schema = provider_schema("{demo_a: {}}");
+    schema["snapshot"] = json!({ "provider_version": "2.0.0" });
+    project.write("given.json", schema.to_string());
+    for (facts, fault) in [
+        (
+            r#"{"format": 1, "providerVersion": "1.0.0"}"#,
+            "of version 1.0.0",
+        ),
+        (
+            r#"{"format": 1, "source": "x/y/other"}"#,
+            "the facts are of x/y/other",
+        ),
+        (r#"{"format": 2}"#, "format 2"),
+        ("[", "not a facts file"),
+    ] {
+        project.write("facts.json", facts);
+        project.run(INIT).fails_with(&[fault]);
+        assert!(!project.path("mappings").exists());
+    }
+}
