@@ -4,6 +4,7 @@ mod admission;
 mod client;
 mod controller;
 mod diff_classes;
+mod differential;
 mod docs;
 mod install;
 mod probe;

@@ -116,16 +116,11 @@ fn v1beta1_becomes_v1_and_keeps_unknown_fields() {
 #[test]
 fn a_ca_bundle_without_a_certificate_is_kept_with_a_warning() {
     let certificate = "LS0tLS1CRUdJTiBDRVJU\nSUZJQ0FURS0tLS0t";
-    for (bundle, warns) in [
-        ("Cg==", true),
-        ("${CA}", true),
-        ("", false),
-        (certificate, false),
-    ] {
+    for (bundle, warns) in [("Cg==", true), ("", false), (certificate, false)] {
         let mut crd = fixture(0);
         crd["spec"]["conversion"] = json!({
             "strategy": "Webhook",
-            "webhook": { "clientConfig": { "url": "https://127.0.0.1", "caBundle": bundle } },
+            "webhook": { "clientConfig": { "url": "https://127.0.0.1", "caBundle": bundle }, "conversionReviewVersions": ["v1"] },
         });
         let project = Project::of_crd(&crd.to_string());
         let said = project.generate().ok().err;

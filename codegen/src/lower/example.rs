@@ -1,8 +1,9 @@
-//! The smallest manifest that a schema admits, and whether it admits a value. CEL is not evaluated.
+//! The smallest manifest that a schema admits. CEL is not evaluated.
 
 use serde_json::{Value, json};
 
-use super::pattern;
+use super::admission::refusal;
+use super::{formats, pattern};
 use crate::glue::JsonMap;
 use crate::glue::descriptor::Scope;
 use crate::model::KindNames;
@@ -143,7 +144,7 @@ fn text(schema: &Schema, nth: usize) -> String {
     let format = schema
         .get(Keyword::Format)
         .as_str()
-        .and_then(pattern::string_format);
+        .and_then(formats::string_format);
     let shortest = count(schema, Keyword::MinLength)
         .unwrap_or(0)
         .min(MAX_LENGTH);
@@ -202,102 +203,4 @@ fn number(schema: &Schema, nth: usize) -> Value {
     candidates
         .find(|value| value.is_number() && refusal(schema, value).is_none())
         .unwrap_or(json!(1))
-}
-
-/// Why the server would refuse a value, as the end of a sentence.
-pub fn refusal(schema: &Schema, value: &Value) -> Option<String> {
-    let has_type = match schema.json_type {
-        None => true,
-        Some(JsonType::String) => value.is_string(),
-        Some(JsonType::Boolean) => value.is_boolean(),
-        Some(JsonType::Integer) => value.is_i64(),
-        Some(JsonType::Number) => value.is_number(),
-        Some(JsonType::Array) => value.is_array(),
-        Some(JsonType::Object) => value.is_object(),
-    };
-    if !has_type {
-        return Some(format!("is not of the type {}", schema.type_label()));
-    }
-    if schema.has(Keyword::Enum) && !schema.list_of(Keyword::Enum).contains(value) {
-        return Some("is not in the `enum`".into());
-    }
-    let outside = |amount: f64, low: Keyword, high: Keyword| {
-        let beyond = |keyword: Keyword, exclusive: Keyword, side| {
-            let order = amount.partial_cmp(&schema.get(keyword).as_f64()?)?;
-            (order == side || order.is_eq() && schema.is(exclusive))
-                .then(|| format!("is outside the `{}`", keyword.as_str()))
-        };
-        beyond(low, Keyword::ExclusiveMinimum, std::cmp::Ordering::Less)
-            .or_else(|| beyond(high, Keyword::ExclusiveMaximum, std::cmp::Ordering::Greater))
-    };
-    match value {
-        Value::Null | Value::Bool(_) => None,
-        Value::Number(number) => {
-            let number = number.as_f64()?;
-            let step = schema
-                .get(Keyword::MultipleOf)
-                .as_f64()
-                .filter(|step| number % step != 0.0);
-            outside(number, Keyword::Minimum, Keyword::Maximum)
-                .or(step.map(|step| format!("is not a multiple of {step}")))
-        }
-        Value::String(text) => {
-            let format = schema
-                .get(Keyword::Format)
-                .as_str()
-                .and_then(pattern::string_format)
-                .map(|format| format.shape);
-            let unmatched = |(keyword, pattern): (&str, Option<&str>)| {
-                (!pattern::matches(pattern?, text))
-                    .then(|| format!("does not match the `{keyword}`"))
-            };
-            outside(
-                text.chars().count() as f64,
-                Keyword::MinLength,
-                Keyword::MaxLength,
-            )
-            .or_else(|| {
-                [
-                    ("pattern", schema.get(Keyword::Pattern).as_str()),
-                    ("format", format),
-                ]
-                .into_iter()
-                .find_map(unmatched)
-            })
-        }
-        Value::Array(items) => {
-            let is_set = schema.get(Keyword::ListType) == "set";
-            let repeats = is_set
-                && items
-                    .iter()
-                    .enumerate()
-                    .any(|(index, item)| items[..index].contains(item));
-            outside(items.len() as f64, Keyword::MinItems, Keyword::MaxItems)
-                .or(repeats.then(|| "repeats an item of a set".into()))
-                .or_else(|| {
-                    items
-                        .iter()
-                        .find_map(|item| refusal(schema.items.as_ref()?, item))
-                        .map(|why| format!("has an item that {why}"))
-                })
-        }
-        Value::Object(members) => {
-            let missing = schema
-                .list_of(Keyword::Required)
-                .iter()
-                .filter_map(Value::as_str)
-                .find(|name| !members.contains_key(*name));
-            missing.map(|name| format!("lacks `{name}`")).or_else(|| {
-                members.iter().find_map(|(name, member)| {
-                    match schema.property(name).or(schema.values.as_deref()) {
-                        Some(own) => {
-                            refusal(own, member).map(|why| format!("has a `{name}` that {why}"))
-                        }
-                        None => (!schema.keeps_unknown())
-                            .then(|| format!("has the unknown member `{name}`")),
-                    }
-                })
-            })
-        }
-    }
 }

@@ -1,8 +1,11 @@
 //! The second stage: typed inputs become the API model. Every decision is made here.
 
+mod admission;
 mod clashes;
 mod example;
+mod formats;
 pub mod imported;
+mod json_path;
 pub mod managed;
 mod package;
 pub mod pattern;
@@ -24,7 +27,7 @@ pub fn api(mut inputs: Mappings, report: &mut Report) -> Api {
         let crds = std::mem::take(&mut provider.crds);
         kinds.extend(
             report
-                .par_map(crds, |crd, report| imported::kind(provider, &crd, report))
+                .par_map(crds, |crd, report| imported::kind(provider, crd, report))
                 .into_iter()
                 .flatten(),
         );

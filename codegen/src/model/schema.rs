@@ -102,7 +102,55 @@ string_enum!(
     }
 );
 
+impl Keyword {
+    /// The keywords whose values are further schemas that a value is checked against.
+    pub const JUNCTORS: [Self; 4] = [Self::AllOf, Self::AnyOf, Self::OneOf, Self::Not];
+}
+
 impl Schema {
+    /// Reads a schema keyword for keyword, and lets `finish` add to each node, innermost first.
+    /// What is no keyword is passed over.
+    pub fn from_json(json: &Value, finish: fn(&mut Self)) -> Self {
+        let mut schema = Self::default();
+        for (key, value) in json.as_object().into_iter().flatten() {
+            let inner = || Some(Box::new(Self::from_json(value, finish)));
+            match (key.as_str(), value) {
+                (_, Value::Null) => {}
+                ("type", Value::String(name)) => schema.json_type = JsonType::parse(name),
+                ("description", Value::String(text)) => {
+                    schema.description = Some(text.as_str().into())
+                }
+                ("items", _) => schema.items = inner(),
+                ("additionalProperties", Value::Object(_)) => schema.values = inner(),
+                ("properties", Value::Object(members)) => {
+                    let property = |(name, json)| Self::from_json(json, finish).named(name);
+                    schema.properties = Self::object(members.iter().map(property)).properties;
+                }
+                _ => {
+                    if let Some(keyword) = Keyword::parse(key) {
+                        schema.set(keyword, value.clone());
+                    }
+                }
+            }
+        }
+        finish(&mut schema);
+        schema
+    }
+
+    /// The schemas in the value of a junctor. `not` has one.
+    pub fn branches_in(value: &Value) -> Vec<Self> {
+        let read = |branch| Self::from_json(branch, |_| {});
+        match value {
+            Value::Null => Vec::new(),
+            Value::Array(branches) => branches.iter().map(read).collect(),
+            _ => vec![read(value)],
+        }
+    }
+
+    pub fn branches(&self, junctor: Keyword) -> Vec<Self> {
+        Self::branches_in(self.get(junctor))
+    }
+
     pub fn of(json_type: JsonType) -> Self {
         Self {
             json_type: Some(json_type),
@@ -179,6 +227,37 @@ impl Schema {
 
     pub fn has(&self, keyword: Keyword) -> bool {
         !self.get(keyword).is_null()
+    }
+
+    /// Whether the server sees the keyword. To it, `false` and what is empty are mostly unset.
+    pub fn states(&self, keyword: Keyword) -> bool {
+        use Keyword::{AdditionalProperties, Default, ListType, MapType, PreserveUnknownFields};
+        match self.get(keyword) {
+            Value::Null => false,
+            _ if [
+                AdditionalProperties,
+                Default,
+                ListType,
+                MapType,
+                PreserveUnknownFields,
+            ]
+            .contains(&keyword) =>
+            {
+                true
+            }
+            Value::Bool(flag) => *flag,
+            Value::String(text) => !text.is_empty(),
+            Value::Array(items) => !items.is_empty(),
+            Value::Number(_) | Value::Object(_) => true,
+        }
+    }
+
+    /// The schemas of the properties, the items and the values.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
+        let properties = self.properties().iter().map(|property| &property.schema);
+        properties
+            .chain(self.items.as_deref())
+            .chain(self.values.as_deref())
     }
 
     pub fn is(&self, keyword: Keyword) -> bool {
@@ -264,8 +343,9 @@ impl Serialize for Schema {
         if let Some(values) = &self.values {
             map.serialize_entry("additionalProperties", values)?;
         }
-        if let Some(properties) = &self.properties {
-            map.serialize_entry("properties", &Properties(properties))?;
+        // The server drops `properties: {}`, so each `kubectl apply` would send it again.
+        if !self.properties().is_empty() {
+            map.serialize_entry("properties", &Properties(self.properties()))?;
         }
         map.end()
     }

@@ -99,7 +99,27 @@ pub fn is_label(name: &str) -> bool {
 
 /// A DNS subdomain with at least one dot, as a group must be.
 pub fn is_group(name: &str) -> bool {
-    name.contains('.') && name.len() <= 253 && name.split('.').all(is_dns_part)
+    name.contains('.') && is_subdomain(name)
+}
+
+pub fn is_subdomain(name: &str) -> bool {
+    name.len() <= 253 && name.split('.').all(is_dns_part)
+}
+
+/// The key of a label or an annotation, or a finalizer: a name after an optional DNS prefix.
+pub fn is_qualified_name(text: &str) -> bool {
+    let (prefix, name) = text.split_once('/').unwrap_or(("any", text));
+    is_subdomain(prefix) && !name.is_empty() && is_label_value(name)
+}
+
+pub fn is_label_value(text: &str) -> bool {
+    let is_inner = |c: char| "-_.".contains(c);
+    text.len() <= 63
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || is_inner(c))
+        && !text.starts_with(is_inner)
+        && !text.ends_with(is_inner)
 }
 
 /// A group that only the Kubernetes project may use without saying that it is unapproved.

@@ -35,6 +35,14 @@ impl Locator {
         &self.source.path
     }
 
+    pub fn name(&self) -> &str {
+        if self.name.is_empty() {
+            "without a name"
+        } else {
+            &self.name
+        }
+    }
+
     /// The line that names the CRD.
     pub fn span(&self) -> Span {
         let name = format!("name: {}", self.name);

@@ -1,37 +1,53 @@
 //! Existing CRDs. A v1 CRD keeps its meaning exactly; a v1beta1 CRD becomes v1.
+//!
+//! Whatever the API server would refuse is an error here, apart from what a CEL rule says.
 
+mod collections;
 mod conversion;
-mod parse;
+mod definition;
+mod faults;
+mod junctors;
+mod repair;
+mod shape;
 mod structural;
 mod upgrade;
 mod well_known;
 
-use serde_json::Value;
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
 
 use super::rust_types::{self, KindOrigin};
 use super::size::Size;
-use super::{check_group, check_label, example, service_id};
-use crate::diagnostics::{Diagnostic, Report, Severity};
+use super::{example, service_id};
+use crate::diagnostics::Report;
 use crate::glue::JsonMap;
 use crate::glue::descriptor::Scope;
 use crate::load::Provider;
-use crate::load::crd::{self, CrdDocument};
+use crate::load::crd::CrdDocument;
 use crate::model::crd::{API_VERSION, Crd, CrdVersion};
+use crate::model::schema::Schema;
 use crate::model::{Kind, KindNames};
+use faults::Faults;
 
 const OLD_API_VERSION: &str = "apiextensions.k8s.io/v1beta1";
 const OWN_METADATA: [&str; 4] = ["name", "labels", "annotations", "finalizers"];
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
-pub fn kind(provider: &Provider, document: &CrdDocument, report: &mut Report) -> Option<Kind> {
+/// The kind of a CRD that the server would install.
+pub fn kind(provider: &Provider, document: CrdDocument, report: &mut Report) -> Option<Kind> {
     let span = document.locator.span();
     let mut own = Report::default();
-    let read = crd(document, &mut own)
-        .and_then(|crd| Some((names(&crd, &mut Faults::new(document, &mut own))?, crd)));
+    let mut faults = Faults::new(&document.locator, &mut own);
+    let read = read(document.json, &mut faults).and_then(|crd| {
+        definition::check(&crd, &stated_names(&crd), &mut faults);
+        Some((scope(&crd, &mut faults)?, crd))
+    });
     let is_valid = !own.has_errors();
     report.absorb(own);
-    let ((names, scope), crd) = read.filter(|_| is_valid)?;
+    let (scope, crd) = read.filter(|_| is_valid)?;
 
+    let names = stated_names(&crd);
     let size = Size::of(&crd);
     size.advise(&names.kind, &span, report);
     if size.fraction_of_limit() > 1.0 {
@@ -39,7 +55,12 @@ pub fn kind(provider: &Provider, document: &CrdDocument, report: &mut Report) ->
             .error(&span, size.refusal(&names.kind))
             .help("remove its descriptions, or versions that are no longer stored");
     }
-    let mut served = Vec::from_iter(crd.spec.versions.iter().filter(|version| version.served));
+    let mut served: Vec<_> = crd
+        .spec
+        .versions
+        .iter()
+        .filter(|version| version.served)
+        .collect();
     served.sort_by_key(|version| !version.storage);
     let example = served
         .first()
@@ -62,18 +83,65 @@ pub fn kind(provider: &Provider, document: &CrdDocument, report: &mut Report) ->
     })
 }
 
-/// A document as a v1 CRD, without what a server added to it.
+/// A document as a v1 CRD, whether or not the server would install it.
 pub fn crd(document: &CrdDocument, report: &mut Report) -> Option<Crd> {
-    let json = &document.json;
-    let mut faults = Faults::new(document, report);
+    let mut own = Report::default();
+    let crd = read(
+        document.json.clone(),
+        &mut Faults::new(&document.locator, &mut own),
+    );
+    report.absorb(own);
+    crd
+}
+
+/// Reads a CRD as v1, without what a server added to it. The report must start with no errors.
+fn read(mut json: Value, faults: &mut Faults) -> Option<Crd> {
     let is_old = json["apiVersion"] == OLD_API_VERSION;
     if !is_old && json["apiVersion"] != API_VERSION {
-        faults.at("apiVersion", |faults| {
-            faults.error(format!("must be {API_VERSION} or {OLD_API_VERSION}"));
-        });
+        faults.error_at(
+            "apiVersion",
+            format!("must be {API_VERSION} or {OLD_API_VERSION}"),
+        );
         return None;
     }
-    let mut metadata = json["metadata"].as_object().cloned().unwrap_or_default();
+    let mut metadata = own_metadata(&json["metadata"]);
+    let mut spec = json["spec"].take();
+    // The server prints `preserveUnknownFields: true` for a CRD that was created as v1beta1.
+    if is_old || spec["preserveUnknownFields"] == true {
+        spec = upgrade::spec(&spec, &mut metadata, faults);
+    }
+    let mut json = json!({ "metadata": metadata });
+    json["spec"] = spec;
+    shape::conform(&mut json, faults);
+    if faults.report.has_errors() {
+        return None;
+    }
+
+    let versions: Vec<_> = list(&json["spec"]["versions"])
+        .iter()
+        .map(version)
+        .collect();
+    faults.at("spec", |faults| {
+        if versions.iter().filter(|version| version.storage).count() != 1 {
+            faults.error_at(
+                "versions",
+                "must have exactly one version with `storage: true`",
+            );
+        }
+        let mut seen = HashSet::new();
+        if !versions.iter().all(|version| seen.insert(&version.name)) {
+            faults.error_at("versions", "names a version twice");
+        }
+    });
+    Some(Crd::new(
+        json["metadata"].take(),
+        without(&json["spec"], &["versions"]),
+        versions,
+    ))
+}
+
+fn own_metadata(stored: &Value) -> JsonMap {
+    let mut metadata = stored.as_object().cloned().unwrap_or_default();
     metadata.retain(|key, value| OWN_METADATA.contains(&key.as_str()) && !value.is_null());
     if let Some(Value::Object(annotations)) = metadata.get_mut("annotations")
         && annotations.remove(LAST_APPLIED).is_some()
@@ -81,59 +149,35 @@ pub fn crd(document: &CrdDocument, report: &mut Report) -> Option<Crd> {
     {
         metadata.remove("annotations");
     }
-    // The server prints `preserveUnknownFields: true` for a CRD that was created as v1beta1.
-    let upgraded = (is_old || json["spec"]["preserveUnknownFields"] == true)
-        .then(|| upgrade::spec(&json["spec"], &mut metadata, &mut faults));
-    let spec = upgraded.as_ref().unwrap_or(&json["spec"]);
-
-    let versions = spec["versions"].as_array().map_or(&[][..], Vec::as_slice);
-    let versions = faults.at("spec", |faults| {
-        conversion::check(spec, faults);
-        faults.at("versions", |faults| {
-            let read = versions
-                .iter()
-                .enumerate()
-                .map(|(index, json)| faults.at(&index.to_string(), |faults| version(json, faults)));
-            let read: Vec<_> = read.collect();
-            if read.iter().filter(|version| version.storage).count() != 1 {
-                faults.error("must have exactly one version with `storage: true`");
-            }
-            if (1..read.len()).any(|index| {
-                read[..index]
-                    .iter()
-                    .any(|earlier| earlier.name == read[index].name)
-            }) {
-                faults.error("names a version twice");
-            }
-            read
-        })
-    });
-    Some(Crd::new(
-        metadata.into(),
-        without(spec, &["versions"]),
-        versions,
-    ))
+    metadata
 }
 
-fn version(json: &Value, faults: &mut Faults) -> CrdVersion {
-    let name = json["name"].as_str().unwrap_or_default();
-    faults.at("name", |faults| faults.label(name, "version"));
-    let schema = faults.at("schema", |faults| {
-        faults.at("openAPIV3Schema", |faults| {
-            let schema = parse::schema(&json["schema"]["openAPIV3Schema"], faults);
-            structural::check_root(&schema, faults);
-            schema
-        })
-    });
-    let flag = |key: &str| json[key] == true;
-    let settings = without(json, &["name", "served", "storage", "schema"]);
+fn version(json: &Value) -> CrdVersion {
+    let find_support_type =
+        |schema: &mut Schema| schema.support_type = well_known::support_type(schema);
     CrdVersion {
-        name: name.into(),
-        served: flag("served"),
-        storage: flag("storage"),
-        settings,
-        schema,
+        name: json["name"].as_str().unwrap_or_default().into(),
+        served: json["served"] == true,
+        storage: json["storage"] == true,
+        settings: without(json, &["name", "served", "storage", "schema"]),
+        schema: Schema::from_json(&json["schema"]["openAPIV3Schema"], find_support_type),
     }
+}
+
+fn scope(crd: &Crd, faults: &mut Faults) -> Option<Scope> {
+    let stated = crd.spec.settings.get("scope");
+    let scope = stated.and_then(|scope| serde_json::from_value(scope.clone()).ok());
+    if scope.is_none() {
+        faults.at("spec", |faults| {
+            faults.error_at("scope", "must be `Namespaced` or `Cluster`")
+        });
+    }
+    scope
+}
+
+/// The items of a list, and none of anything else.
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 fn without(object: &Value, keys: &[&str]) -> JsonMap {
@@ -167,102 +211,5 @@ pub fn stated_names(crd: &Crd) -> KindNames {
             .filter_map(|name| Some(name.as_str()?.into()))
             .collect(),
         kind,
-    }
-}
-
-fn names(crd: &Crd, faults: &mut Faults) -> Option<(KindNames, Scope)> {
-    let names = stated_names(crd);
-    if crd.metadata["name"] != names.crd_name() {
-        faults.at("metadata", |faults| {
-            faults.at("name", |faults| {
-                faults.error(format!(
-                    "must be `{}`: the plural and the group",
-                    names.crd_name()
-                ));
-            })
-        });
-    }
-    faults.at("spec", |faults| {
-        if !crate::names::is_group(&names.group) {
-            faults.at("group", |faults| {
-                check_group(&names.group, &faults.span(), faults.report)
-            });
-        }
-        faults.at("names", |faults| {
-            faults.at("kind", |faults| {
-                faults.label(&names.kind.to_lowercase(), "kind")
-            });
-            faults.at("plural", |faults| faults.label(&names.plural, "plural"));
-        });
-        let scope = crd
-            .spec
-            .settings
-            .get("scope")
-            .and_then(|scope| serde_json::from_value(scope.clone()).ok());
-        if scope.is_none() {
-            faults.at("scope", |faults| {
-                faults.error("must be `Namespaced` or `Cluster`");
-            });
-        }
-        Some((names.clone(), scope?))
-    })
-}
-
-/// Reports faults at a path in a CRD.
-struct Faults<'a> {
-    locator: &'a crd::Locator,
-    name: &'a str,
-    report: &'a mut Report,
-    /// The steps, each followed by a NUL; one buffer, because every schema node passes through.
-    path: String,
-}
-
-impl<'a> Faults<'a> {
-    fn new(document: &'a CrdDocument, report: &'a mut Report) -> Self {
-        let name = document.json["metadata"]["name"]
-            .as_str()
-            .unwrap_or("without a name");
-        Self {
-            locator: &document.locator,
-            name,
-            report,
-            path: String::new(),
-        }
-    }
-
-    fn at<T>(&mut self, step: &str, work: impl FnOnce(&mut Self) -> T) -> T {
-        let length = self.path.len();
-        self.path.push_str(step);
-        self.path.push('\0');
-        let result = work(self);
-        self.path.truncate(length);
-        result
-    }
-
-    fn steps(&self) -> Vec<&str> {
-        self.path.split_terminator('\0').collect()
-    }
-
-    fn span(&self) -> crate::diagnostics::Span {
-        self.locator.locate(&self.steps())
-    }
-
-    fn add(&mut self, severity: Severity, rest: &str) -> &mut Diagnostic {
-        let message = format!(
-            "in the CRD {}, `{}` {rest}",
-            self.name,
-            self.steps().join(".")
-        );
-        self.report.add(severity, Some(&self.span()), message)
-    }
-
-    fn error(&mut self, rest: impl AsRef<str>) -> &mut Diagnostic {
-        self.add(Severity::Error, rest.as_ref())
-    }
-
-    fn label(&mut self, name: &str, what: &str) {
-        if !crate::names::is_label(name) {
-            check_label(name, what, &self.span(), self.report);
-        }
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::tree::FieldNode;
 use crate::diagnostics::{Report, Span, Spanned};
 use crate::load::overrides::FieldOverride;
-use crate::lower::{example, pattern};
+use crate::lower::{admission, formats, pattern};
 use crate::model::schema::{JsonType, Keyword, Schema};
 
 const TEXT: &[JsonType] = &[JsonType::String];
@@ -72,7 +72,7 @@ pub fn apply(node: &FieldNode, schema: &mut Schema, report: &mut Report) {
                 pattern::refusal(text).map(|why| format!("the pattern is not RE2: {why}"))
             }
             (Keyword::Format, Some(format)) => {
-                let known = pattern::formats_of(target.json_type);
+                let known = formats::formats_of(target.json_type);
                 (!known.contains(&format)).then(|| {
                     format!(
                         "the formats of a {} are: {}",
@@ -89,7 +89,7 @@ pub fn apply(node: &FieldNode, schema: &mut Schema, report: &mut Report) {
             (Keyword::Enum, _) => match value.as_array().map(Vec::as_slice) {
                 None | Some([]) => Some("no value would be allowed".into()),
                 Some(values) => values.iter().find_map(|value| {
-                    Some(format!("{value} {}", example::refusal(target, value)?))
+                    Some(format!("{value} {}", admission::refusal(target, value)?))
                 }),
             },
             _ => None,
@@ -114,7 +114,7 @@ pub fn apply(node: &FieldNode, schema: &mut Schema, report: &mut Report) {
             None if node.reference.is_some() => {
                 Some("would keep its reference from ever being resolved".into())
             }
-            None => example::refusal(schema, default),
+            None => admission::refusal(schema, default),
         };
         match fault {
             Some(fault) => {
