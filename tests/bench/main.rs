@@ -4,13 +4,14 @@
 //! cargo run --release -p e2e --example bench -- MAPPINGS [SECTION]...
 //! ```
 //!
-//! The sections are `generate`, `commands`, `scale`, `probe`, `support`, `compile` and `cold`; the default
-//! is all. `KOPIUM` names the peer's binary, `SERVICE` the crate to compile (default: the largest),
+//! The sections are `generate`, `commands`, `scale`, `growth`, `probe`, `support`, `compile` and `cold`; the
+//! default is all. `KOPIUM` names the peer's binary, `SERVICE` the crate to compile (default: the largest),
 //! and `RUNS` how many runs a median is taken over.
 
 mod commands;
 mod compile;
 mod generate;
+mod growth;
 mod measure;
 mod probe;
 mod scale;
@@ -59,11 +60,12 @@ impl Bench {
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 7] = [
+const SECTIONS: [Section; 8] = [
     ("generate", generate::run),
     ("commands", commands::run),
     ("scale", scale::run),
     ("probe", probe::run),
+    ("growth", growth::run),
     ("support", support::run),
     ("compile", compile::run),
     ("cold", compile::cold),

@@ -9,6 +9,8 @@ use wait4::Wait4;
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,
+    /// User and system time, which other work on the machine hardly changes.
+    pub cpu_seconds: f64,
     /// Of the largest process.
     pub megabytes: f64,
 }
@@ -35,9 +37,14 @@ pub fn cost_ending_in(statuses: &[i32], command: &Command) -> Cost {
             .get_envs()
             .filter_map(|(name, value)| Some((name, value?))),
     );
-    let (status, seconds, megabytes) = serde_json::from_str(&e2e::succeed(&mut helper).0).unwrap();
+    let (status, seconds, cpu_seconds, megabytes) =
+        serde_json::from_str(&e2e::succeed(&mut helper).0).unwrap();
     assert!(statuses.contains(&status), "{command:?} failed");
-    Cost { seconds, megabytes }
+    Cost {
+        seconds,
+        cpu_seconds,
+        megabytes,
+    }
 }
 
 pub fn cost(command: &Command) -> Cost {
@@ -55,9 +62,10 @@ pub fn run_as_helper(mut args: impl Iterator<Item = String>) {
         .wait4()
         .unwrap();
     println!(
-        "[{}, {}, {}]",
+        "[{}, {}, {}, {}]",
         usage.status.code().unwrap_or(-1),
         start.elapsed().as_secs_f64(),
+        (usage.rusage.utime + usage.rusage.stime).as_secs_f64(),
         usage.rusage.maxrss as f64 / 1e6
     );
 }
@@ -74,6 +82,7 @@ pub fn medians<const N: usize>(jobs: [&dyn Fn() -> Cost; N]) -> [Cost; N] {
         };
         Cost {
             seconds: median(|cost| cost.seconds),
+            cpu_seconds: median(|cost| cost.cpu_seconds),
             megabytes: median(|cost| cost.megabytes),
         }
     })

@@ -6,7 +6,7 @@ use crate::Bench;
 use crate::generate::fresh;
 use crate::measure::{Cost, cost_ending_in, medians, row};
 
-const MAX_GROWTH: f64 = 12.0;
+pub const MAX_GROWTH: f64 = 12.0;
 
 fn provider([kinds, fields, references]: [usize; 3]) -> Project {
     let attributes = Vec::from_iter((0..fields).map(|field| {

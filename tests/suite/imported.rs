@@ -209,3 +209,119 @@ fn a_mapping_can_refer_to_an_imported_kind() {
         "did you mean `status.address`?",
     ]);
 }
+
+#[test]
+fn what_the_server_would_refuse_is_an_error() {
+    let in_schema = [
+        (
+            "{type: integer, default: '3'}",
+            "default` is not of the type integer",
+        ),
+        (
+            "{type: string, enum: [a], default: b}",
+            "default` is not in the `enum`",
+        ),
+        (
+            "{type: object, default: {a: 1}}",
+            "has the unknown member `a`",
+        ),
+        ("{type: string, required: true}", "required` must be a list"),
+        (
+            "{type: string, pattern: '^(?!kube-)'}",
+            "pattern` is not RE2",
+        ),
+        (
+            "{type: array, x-kubernetes-list-type: set, items: {type: object}}",
+            "the items of a set",
+        ),
+        (
+            "{type: array, x-kubernetes-list-type: map, items: {type: object}}",
+            "a map list needs",
+        ),
+        (
+            "{type: string, anyOf: [{x-kubernetes-validations: [{rule: 'true'}]}]}",
+            "not allowed inside it",
+        ),
+        (
+            "{type: string}\n          metadata: {type: object, description: a}",
+            "specifies `description`",
+        ),
+        (
+            "{type: string}\n        additionalProperties: true",
+            "not allowed at the root",
+        ),
+    ];
+    for (schema, expected) in in_schema {
+        Project::of_crd(&with_spec(schema))
+            .generate()
+            .fails_with(&[expected]);
+    }
+    let column = |path: &str| {
+        format!(
+            "storage: true\n    additionalPrinterColumns: [{{name: A, type: date, jsonPath: '{path}'}}]"
+        )
+    };
+    let around_it = [
+        (
+            "example.org}",
+            "example.org, labels: {app: '{{ .Chart.Name }}'}}",
+            "`helm template",
+        ),
+        (
+            "example.org",
+            "k8s.io",
+            "must have `api-approved.kubernetes.io`",
+        ),
+        (
+            "plural: as",
+            "plural: as, shortNames: [A]",
+            "not a valid short name",
+        ),
+        ("storage: true", &column("spec.a"), "must start with a dot"),
+        (
+            "storage: true",
+            &column(".spec.a[0"),
+            "`[` that is not closed",
+        ),
+        (
+            "scope: Cluster",
+            "scope: Cluster\n  conversion: {strategy: Webhook}",
+            "either a `url` or a `service`",
+        ),
+    ];
+    for (from, to, expected) in around_it {
+        Project::of_crd(&with_spec("{type: string}").replace(from, to))
+            .generate()
+            .fails_with(&[expected]);
+    }
+}
+
+#[test]
+fn the_upgrade_leaves_nothing_that_the_server_would_refuse() {
+    let mut old = fixture(2);
+    old["spec"]["subresources"].take();
+    old["spec"]["validation"]["openAPIV3Schema"] = yaml(
+        "{properties: {apiVersion: {description: a}, kind: {}, list: {type: array}},
+          anyOf: [{properties: {metadata: {required: [name]}}}], allOf: [{properties: {list: {items: {properties: {a: {minimum: 1}}}}}}]}",
+    );
+    let project = Project::of_crd(&old.to_string());
+    assert_contains(&project.generate().ok().err, &["loses its `anyOf`"]);
+    let crd = project.crd("relics");
+    assert_eq!(schema_at(&crd, "kind"), &json!({ "type": "string" }));
+    assert_eq!(schema_at(&crd, "apiVersion")["type"], "string");
+    assert_eq!(schema_at(&crd, "list.a"), &json!({ PRESERVE: true }));
+}
+
+#[test]
+fn an_object_with_no_fields_has_no_empty_properties() {
+    let project = Project::thing("empty: {_: list}", "").generated();
+    assert!(
+        !project
+            .output("crds", "_things.yaml")
+            .contains("properties: {}")
+    );
+    assert_eq!(
+        schema_at(&project.crd("things"), "spec.forProvider.empty")["items"]["type"],
+        "object"
+    );
+}

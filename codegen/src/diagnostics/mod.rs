@@ -4,12 +4,15 @@
 
 mod render;
 mod source;
+mod suggest;
 
 use std::fmt;
 
 use crate::text::yaml::scalar;
 pub use render::{MessageFormat, render, render_plain, snippet};
 pub use source::{Quoting, Source, Span, Spanned};
+use suggest::Effort;
+pub use suggest::closest;
 
 /// Whether a diagnostic stops the run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -29,6 +32,9 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// Whether the quoted line goes on after the span.
     shows_values: bool,
+    /// The name that was likely meant. [`Report::finish`] makes it the help.
+    suggestion: Option<String>,
+    effort: Effort,
     /// The overrides that cure the fault, which `init` writes itself.
     pub fixes: Vec<Fix>,
 }
@@ -87,10 +93,10 @@ impl Diagnostic {
         wrong: &str,
         candidates: impl IntoIterator<Item = S>,
     ) -> &mut Self {
-        match closest(wrong, candidates) {
-            Some(candidate) => self.help(format!("did you mean `{}`?", candidate.as_ref())),
-            None => self,
+        if let Some(candidate) = self.effort.closest(wrong, candidates) {
+            self.suggestion = Some(candidate.as_ref().into());
         }
+        self
     }
 
     pub fn fix(&mut self, fixes: Vec<Fix>) -> &mut Self {
@@ -101,28 +107,11 @@ impl Diagnostic {
     }
 }
 
-/// The candidate that `wrong` is most likely a slip for.
-pub fn closest<S: AsRef<str>>(wrong: &str, candidates: impl IntoIterator<Item = S>) -> Option<S> {
-    const MAX_SLIPS: usize = 4;
-    let wrong = wrong.to_lowercase();
-    let allowed = (wrong.len() / 3).clamp(1, MAX_SLIPS);
-    let scored = candidates
-        .into_iter()
-        .filter(|candidate| candidate.as_ref().len().abs_diff(wrong.len()) <= allowed);
-    let scored = scored.map(|candidate| {
-        (
-            strsim::osa_distance(&wrong, &candidate.as_ref().to_lowercase()),
-            candidate,
-        )
-    });
-    scored
-        .filter(|(distance, _)| *distance <= allowed)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, best)| best)
-}
-
 #[derive(Clone, Debug, Default)]
-pub struct Report(Vec<Diagnostic>);
+pub struct Report {
+    diagnostics: Vec<Diagnostic>,
+    effort: Effort,
+}
 
 impl Report {
     pub fn error(&mut self, span: &Span, message: impl Into<String>) -> &mut Diagnostic {
@@ -145,23 +134,25 @@ impl Report {
         message: impl Into<String>,
     ) -> &mut Diagnostic {
         let (message, span) = (message.into(), span.cloned());
-        self.0.push_mut(Diagnostic {
+        self.diagnostics.push_mut(Diagnostic {
             severity,
             message,
             span,
             related: None,
             help: None,
             shows_values: true,
+            suggestion: None,
+            effort: self.effort.clone(),
             fixes: Vec::new(),
         })
     }
 
     pub fn absorb(&mut self, other: Self) {
-        self.0.extend(other.0);
+        self.diagnostics.extend(other.diagnostics);
     }
 
     pub fn has_errors(&self) -> bool {
-        self.0
+        self.diagnostics
             .iter()
             .any(|diagnostic| diagnostic.severity == Severity::Error)
     }
@@ -178,7 +169,10 @@ impl Report {
     {
         use rayon::prelude::*;
         let run = |item| {
-            let mut report = Self::default();
+            let mut report = Self {
+                diagnostics: Vec::new(),
+                effort: self.effort.clone(),
+            };
             (work(item, &mut report), report)
         };
         let (results, reports): (Vec<T>, Vec<Self>) =
@@ -187,7 +181,7 @@ impl Report {
         results
     }
 
-    /// Warnings first, so that errors end up in view; then by place, each once.
+    /// The diagnostics, ready to print. Warnings come first, so that errors end up in view; then by place, each once.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         fn key(d: &Diagnostic) -> impl Ord {
             (
@@ -198,8 +192,18 @@ impl Report {
                 &d.message,
             )
         }
-        self.0.sort_by(|a, b| key(a).cmp(&key(b)));
-        self.0.dedup_by(|a, b| key(a) == key(b));
-        self.0
+        self.diagnostics.sort_by(|a, b| key(a).cmp(&key(b)));
+        self.diagnostics.dedup_by(|a, b| key(a) == key(b));
+        // Once the effort is spent, which slips got a suggestion depends on the threads, so none does.
+        for diagnostic in self
+            .diagnostics
+            .iter_mut()
+            .filter(|own| !own.effort.is_spent())
+        {
+            if let Some(name) = diagnostic.suggestion.take() {
+                diagnostic.help(format!("did you mean `{name}`?"));
+            }
+        }
+        self.diagnostics
     }
 }

@@ -11,6 +11,7 @@ pub struct Source {
     pub text: String,
     pub quoting: Quoting,
     line_starts: OnceLock<Vec<usize>>,
+    is_ascii: OnceLock<bool>,
 }
 
 /// Whether diagnostics may show a file's lines.
@@ -28,6 +29,7 @@ impl Source {
             text,
             quoting,
             line_starts: OnceLock::new(),
+            is_ascii: OnceLock::new(),
         })
     }
 
@@ -74,16 +76,25 @@ impl Span {
     }
 
     pub fn column(&self) -> usize {
-        self.source.text[self.line_range().start..self.range.start]
-            .chars()
-            .count()
-            + 1
+        let before = self.line_range().start..self.range.start;
+        // A minified file is one long line, and counting it for each fault would be quadratic.
+        if *self
+            .source
+            .is_ascii
+            .get_or_init(|| self.source.text.is_ascii())
+        {
+            before.len() + 1
+        } else {
+            self.source.text[before].chars().count() + 1
+        }
     }
 
     /// The bytes of the first line, without its line break.
     pub(super) fn line_range(&self) -> Range<usize> {
-        let start = self.source.line_starts()[self.line() - 1];
-        start..start + self.source.text[start..].lines().next().map_or(0, str::len)
+        let (starts, line) = (self.source.line_starts(), self.line());
+        let (start, end) = (starts[line - 1], starts.get(line).copied());
+        let text = &self.source.text[start..end.unwrap_or(self.source.text.len())];
+        start..start + text.trim_end_matches(['\n', '\r']).len()
     }
 }
 

@@ -15,6 +15,8 @@ use crate::diagnostics::{Quoting, Report, Source, Span, Spanned};
 pub const MAX_DEPTH: usize = 128;
 /// Values in one file, counting each alias as what it stands for.
 pub const MAX_NODES: usize = 4_000_000;
+/// A map with more entries gets an index, since each fault in it looks up its place.
+const MAX_SCANNED_ENTRIES: usize = 64;
 const MAX_REPLAYED_EVENTS: usize = 500_000;
 
 /// How bare words are read.
@@ -30,6 +32,8 @@ pub enum Dialect {
 pub struct Node {
     pub span: Span,
     pub value: Yaml<Spanned<String>, Node>,
+    /// For a large map, the positions of its entries in the order of their keys.
+    pub by_key: Vec<usize>,
 }
 
 impl PartialEq for Node {
@@ -144,7 +148,15 @@ impl Node {
                 Yaml::Map(without_repeats(entries, report))
             }
         };
+        let mut by_key = Vec::new();
+        if let Yaml::Map(entries) = &value
+            && entries.len() > MAX_SCANNED_ENTRIES
+        {
+            by_key.extend(0..entries.len());
+            by_key.sort_by_key(|index| entries[*index].0.as_str());
+        }
         Self {
+            by_key,
             span: own_span,
             value,
         }
@@ -155,6 +167,12 @@ impl Node {
         let Yaml::Map(entries) = &self.value else {
             return None;
         };
+        if let Ok(found) = self
+            .by_key
+            .binary_search_by_key(&key, |index| &entries[*index].0)
+        {
+            return entries.get(self.by_key[found]);
+        }
         let exact = entries.iter().find(|(own, _)| own.value == key);
         exact.or_else(|| {
             entries

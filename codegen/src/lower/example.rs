@@ -84,25 +84,21 @@ impl Sampler {
     }
 
     fn object(&mut self, schema: &Schema, nth: usize) -> JsonMap {
-        let branches =
-            [Keyword::OneOf, Keyword::AnyOf].map(|keyword| schema.list_of(keyword).first());
-        let branches = Vec::from_iter(
-            branches
-                .into_iter()
-                .flatten()
-                .chain(schema.list_of(Keyword::AllOf)),
-        );
-        let in_branch = |name: &str| {
-            branches.iter().any(|branch| {
-                branch["required"]
-                    .as_array()
-                    .is_some_and(|names| names.iter().any(|n| n == name))
-            })
-        };
+        let mut required = schema.required_names();
+        let [one_of, any_of] =
+            [Keyword::OneOf, Keyword::AnyOf].map(|own| schema.list_of(own).first());
+        for branch in one_of
+            .into_iter()
+            .chain(any_of)
+            .chain(schema.list_of(Keyword::AllOf))
+        {
+            let names = branch["required"].as_array().into_iter().flatten();
+            required.extend(names.filter_map(Value::as_str));
+        }
         let (needed, others): (Vec<_>, Vec<_>) = schema
             .properties()
             .iter()
-            .partition(|p| p.needed || schema.requires(&p.name) || in_branch(&p.name));
+            .partition(|p| p.needed || required.contains(p.name.as_str()));
         let least = count(schema, Keyword::MinProperties)
             .unwrap_or(0)
             .min(MAX_COUNT)

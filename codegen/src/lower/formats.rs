@@ -95,7 +95,7 @@ const STRING_FORMATS: [StringFormat; 25] = [
     StringFormat::new("password", "example", ""),
     StringFormat::new("rgbcolor", "rgb(0,0,0)", RGB),
     StringFormat::new("ssn", "000-00-0000", r"^\d{3}[- ]\d\d[- ]\d{4}$"),
-    StringFormat::new("uri", "https://example.org", URI),
+    StringFormat::new("uri", "https://example.org", URI).and(has_sound_host),
     StringFormat::new("uuid", "00000000-0000-4000-8000-000000000000", UUID),
     StringFormat::new("uuid3", "00000000-0000-3000-8000-000000000000", UUID3),
     StringFormat::new("uuid4", "00000000-0000-4000-8000-000000000000", UUID4),
@@ -146,6 +146,15 @@ fn digits(text: &str, radix: u32) -> Vec<u32> {
 
 fn has_short_labels(name: &str) -> bool {
     name.len() <= 255 && name.split('.').all(|label| label.len() <= 63)
+}
+
+/// Whether a URI's host, if it is in brackets, is an IPv6 address.
+fn has_sound_host(uri: &str) -> bool {
+    let authority = uri
+        .split_once("://")
+        .and_then(|(_, rest)| rest.split(['/', '?']).next());
+    let bracketed = authority.and_then(|own| own.split(['[', ']']).nth(1));
+    bracketed.is_none_or(|host| host.parse::<Ipv6Addr>().is_ok())
 }
 
 /// The length of an IP address. The server lets the parts of an IPv4 address start with zeros.

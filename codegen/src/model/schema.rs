@@ -1,5 +1,6 @@
 //! A structural OpenAPI schema. Both the CRD and the Rust types are made from it.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -285,6 +286,13 @@ impl Schema {
         let properties = Arc::make_mut(self.properties.as_mut()?);
         let index = properties.binary_search_by(|property| property.name.as_str().cmp(name));
         Some(&mut properties[index.ok()?].schema)
+    }
+
+    pub fn required_names(&self) -> HashSet<&str> {
+        self.list_of(Keyword::Required)
+            .iter()
+            .filter_map(Value::as_str)
+            .collect()
     }
 
     pub fn requires(&self, name: &str) -> bool {

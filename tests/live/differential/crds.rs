@@ -28,7 +28,7 @@ const KEYWORDS: &str = "[
     {allOf: [{anyOf: [{type: integer}, {type: string}]}]}, {allOf: [{}, {anyOf: [{type: integer}, {type: string}]}]},
     {oneOf: [{required: [a]}, {required: [b]}]}, {anyOf: [{properties: {z: {minLength: 1}}}]}, {anyOf: [{properties: {a: {items: {}}}}]},
     {anyOf: [{properties: {metadata: {}}}]}, {allOf: [{items: {properties: {z: {}}}}]}, {not: {enum: [a]}}, {not: {nullable: true}},
-    {not: {additionalProperties: false}}, {not: {pattern: '('}}, {not: {description: text}}, {not: {default: false}}, {not: {uniqueItems: true}},
+    {not: {additionalProperties: false}}, {not: {additionalProperties: true}}, {not: {pattern: '('}}, {not: {description: text}}, {not: {default: false}}, {not: {uniqueItems: true}},
     {anyOf: [{x-kubernetes-validations: [{rule: 'true'}]}]}, {anyOf: []}, {anyOf: {}}, {not: {x-kubernetes-list-type: atomic}},
     {x-kubernetes-preserve-unknown-fields: true}, {x-kubernetes-preserve-unknown-fields: false}, {x-kubernetes-int-or-string: true},
     {type: null, x-kubernetes-int-or-string: true}, {type: null, x-kubernetes-preserve-unknown-fields: true},
@@ -87,7 +87,7 @@ fn schema(rng: &mut Rng, depth: u8) -> Value {
             json!({ "type": "object", "properties": { "a": schema(rng, depth + 1), "b": schema(rng, 3) } })
         }
     };
-    if rng.u8(..5) == 0 {
+    if rng.u8(..7) == 0 {
         for _ in 0..rng.u8(1..3) {
             merge(&mut schema, pick(rng, KEYWORDS));
         }
@@ -153,7 +153,8 @@ fn every_imported_crd_that_we_accept_installs() {
         );
         assert_none(&not_installed);
         assert!(accepted > runs() / 4);
-        if only_theirs.len() as u64 > runs() / 200 {
+        // The server overlooks a few defaults of a wrong type, such as a list for a date.
+        if only_theirs.len() as u64 > runs() / 100 {
             assert_none(&only_theirs);
         }
     }

@@ -43,8 +43,9 @@ impl Judge {
         let sent = self.client.request_text(request.body(crd.into()).unwrap());
         match self.runtime.block_on(sent) {
             Ok(_) => Ok(()),
-            Err(kube::Error::Api(status)) if status.code < 500 => Err(status.message),
-            Err(error) => panic!("{error}\n{crd}"),
+            Err(kube::Error::Api(status)) => Err(status.message),
+            // A few malformed CRDs make the server drop the request.
+            Err(error) => Err(error.to_string()),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The module of one version of a kind.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
@@ -22,15 +24,22 @@ pub fn kind_module(kind: &Kind, version: &Version) -> Emitted<String> {
         kind,
         version,
         module: &version.types,
+        names: type_names(&version.types),
         path: vec![Ident::module(&version.name), kind.names.rust_module()],
     };
     print(std::iter::once(quote!(#![doc = #summary])).chain(root.pieces()))
+}
+
+fn type_names(module: &Module) -> HashSet<&str> {
+    module.items.iter().map(|item| item.name.bare()).collect()
 }
 
 struct Printer<'a> {
     kind: &'a Kind,
     version: &'a Version,
     module: &'a Module,
+    /// The names of the module's types.
+    names: HashSet<&'a str>,
     /// The module's path from the crate's root.
     path: Vec<Ident>,
 }
@@ -51,6 +60,7 @@ impl Printer<'_> {
             Content::Own(module) => {
                 let inner = Printer {
                     module,
+                    names: type_names(module),
                     path: [&self.path[..], std::slice::from_ref(name)].concat(),
                     ..*self
                 };
@@ -200,11 +210,7 @@ impl Printer<'_> {
 
     /// A type of the prelude, by its full path where a generated type has taken its name.
     fn std_type(&self, name: &str, module: &str) -> TokenStream {
-        let is_taken = self
-            .module
-            .items
-            .iter()
-            .any(|item| item.name.bare() == name);
+        let is_taken = self.names.contains(name);
         let module = is_taken.then(|| Ident::module(module)).into_iter();
         let name = proc_macro2::Ident::new(name, Span::call_site());
         quote!(#(::std::#module::)* #name)

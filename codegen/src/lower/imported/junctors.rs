@@ -46,11 +46,13 @@ fn branch_fault(branch: &Schema) -> Option<String> {
                 .as_deref()
                 .is_some_and(|text| !text.is_empty()),
         ),
-        ("additionalProperties", branch.values.is_some()),
+        (
+            "additionalProperties",
+            branch.values.is_some() || branch.is(AdditionalProperties),
+        ),
         ("metadata", branch.property("metadata").is_some()),
     ];
     let keywords = [
-        AdditionalProperties,
         Default,
         EmbeddedResource,
         IntOrString,

@@ -51,6 +51,11 @@ pub fn check_root(schema: &Schema, faults: &mut Faults) {
         }
     });
     junctors::check_declared(schema, faults);
+    // The root's own default is a whole object.
+    check_defaults(
+        &schema.clone().with(Keyword::EmbeddedResource, true),
+        faults,
+    );
     check(schema, faults);
 }
 
@@ -164,11 +169,6 @@ fn check(schema: &Schema, faults: &mut Faults) {
     {
         faults.error_at("pattern", format!("is not RE2: {why}"));
     }
-    if schema.has(Keyword::Default)
-        && let Some(why) = admission::refusal(schema, schema.get(Keyword::Default))
-    {
-        faults.error_at("default", why);
-    }
     for (index, rule) in schema.list_of(Keyword::Validations).iter().enumerate() {
         if let Some(fault) = rule_fault(rule, schema) {
             faults.at(Keyword::Validations.as_str(), |faults| {
@@ -187,6 +187,25 @@ fn check(schema: &Schema, faults: &mut Faults) {
     faults.at("properties", |faults| {
         for property in schema.properties() {
             faults.at(&property.name, |faults| check(&property.schema, faults));
+        }
+    });
+}
+
+/// Checks each default, apart from those inside a map's values, where the server does not look.
+fn check_defaults(schema: &Schema, faults: &mut Faults) {
+    if schema.has(Keyword::Default)
+        && let Some(why) = admission::refusal(schema, schema.get(Keyword::Default))
+    {
+        faults.error_at("default", why);
+    }
+    if let Some(items) = &schema.items {
+        faults.at("items", |faults| check_defaults(items, faults));
+    }
+    faults.at("properties", |faults| {
+        for property in schema.properties() {
+            faults.at(&property.name, |faults| {
+                check_defaults(&property.schema, faults)
+            });
         }
     });
 }
@@ -235,6 +254,8 @@ fn rule_fault(rule: &Value, schema: &Schema) -> Option<String> {
         "has a message that is blank, or longer than one line".into()
     } else if has_lines("rule") && text("message").is_empty() {
         "needs a `message`, because its rule has several lines".into()
+    } else if rule["optionalOldSelf"].is_boolean() && !text("rule").contains("oldSelf") {
+        "has `optionalOldSelf`, but its rule does not use `oldSelf`".into()
     } else if rule["reason"].is_string() && !REASONS.contains(&text("reason")) {
         format!("must have one of the reasons {}", REASONS.join(", "))
     } else if !text("fieldPath").is_empty() && at_field_path(schema, text("fieldPath")).is_none() {

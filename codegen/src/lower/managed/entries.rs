@@ -356,6 +356,7 @@ fn with_keys<T: Decode>(keys: &[(&str, &str)], span: &Span) -> Option<T> {
         (
             Spanned::new(key.to_string(), span),
             Node {
+                by_key: Vec::new(),
                 span: span.clone(),
                 value: Yaml::Text(text.to_string()),
             },
@@ -363,6 +364,7 @@ fn with_keys<T: Decode>(keys: &[(&str, &str)], span: &Span) -> Option<T> {
     };
     T::decode(
         &Node {
+            by_key: Vec::new(),
             span: span.clone(),
             value: Yaml::Map(keys.iter().map(entry).collect()),
         },

@@ -104,6 +104,7 @@ impl TypeBuilder {
             description: None,
             body: Body::List,
         };
+        self.tree.names.insert(list.name.clone());
         self.tree.items.extend([(list.clone(), None), (list, None)]);
         let properties = Vec::from_iter(
             schema
@@ -167,12 +168,15 @@ impl TypeBuilder {
         let types: HashMap<_, _> =
             std::iter::zip(&defining, distinct(&defining, Ident::upper_camel)).collect();
         // The three structs stay all-optional, so that `Default` never invents a value.
-        let may_require = !is_view;
+        let required = if is_view {
+            HashSet::new()
+        } else {
+            schema.required_names()
+        };
         let (members, shapes) = std::iter::zip(properties, fields)
             .map(|(property, field)| {
                 // A condition stays optional, so that its parent's `Default` does not invent one.
-                let is_required = may_require
-                    && schema.requires(&property.name)
+                let is_required = required.contains(property.name.as_str())
                     && !property.schema.has(Keyword::Default)
                     && property.schema.support_type != Some(SupportType::MetaCondition);
                 self.member(
@@ -325,15 +329,15 @@ impl TypeBuilder {
         } else {
             Body::Alias(path.clone())
         };
-        let items = &mut self.tree.at(&site.module).items;
+        let module = self.tree.at(&site.module);
         // The two input structs share a field's enum.
-        if items.iter().all(|(item, _)| item.name != site.name) {
+        if module.names.insert(site.name.clone()) {
             let description = property
                 .schema
                 .description
                 .clone()
                 .or_else(|| schema.description.clone());
-            items.insert(
+            module.items.insert(
                 position,
                 (
                     Item {

@@ -1,6 +1,6 @@
 //! A kind's modules while they are filled, and the folding of those that repeat.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::model::rust::{Body, Child, Content, Item, Module};
 use crate::names::Ident;
@@ -9,6 +9,8 @@ use crate::names::Ident;
 #[derive(Default)]
 pub struct ModuleTree {
     pub items: Vec<(Item, Option<usize>)>,
+    /// The names of the items.
+    pub names: HashSet<Ident>,
     children: BTreeMap<Ident, (String, ModuleTree)>,
 }
 
