@@ -37,14 +37,14 @@ impl StringFormat {
 
 const BASE64: &str = "^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{4})$";
 const CARD: &str = r"^(4\d{12}(\d{3})?|5[1-5]\d{14}|6(011|5\d\d)\d{12}|3[47]\d{13}|3(0[0-5]|[68]\d)\d{11}|(2131|1800|35\d{3})\d{11})$";
-const DURATION: &str = r"(?i)^[+-]?0$|\d\.?\s*(ns|us|µs|ms|s|m|h|hr|d|w|wk|(nano|micro|milli|sec|min|hour|day|week)[a-z]*)([^a-zµ]|$)";
+const DURATION: &str = r"(?i)^[+-]?0$|\d\s*(ns|us|µs|ms|s|m|h|hr|d|w|wk|(nano|micro|milli|sec|min|hour|day|week)[a-z]*)([^a-zµ]|$)";
 const EMAIL: &str = concat!(
     r#"^ *([^\x00- "(),.:;<>@\[\\\]\x7f]+\.)*[^\x00- "(),.:;<>@\[\\\]\x7f]+"#,
     r#"@([^\x00- "(),.:;<>@\[\\\]\x7f]+\.)*[^\x00- "(),.:;<>@\[\\\]\x7f]+ *$"#,
 );
 /// A name with no dot may have a hyphen only in second place.
 const HOSTNAME: &str = concat!(
-    r"^[0-9\pS\pL](-?[0-9\pS\pL]{0,62}",
+    r"^([0-9\pS\pL]-?[0-9\pS\pL]{0,62}",
     r"|([0-9\pS\pL]([-0-9\pS\pL]{0,61}[0-9\pS\pL])?\.)+\pL{2,63})$",
 );
 const MAC: &str =

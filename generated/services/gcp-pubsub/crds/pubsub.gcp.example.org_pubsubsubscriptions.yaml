@@ -144,7 +144,6 @@ spec:
                       textConfig:
                         description: Terraform's `text_config`. Optional.
                         type: object
-                        properties: {}
                   deadLetterPolicy:
                     description: Terraform's `dead_letter_policy`. Optional.
                     type: object
@@ -462,7 +461,6 @@ spec:
                       textConfig:
                         description: Terraform's `text_config`. Optional.
                         type: object
-                        properties: {}
                   deadLetterPolicy:
                     description: Terraform's `dead_letter_policy`. Optional.
                     type: object

@@ -164,7 +164,6 @@ spec:
                           avroFormat:
                             description: Terraform's `avro_format`. Optional.
                             type: object
-                            properties: {}
                           bucket:
                             description: Terraform's `bucket`. Required.
                             type: string
@@ -177,7 +176,6 @@ spec:
                           pubsubAvroFormat:
                             description: Terraform's `pubsub_avro_format`. Optional.
                             type: object
-                            properties: {}
                           textFormat:
                             description: Terraform's `text_format`. Optional.
                             type: object
@@ -422,7 +420,6 @@ spec:
                           avroFormat:
                             description: Terraform's `avro_format`. Optional.
                             type: object
-                            properties: {}
                           bucket:
                             description: Terraform's `bucket`. Required.
                             type: string
@@ -435,7 +432,6 @@ spec:
                           pubsubAvroFormat:
                             description: Terraform's `pubsub_avro_format`. Optional.
                             type: object
-                            properties: {}
                           textFormat:
                             description: Terraform's `text_format`. Optional.
                             type: object
@@ -733,7 +729,6 @@ spec:
                           avroFormat:
                             description: Terraform's `avro_format`. Optional.
                             type: object
-                            properties: {}
                           bucket:
                             description: Terraform's `bucket`. Required.
                             type: string
@@ -746,7 +741,6 @@ spec:
                           pubsubAvroFormat:
                             description: Terraform's `pubsub_avro_format`. Optional.
                             type: object
-                            properties: {}
                           textFormat:
                             description: Terraform's `text_format`. Optional.
                             type: object

@@ -3,7 +3,7 @@
 
 //! The little that the support code asks of a cluster, and a cluster in memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -35,25 +35,61 @@ pub trait Cluster: Sync {
 /// It may hold Secrets, so it has no `Debug`.
 #[derive(Clone, Default)]
 pub struct MemoryCluster {
-    /// By group and kind, then by name and namespace.
-    kinds: BTreeMap<(String, String), BTreeMap<ObjectKey, Value>>,
+    /// By group and kind.
+    kinds: BTreeMap<(String, String), Objects>,
 }
 
+#[derive(Clone, Default)]
+struct Objects {
+    all: BTreeMap<ObjectKey, Value>,
+    /// Those that have, or once had, each label and value.
+    by_label: BTreeMap<(String, String), BTreeSet<ObjectKey>>,
+}
+
+impl Objects {
+    /// The objects that may have all these labels: those that have the rarest of them.
+    fn candidates(&self, labels: &BTreeMap<String, String>) -> Vec<&Value> {
+        let holders = labels
+            .clone()
+            .into_iter()
+            .map(|label| self.by_label.get(&label));
+        match holders.min_by_key(|keys| keys.map(BTreeSet::len)) {
+            Some(keys) => keys
+                .into_iter()
+                .flatten()
+                .filter_map(|key| self.all.get(key))
+                .collect(),
+            None => self.all.values().collect(),
+        }
+    }
+}
+
+/// A name and a namespace.
 type ObjectKey = (String, Option<String>);
 
 impl MemoryCluster {
     /// Adds or replaces an object. One without a type or a name cannot be found, and is dropped.
     pub fn insert(&mut self, object: Value) {
         if let (Some(gvk), Some(name)) = (Gvk::of(&object), object["metadata"]["name"].as_str()) {
-            let key = (name.into(), namespace_of(&object).map(String::from));
-            self.kinds
-                .entry((gvk.group, gvk.kind))
-                .or_default()
-                .insert(key, object);
+            let key: ObjectKey = (name.into(), namespace_of(&object).map(String::from));
+            let objects = self.kinds.entry((gvk.group, gvk.kind)).or_default();
+            for (label, value) in object["metadata"]["labels"]
+                .as_object()
+                .into_iter()
+                .flatten()
+            {
+                let label = (label.clone(), value.as_str().unwrap_or_default().into());
+                objects
+                    .by_label
+                    .entry(label)
+                    .or_default()
+                    .insert(key.clone());
+            }
+            objects.all.insert(key, object);
         }
     }
 
-    fn objects(&self, kind: &Gvk) -> Option<&BTreeMap<ObjectKey, Value>> {
+    fn objects(&self, kind: &Gvk) -> Option<&Objects> {
         self.kinds.get(&(kind.group.clone(), kind.kind.clone()))
     }
 }
@@ -72,6 +108,7 @@ impl Cluster for MemoryCluster {
     async fn get(&self, kind: &Gvk, namespace: Option<&str>, name: &str) -> Result<Option<Value>> {
         let find = |namespace: Option<&str>| {
             self.objects(kind)?
+                .all
                 .get(&(name.into(), namespace.map(String::from)))
         };
         Ok(find(namespace).or_else(|| find(None)).cloned())
@@ -92,7 +129,7 @@ impl Cluster for MemoryCluster {
         Ok(self
             .objects(kind)
             .into_iter()
-            .flat_map(BTreeMap::values)
+            .flat_map(|objects| objects.candidates(labels))
             .filter(matches)
             .cloned()
             .collect())

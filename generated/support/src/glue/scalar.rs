@@ -42,7 +42,7 @@ pub(super) fn is_filled(value: &Value) -> bool {
 }
 
 /// The number as an `i64`, which `3.0` is too.
-pub(super) fn whole(number: &Number) -> Option<Number> {
+pub(crate) fn whole(number: &Number) -> Option<Number> {
     const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
     let float = || {
         number
