@@ -19,7 +19,7 @@ pub struct Generator {
 }
 
 /// How far a run has come, for a progress bar.
-pub(crate) enum Step {
+pub(crate) enum Milestone {
     Lowered { kinds: usize },
     EmittedKind,
 }
@@ -59,7 +59,7 @@ impl Generator {
     /// Runs the stages. `None` means that the report has an error.
     pub(crate) fn run(
         &self,
-        on_step: &(dyn Fn(Step) + Sync),
+        on_step: &(dyn Fn(Milestone) + Sync),
         report: &mut Report,
     ) -> Option<Output> {
         let mut inputs = load::inputs(&self.mappings, report);
@@ -75,8 +75,8 @@ impl Generator {
         }
 
         let kinds = api.kinds().count();
-        on_step(Step::Lowered { kinds });
-        let files = emit::files(&api, &templates, || on_step(Step::EmittedKind))
+        on_step(Milestone::Lowered { kinds });
+        let files = emit::files(&api, &templates, || on_step(Milestone::EmittedKind))
             .map_err(|fault| report.failure(fault))
             .ok()?;
         let services = api.services.len();

@@ -8,6 +8,8 @@ macro_rules! string_enum {
 
         #[allow(dead_code, reason = "an enum may be only read or only written")]
         impl $name {
+            pub const WORDS: &[&str] = &[$($word,)*];
+
             pub fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $word,)* }
             }

@@ -42,6 +42,7 @@ pub fn kopium(crds: &[PathBuf], out: &Path) -> Cost {
     });
     Cost {
         seconds: start.elapsed().as_secs_f64(),
+        cpu_seconds: 0.0,
         megabytes: 0.0,
     }
 }

@@ -67,7 +67,7 @@ pub fn mapping(entries: &str) -> String {
         .lines()
         .filter(|line| !line.trim().is_empty())
         .map(|line| format!("    {}\n", &line[indent..]));
-    MAPPING_HEAD.to_owned() + &String::from_iter(lines)
+    MAPPING_HEAD.to_owned() + &lines.collect::<String>()
 }
 
 /// An object of the demo group, from the YAML of its other members.

@@ -213,6 +213,7 @@ fn a_mapping_can_refer_to_an_imported_kind() {
 #[test]
 fn what_the_server_would_refuse_is_an_error() {
     let in_schema = [
+        ("{type: string, maxlength: 1}", "did you mean `maxLength`?"),
         (
             "{type: integer, default: '3'}",
             "default` is not of the type integer",

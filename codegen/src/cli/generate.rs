@@ -7,7 +7,7 @@ use super::console::{Console, Outcome, Stopped, count};
 use super::progress::Progress;
 use crate::commands::diff;
 use crate::diagnostics::Report;
-use crate::generator::{Generator, Output, Step};
+use crate::generator::{Generator, Milestone, Output};
 use crate::sync::{FileChange, Mode, Plan};
 use crate::tree::File;
 
@@ -18,8 +18,8 @@ pub fn run(args: &Generate, console: &mut Console) -> Outcome {
     }
     let progress = Progress::start("Reading");
     let show = |step| match step {
-        Step::Lowered { kinds } => progress.stage("Generating", kinds),
-        Step::EmittedKind => progress.step(),
+        Milestone::Lowered { kinds } => progress.stage("Generating", kinds),
+        Milestone::EmittedKind => progress.step(),
     };
     let output = generator.run(&show, &mut console.report).ok_or(Stopped)?;
 

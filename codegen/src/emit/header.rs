@@ -3,9 +3,9 @@
 use super::{Emitted, Templates};
 use crate::tree::{File, marker};
 
-pub struct Header(Vec<String>);
+pub struct FileHeader(Vec<String>);
 
-impl Header {
+impl FileHeader {
     pub fn new(templates: &Templates) -> Emitted<Self> {
         let text = templates.render("header", &())?;
         Ok(Self(

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::model::{Api, Apply, Kind, Service};
 use crate::tree::File;
-use header::Header;
+use header::FileHeader;
 pub use templates::Templates;
 
 /// Only a user's own template can make emitting fail.
@@ -24,9 +24,9 @@ pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Emi
     let emitter = Emitter {
         api,
         templates,
-        header: Header::new(templates)?,
+        header: FileHeader::new(templates)?,
     };
-    let kinds = Vec::from_iter(api.kinds());
+    let kinds: Vec<_> = api.kinds().collect();
     let of_kinds = kinds
         .into_par_iter()
         .with_max_len(1)
@@ -48,7 +48,7 @@ pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Emi
 struct Emitter<'a> {
     api: &'a Api,
     templates: &'a Templates,
-    header: Header,
+    header: FileHeader,
 }
 
 impl Emitter<'_> {

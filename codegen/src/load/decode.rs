@@ -48,9 +48,9 @@ pub fn expected<T>(what: &str, node: &Node, report: &mut Report) -> Option<T> {
 }
 
 /// The members of a map that [`record!`] decodes.
-pub struct Members<'a>(&'a Node);
+pub struct RecordMembers<'a>(&'a Node);
 
-impl<'a> Members<'a> {
+impl<'a> RecordMembers<'a> {
     pub fn of(node: &'a Node, keys: &[&str], report: &mut Report) -> Option<Self> {
         let Yaml::Map(entries) = &node.value else {
             return expected("a map", node, report);
@@ -111,7 +111,7 @@ macro_rules! record {
 
         impl $crate::load::decode::Decode for $name {
             fn decode(node: &$crate::load::document::Node, report: &mut $crate::diagnostics::Report) -> Option<Self> {
-                let members = $crate::load::decode::Members::of(node, &[$($key),*], report)?;
+                let members = $crate::load::decode::RecordMembers::of(node, &[$($key),*], report)?;
                 $(let $field = members.take($key, report);)*
                 Some(Self { span: node.span.clone(), $($field: $field?,)* })
             }

@@ -13,15 +13,15 @@ use crate::tree::{FOLDERS, INDEX_FILE};
 
 /// What `--mappings` names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
+pub enum FolderLayout {
     OneProvider,
     FolderOfProviders,
 }
 
 /// The folders that hold a `provider.yaml`. Input outside all of them is an error.
-pub fn provider_folders(mappings: &Path, report: &mut Report) -> (Layout, Vec<PathBuf>) {
+pub fn provider_folders(mappings: &Path, report: &mut Report) -> (FolderLayout, Vec<PathBuf>) {
     if mappings.join(PROVIDER_FILE).exists() {
-        return (Layout::OneProvider, vec![mappings.into()]);
+        return (FolderLayout::OneProvider, vec![mappings.into()]);
     }
     let mut files = files(mappings, report);
     let folders: Vec<PathBuf> = files
@@ -39,7 +39,7 @@ pub fn provider_folders(mappings: &Path, report: &mut Report) -> (Layout, Vec<Pa
                 .failure(message)
                 .help("name another folder with `--mappings`, or start one with `codegen init`");
         }
-        return (Layout::FolderOfProviders, folders);
+        return (FolderLayout::FolderOfProviders, folders);
     }
     files.retain(|file| *file != mappings.join(SETTINGS_FILE));
     files.retain(|file| !folders.iter().any(|folder| file.starts_with(folder)));
@@ -48,7 +48,7 @@ pub fn provider_folders(mappings: &Path, report: &mut Report) -> (Layout, Vec<Pa
             .failure(format!("{} is in no provider folder", stray.display()))
             .help(format!("move it beside a {PROVIDER_FILE}"));
     }
-    (Layout::FolderOfProviders, folders)
+    (FolderLayout::FolderOfProviders, folders)
 }
 
 /// The YAML and JSON files below a folder, sorted.

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostics::Report;
 use crd::CrdDocument;
-pub use discover::{Layout, provider_folders};
+pub use discover::{FolderLayout, provider_folders};
 pub use dispatch::{Documents, parse_documents};
 pub use document::manifests;
 pub use guard::InputFiles;
@@ -33,7 +33,7 @@ pub use text::templates;
 
 /// Everything under `--mappings`.
 pub struct Mappings {
-    pub layout: Layout,
+    pub layout: FolderLayout,
     pub providers: Vec<Provider>,
     pub package: Option<PackageSettings>,
     pub files: InputFiles,

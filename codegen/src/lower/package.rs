@@ -1,7 +1,7 @@
 //! The name, version and licence of the generated crates.
 
 use crate::diagnostics::{Report, Spanned};
-use crate::load::{Layout, Mappings};
+use crate::load::{FolderLayout, Mappings};
 use crate::names::Ident;
 
 const DEFAULT_VERSION: &str = "0.1.0";
@@ -20,7 +20,7 @@ pub fn is_reserved(name: &str) -> bool {
 pub fn name(inputs: &Mappings, report: &mut Report) -> String {
     let Some(name) = inputs.package.as_ref().and_then(|own| own.name.as_ref()) else {
         return match (inputs.layout, inputs.providers.as_slice()) {
-            (Layout::OneProvider, [provider]) => format!("{}-apis", provider.file.name),
+            (FolderLayout::OneProvider, [provider]) => format!("{}-apis", provider.file.name),
             _ => format!("{SHARED_PREFIX}-apis"),
         };
     };

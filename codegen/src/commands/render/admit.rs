@@ -11,9 +11,9 @@ use crate::model::schema::{Keyword, Schema};
 use crate::model::{Api, Kind};
 
 /// Our kinds, by group and name.
-pub struct Kinds<'a>(BTreeMap<&'a str, BTreeMap<&'a str, &'a Kind>>);
+pub struct KindIndex<'a>(BTreeMap<&'a str, BTreeMap<&'a str, &'a Kind>>);
 
-impl<'a> Kinds<'a> {
+impl<'a> KindIndex<'a> {
     pub fn of(api: &'a Api) -> Self {
         let mut groups = BTreeMap::<_, BTreeMap<_, _>>::new();
         for kind in api.kinds() {

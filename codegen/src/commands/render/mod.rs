@@ -11,14 +11,14 @@ use crate::diagnostics::Report;
 use crate::glue::{self, Descriptor, Error, Id, MemoryCluster, Reach, Subject, Unresolved};
 use crate::load::document::Node;
 use crate::model::Api;
-use admit::Kinds;
+use admit::KindIndex;
 
 /// Stands in for a value that a reference cannot give yet.
 pub const UNRESOLVED: &str = "(unresolved)";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Meaning {
+pub struct RenderedObject {
     api_version: Value,
     kind: Value,
     name: Value,
@@ -42,8 +42,13 @@ struct Manifest<'a> {
 }
 
 /// One meaning per managed object. Other objects only serve as targets.
-pub fn meanings(api: &Api, documents: &[Node], reach: Reach, report: &mut Report) -> Vec<Meaning> {
-    let kinds = Kinds::of(api);
+pub fn meanings(
+    api: &Api,
+    documents: &[Node],
+    reach: Reach,
+    report: &mut Report,
+) -> Vec<RenderedObject> {
+    let kinds = KindIndex::of(api);
     let mut cluster = MemoryCluster::default();
     let mut objects = Vec::new();
     for node in documents.iter().flat_map(Node::listed_items) {
@@ -69,8 +74,8 @@ pub fn meanings(api: &Api, documents: &[Node], reach: Reach, report: &mut Report
     meanings.into_iter().flatten().collect()
 }
 
-fn meaning(object: &mut Manifest, cluster: &MemoryCluster) -> glue::Result<Meaning> {
-    let mut unresolved = Vec::from_iter(object.unresolved.iter().map(ToString::to_string));
+fn meaning(object: &mut Manifest, cluster: &MemoryCluster) -> glue::Result<RenderedObject> {
+    let mut unresolved: Vec<_> = object.unresolved.iter().map(ToString::to_string).collect();
     let subject = Subject::new(object.descriptor, &object.json)?;
     let inputs = block_on(subject.inputs(cluster))?.masked();
     let mut known = |id: glue::Result<Id>, what: &str| match id {
@@ -106,7 +111,7 @@ fn meaning(object: &mut Manifest, cluster: &MemoryCluster) -> glue::Result<Meani
     }
     let json = &object.json;
     let configuration = Subject::new(object.descriptor, json)?.configuration(&inputs)?;
-    Ok(Meaning {
+    Ok(RenderedObject {
         api_version: json["apiVersion"].clone(),
         kind: json["kind"].clone(),
         name: json["metadata"]["name"].clone(),
@@ -131,12 +136,11 @@ fn report_fault(object: &Manifest, error: Error, report: &mut Report) {
         return;
     };
     for problem in problems {
-        let steps = Vec::from_iter(
-            problem
-                .path
-                .split(['.', '[', ']', '"'])
-                .filter(|step| !step.is_empty()),
-        );
+        let steps: Vec<_> = problem
+            .path
+            .split(['.', '[', ']', '"'])
+            .filter(|step| !step.is_empty())
+            .collect();
         report.error(&object.node.locate(&steps), format!("{label}: {problem}"));
     }
 }

@@ -42,7 +42,9 @@ fn print(pieces: impl IntoIterator<Item = TokenStream>) -> Emitted<String> {
     for piece in pieces {
         let file = syn::parse2(piece)
             .map_err(|error| format!("generated Rust does not parse: {error}"))?;
-        out.extend((!out.is_empty()).then_some('\n'));
+        if !out.is_empty() {
+            out.push('\n');
+        }
         push_spaced(&prettyplease::unparse(&file), &mut out);
     }
     Ok(out)
@@ -53,10 +55,9 @@ fn push_spaced(code: &str, out: &mut String) {
     let mut after_item = false;
     for line in code.split_inclusive('\n') {
         let starts_with = |start| line.trim_start().starts_with(start);
-        out.extend(
-            (after_item && ["///", "#[derive", "pub type"].into_iter().any(starts_with))
-                .then_some('\n'),
-        );
+        if after_item && ["///", "#[derive", "pub type"].into_iter().any(starts_with) {
+            out.push('\n');
+        }
         out.push_str(line);
         after_item = (line.ends_with("}\n") || line.ends_with(";\n")) && !starts_with("///");
     }

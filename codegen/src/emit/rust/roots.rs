@@ -23,12 +23,11 @@ pub fn service_root(service: &Service) -> Emitted<String> {
             reason = "names and shapes are the API's"
         )]
     };
-    let served = Vec::from_iter(
-        service
-            .kinds
-            .iter()
-            .flat_map(|kind| kind.versions.iter().map(move |version| (kind, version))),
-    );
+    let served: Vec<_> = service
+        .kinds
+        .iter()
+        .flat_map(|kind| kind.versions.iter().map(move |version| (kind, version)))
+        .collect();
     let mut by_version = BTreeMap::<&str, Vec<(&Kind, &Version)>>::new();
     served.iter().for_each(|(kind, version)| {
         by_version
@@ -41,7 +40,7 @@ pub fn service_root(service: &Service) -> Emitted<String> {
         let (module, name) = (Ident::module(&version.name), kind.names.rust_type());
         quote!(#module::#name)
     };
-    let paths = Vec::from_iter(served.iter().map(path));
+    let paths: Vec<_> = served.iter().map(path).collect();
     let methods = served.iter().map(|(kind, _)| {
         if kind.terraform.is_some() {
             quote!(managed)
@@ -85,8 +84,12 @@ pub fn facade_root(api: &Api) -> Emitted<String> {
         #![doc = " Each service is behind the cargo feature `<provider>-<service>`."]
         #![cfg_attr(rustfmt, rustfmt::skip)]
     };
-    let features = Vec::from_iter(api.services.iter().map(|service| service.id.package()));
-    let crates = Vec::from_iter(api.services.iter().map(crate_name));
+    let features: Vec<_> = api
+        .services
+        .iter()
+        .map(|service| service.id.package())
+        .collect();
+    let crates: Vec<_> = api.services.iter().map(crate_name).collect();
     let providers = api
         .services
         .chunk_by(|a, b| a.id.provider == b.id.provider)

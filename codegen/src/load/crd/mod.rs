@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::document::{self, Dialect, MAX_DEPTH, Node};
 use super::syntax;
 use crate::diagnostics::{Report, Source, Span};
-use reading::Reading;
+use reading::GuardedReader;
 
 pub const KIND: &str = "CustomResourceDefinition";
 
@@ -112,7 +112,7 @@ pub fn is_json_without_kind(text: &str) -> bool {
 
 /// The document of a JSON text, and whether a key has two values. YAML lacks some of JSON's escapes.
 fn as_json(text: &str) -> Option<(Vec<Value>, bool)> {
-    let reading = Reading::new(text);
+    let reading = GuardedReader::new(text);
     let mut deserializer = serde_json::Deserializer::from_str(text);
     let document = reading.deserialize(&mut deserializer).ok()?;
     deserializer.end().ok()?;
@@ -126,7 +126,7 @@ fn as_yaml(source: &Arc<Source>, report: &mut Report) -> Option<(Vec<Value>, boo
         syntax::report(&source.span(at..at + 1), &cause, report);
         return None;
     }
-    let reading = Reading::new(&source.text);
+    let reading = GuardedReader::new(&source.text);
     let mut documents = Vec::new();
     for document in serde_yaml::Deserializer::from_str(&source.text) {
         match reading.deserialize(document) {

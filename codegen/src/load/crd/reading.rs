@@ -1,7 +1,7 @@
 //! One document as JSON.
 //!
 //! serde_yaml is the faster reader, but by itself it hides a key that has two values, leaves merge
-//! keys unapplied and expands aliases without a real bound. [`Reading`] sees to those three.
+//! keys unapplied and expands aliases without a real bound. [`GuardedReader`] sees to those three.
 
 use std::cell::Cell;
 use std::fmt;
@@ -20,7 +20,7 @@ use crate::load::document::MAX_NODES;
 const BYTES_PER_NODE: usize = 32;
 
 /// What the reader of one file keeps track of.
-pub struct Reading<'a> {
+pub struct GuardedReader<'a> {
     text: &'a str,
     budget: Cell<usize>,
     /// A key has two different values.
@@ -29,7 +29,7 @@ pub struct Reading<'a> {
     pub has_marks: Cell<bool>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> GuardedReader<'a> {
     pub fn new(text: &'a str) -> Self {
         Self {
             text,
@@ -40,7 +40,7 @@ impl<'a> Reading<'a> {
     }
 }
 
-impl Reading<'_> {
+impl GuardedReader<'_> {
     fn spend<E: Error>(&self, nodes: usize) -> Result<(), E> {
         let left = self.budget.get().checked_sub(nodes);
         left.map(|left| self.budget.set(left))
@@ -48,7 +48,7 @@ impl Reading<'_> {
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &Reading<'_> {
+impl<'de> DeserializeSeed<'de> for &GuardedReader<'_> {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
@@ -65,7 +65,7 @@ macro_rules! scalars {
     )*};
 }
 
-impl<'de> Visitor<'de> for &Reading<'_> {
+impl<'de> Visitor<'de> for &GuardedReader<'_> {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -3,33 +3,33 @@
 use serde_json::Value;
 
 use super::faults::Faults;
-use crate::diagnostics::Severity;
+use crate::diagnostics::{Severity, closest};
 use crate::glue::JsonMap;
 use crate::model::schema::{JsonType, Keyword};
-use Shape::{Any, Flag, Integer, List, Map, Number, Record, Schema, Text};
+use Expected::{Any, Flag, Integer, List, Map, Number, Record, Schema, Text};
 
 #[derive(Clone, Copy)]
-enum Shape {
+enum Expected {
     Any,
     Flag,
     Integer,
     Number,
     Text,
-    List(&'static Shape),
-    Map(&'static Shape),
-    Record(&'static [(&'static str, Shape)]),
+    List(&'static Expected),
+    Map(&'static Expected),
+    Record(&'static [(&'static str, Expected)]),
     Schema,
 }
 
-const TEXTS: Shape = List(&Text);
-const CRD: Shape = Record(&[("metadata", METADATA), ("spec", SPEC)]);
-const METADATA: Shape = Record(&[
+const TEXTS: Expected = List(&Text);
+const CRD: Expected = Record(&[("metadata", METADATA), ("spec", SPEC)]);
+const METADATA: Expected = Record(&[
     ("name", Text),
     ("labels", Map(&Text)),
     ("annotations", Map(&Text)),
     ("finalizers", TEXTS),
 ]);
-const SPEC: Shape = Record(&[
+const SPEC: Expected = Record(&[
     ("group", Text),
     ("names", NAMES),
     ("scope", Text),
@@ -40,7 +40,7 @@ const SPEC: Shape = Record(&[
     ),
     ("preserveUnknownFields", Flag),
 ]);
-const NAMES: Shape = Record(&[
+const NAMES: Expected = Record(&[
     ("kind", Text),
     ("listKind", Text),
     ("plural", Text),
@@ -48,20 +48,20 @@ const NAMES: Shape = Record(&[
     ("shortNames", TEXTS),
     ("categories", TEXTS),
 ]);
-const WEBHOOK: Shape = Record(&[
+const WEBHOOK: Expected = Record(&[
     (
         "clientConfig",
         Record(&[("url", Text), ("service", SERVICE), ("caBundle", Text)]),
     ),
     ("conversionReviewVersions", TEXTS),
 ]);
-const SERVICE: Shape = Record(&[
+const SERVICE: Expected = Record(&[
     ("namespace", Text),
     ("name", Text),
     ("path", Text),
     ("port", Integer),
 ]);
-const VERSION: Shape = Record(&[
+const VERSION: Expected = Record(&[
     ("name", Text),
     ("served", Flag),
     ("storage", Flag),
@@ -75,12 +75,12 @@ const VERSION: Shape = Record(&[
     ("additionalPrinterColumns", List(&COLUMN)),
     ("selectableFields", List(&Record(&[("jsonPath", Text)]))),
 ]);
-const SCALE: Shape = Record(&[
+const SCALE: Expected = Record(&[
     ("specReplicasPath", Text),
     ("statusReplicasPath", Text),
     ("labelSelectorPath", Text),
 ]);
-const COLUMN: Shape = Record(&[
+const COLUMN: Expected = Record(&[
     ("name", Text),
     ("type", Text),
     ("format", Text),
@@ -88,7 +88,7 @@ const COLUMN: Shape = Record(&[
     ("priority", Integer),
     ("jsonPath", Text),
 ]);
-const RULE: Shape = Record(&[
+const RULE: Expected = Record(&[
     ("rule", Text),
     ("message", Text),
     ("messageExpression", Text),
@@ -112,7 +112,7 @@ pub fn conform(crd: &mut Value, faults: &mut Faults) {
     conform_to(CRD, crd, faults);
 }
 
-fn conform_to(shape: Shape, value: &mut Value, faults: &mut Faults) {
+fn conform_to(shape: Expected, value: &mut Value, faults: &mut Faults) {
     match (shape, value) {
         // The server reads null as unset.
         (Any, _)
@@ -144,7 +144,7 @@ fn conform_to(shape: Shape, value: &mut Value, faults: &mut Faults) {
                     .find(|(own, _)| *own == key)
                     .map(|(_, shape)| *shape)
             };
-            conform_members(members, shape_of, faults);
+            conform_members(members, shape_of, known.iter().map(|(key, _)| *key), faults);
         }
         (Schema, Value::Object(members)) => conform_schema(members, faults),
         _ => wrong_type(shape, faults),
@@ -152,14 +152,14 @@ fn conform_to(shape: Shape, value: &mut Value, faults: &mut Faults) {
 }
 
 /// Checks a part of a list or map, which cannot be unset.
-fn conform_item(shape: Shape, value: &mut Value, faults: &mut Faults) {
+fn conform_item(shape: Expected, value: &mut Value, faults: &mut Faults) {
     if value.is_null() && !matches!(shape, Any | Schema) {
         wrong_type(shape, faults);
     }
     conform_to(shape, value, faults);
 }
 
-fn wrong_type(shape: Shape, faults: &mut Faults) {
+fn wrong_type(shape: Expected, faults: &mut Faults) {
     faults.error(match shape {
         Flag => "must be `true` or `false`",
         Integer => "must be a whole number",
@@ -173,7 +173,8 @@ fn wrong_type(shape: Shape, faults: &mut Faults) {
 
 fn conform_members(
     members: &mut JsonMap,
-    shape_of: impl Fn(&str, &Value) -> Option<Shape>,
+    shape_of: impl Fn(&str, &Value) -> Option<Expected>,
+    known: impl Iterator<Item = &'static str> + Clone,
     faults: &mut Faults,
 ) {
     members.retain(|key, value| {
@@ -181,19 +182,29 @@ fn conform_members(
         faults.at(key, |faults| match shape {
             Some(shape) => conform_to(shape, value, faults),
             None if value.is_null() => {}
-            None if FORBIDDEN.contains(&key.as_str()) => {
-                faults
-                    .error("is not allowed in a CRD")
-                    .help("write the schema out in place");
-            }
-            None => {
-                let rest =
-                    "is no keyword of a CRD, and is left out as the server would leave it out";
-                faults.add(Severity::Warning, rest);
-            }
+            None => unknown_key(key, known.clone(), faults),
         });
         shape.is_some()
     });
+}
+
+/// Reports a key that a CRD does not have. A slip is an error, since dropping it would lose a rule.
+fn unknown_key(key: &str, known: impl Iterator<Item = &'static str>, faults: &mut Faults) {
+    let rules = known.filter(|own| !["description", "example", "title"].contains(own));
+    if FORBIDDEN.contains(&key) {
+        faults
+            .error("is not allowed in a CRD")
+            .help("write the schema out in place");
+    } else if let Some(meant) = closest(key, rules)
+        .filter(|own| strsim::osa_distance(&own.to_lowercase(), &key.to_lowercase()) <= 2)
+    {
+        faults
+            .error("is no keyword of a CRD")
+            .help(format!("did you mean `{meant}`?"));
+    } else {
+        let rest = "is no keyword of a CRD, and is left out as the server would leave it out";
+        faults.add(Severity::Warning, rest);
+    }
 }
 
 fn conform_schema(members: &mut JsonMap, faults: &mut Faults) {
@@ -207,10 +218,14 @@ fn conform_schema(members: &mut JsonMap, faults: &mut Faults) {
             "must be one of string, integer, number, boolean, array and object",
         );
     }
-    conform_members(members, keyword_shape, faults);
+    let known = Keyword::WORDS
+        .iter()
+        .copied()
+        .chain(["items", "properties", "type"]);
+    conform_members(members, keyword_shape, known, faults);
 }
 
-fn keyword_shape(key: &str, value: &Value) -> Option<Shape> {
+fn keyword_shape(key: &str, value: &Value) -> Option<Expected> {
     use Keyword::*;
     Some(match key {
         "type" | "description" => Text,

@@ -39,20 +39,20 @@ struct Flags {
     dot_matches_newline: bool,
 }
 
-struct Piece {
+struct Subpattern {
     hir: Hir,
     /// The largest product of the counts of repetitions that nest in it.
     repeats: u32,
 }
 
-impl From<Hir> for Piece {
+impl From<Hir> for Subpattern {
     fn from(hir: Hir) -> Self {
         Self { hir, repeats: 1 }
     }
 }
 
-fn joined(pieces: Vec<Piece>, join: fn(Vec<Hir>) -> Hir) -> Piece {
-    Piece {
+fn joined(pieces: Vec<Subpattern>, join: fn(Vec<Hir>) -> Hir) -> Subpattern {
+    Subpattern {
         repeats: pieces.iter().map(|piece| piece.repeats).max().unwrap_or(1),
         hir: join(pieces.into_iter().map(|piece| piece.hir).collect()),
     }
@@ -66,7 +66,7 @@ struct Counts {
 }
 
 impl Counts {
-    fn apply(self, piece: Piece) -> Parsed<Piece> {
+    fn apply(self, piece: Subpattern) -> Parsed<Subpattern> {
         let Self { min, max } = self;
         if max.is_some_and(|max| max < min) {
             return Err("a repetition's counts are the wrong way round");
@@ -79,7 +79,7 @@ impl Counts {
             return Err("counted repetitions go up to 1000");
         }
         let sub = Box::new(piece.hir);
-        Ok(Piece {
+        Ok(Subpattern {
             hir: Hir::repetition(Repetition {
                 min,
                 max,
@@ -112,7 +112,7 @@ impl<'p> Parser<'p> {
         Some(before)
     }
 
-    fn alternation(&mut self, depth: usize) -> Parsed<Piece> {
+    fn alternation(&mut self, depth: usize) -> Parsed<Subpattern> {
         if depth >= MAX_DEPTH {
             return Err("it nests too deeply");
         }
@@ -123,7 +123,7 @@ impl<'p> Parser<'p> {
         Ok(joined(sides, Hir::alternation))
     }
 
-    fn sequence(&mut self, depth: usize) -> Parsed<Piece> {
+    fn sequence(&mut self, depth: usize) -> Parsed<Subpattern> {
         let mut pieces = Vec::new();
         let mut follows_repetition = false;
         while !self.rest.is_empty() && !self.rest.starts_with(['|', ')']) {
@@ -139,7 +139,10 @@ impl<'p> Parser<'p> {
                     let text = self
                         .until(r"\E")
                         .unwrap_or_else(|| std::mem::take(&mut self.rest));
-                    pieces.extend(text.chars().map(|c| Piece::from(self.literal(c.into()))));
+                    pieces.extend(
+                        text.chars()
+                            .map(|c| Subpattern::from(self.literal(c.into()))),
+                    );
                 }
                 None if self.eat("(") => pieces.extend(self.group(depth)?),
                 None => pieces.push(self.atom()?.into()),
@@ -175,7 +178,7 @@ impl<'p> Parser<'p> {
     }
 
     /// What follows a `(`. `None` for `(?i)` and the like, which set flags for the group around them.
-    fn group(&mut self, depth: usize) -> Parsed<Option<Piece>> {
+    fn group(&mut self, depth: usize) -> Parsed<Option<Subpattern>> {
         let outer = self.flags;
         if self.rest.starts_with("?<=") || self.rest.starts_with("?<!") {
             return Err("it cannot look behind");

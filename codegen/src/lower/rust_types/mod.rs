@@ -106,12 +106,11 @@ impl TypeBuilder {
         };
         self.tree.names.insert(list.name.clone());
         self.tree.items.extend([(list.clone(), None), (list, None)]);
-        let properties = Vec::from_iter(
-            schema
-                .properties()
-                .iter()
-                .filter(|p| !HEADER.contains(&p.name.as_str())),
-        );
+        let properties: Vec<_> = schema
+            .properties()
+            .iter()
+            .filter(|p| !HEADER.contains(&p.name.as_str()))
+            .collect();
         let (mut record, _) = self.record(
             schema,
             &properties,
@@ -142,7 +141,10 @@ impl TypeBuilder {
         site: &TypeSite<'s>,
         keeps_unknown: bool,
     ) -> (Record, Vec<MemberShape>) {
-        let mut names = Vec::from_iter(properties.iter().map(|property| property.name.as_str()));
+        let mut names: Vec<_> = properties
+            .iter()
+            .map(|property| property.name.as_str())
+            .collect();
         // It takes part so that no property can take its identifier.
         if matches!(site.members, MemberNaming::OfRoot) {
             names.push("metadata");
@@ -164,7 +166,7 @@ impl TypeBuilder {
                     TypeNeed::Defined(_)
                 )
         });
-        let defining = Vec::from_iter(defining.map(|property| property.name.as_str()));
+        let defining: Vec<_> = defining.map(|property| property.name.as_str()).collect();
         let types: HashMap<_, _> =
             std::iter::zip(&defining, distinct(&defining, Ident::upper_camel)).collect();
         // The three structs stay all-optional, so that `Default` never invents a value.
@@ -199,7 +201,7 @@ impl TypeBuilder {
         type_name: Option<&Ident>,
         outer: Option<Wrapper>,
     ) -> (Member, MemberShape) {
-        let mut wrappers = Vec::from_iter(outer);
+        let mut wrappers: Vec<_> = outer.into_iter().collect();
         let mut schema = &property.schema;
         // An array that keeps unknown fields keeps those of its items.
         let mut inherits_unknown = false;
@@ -272,7 +274,7 @@ impl TypeBuilder {
     ) -> usize {
         // A type stands before the types of its members.
         let position = self.tree.at(&site.module).items.len();
-        let properties = Vec::from_iter(schema.properties());
+        let properties: Vec<_> = schema.properties().iter().collect();
         let (body, shape) = match definition {
             Definition::Struct => {
                 let keeps_unknown = inherits_unknown || schema.keeps_unknown();
@@ -280,8 +282,10 @@ impl TypeBuilder {
                 (Body::Struct(record), Shape::Struct(shapes, keeps_unknown))
             }
             Definition::Choice => {
-                let names =
-                    Vec::from_iter(properties.iter().map(|property| property.name.as_str()));
+                let names: Vec<_> = properties
+                    .iter()
+                    .map(|property| property.name.as_str())
+                    .collect();
                 let variants = std::iter::zip(
                     distinct(&names, Ident::field),
                     distinct(&names, Ident::upper_camel),
@@ -301,7 +305,7 @@ impl TypeBuilder {
                     .iter()
                     .filter_map(Value::as_str);
                 let values: Vec<_> = values.filter(|value| seen.insert(*value)).collect();
-                let texts = Vec::from_iter(values.iter().map(ToString::to_string));
+                let texts: Vec<_> = values.iter().map(ToString::to_string).collect();
                 (
                     Body::Enum(
                         std::iter::zip(distinct(&values, Ident::upper_camel), texts.clone())
