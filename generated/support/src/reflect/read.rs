@@ -31,7 +31,7 @@ pub fn fill<'de, D: Deserializer<'de>>(
         Slot::Optional(optional) => deserializer.deserialize_option(Maybe::Field(optional)),
         Slot::List(list) => deserializer.deserialize_seq(Items(list)),
         Slot::Map(map) => deserializer.deserialize_map(Pairs(map)),
-        Slot::Object(object) => deserializer.deserialize_map(Fields(object)),
+        Slot::Object(object) => deserializer.deserialize_map(FieldsVisitor(object)),
         Slot::Choice(choice) => {
             choose(choice, Json::deserialize(deserializer)?).map_err(Error::custom)
         }
@@ -53,9 +53,9 @@ fn choose(choice: &mut dyn Choice, json: Json) -> serde_json::Result<()> {
     Ok(())
 }
 
-struct Place<'a>(&'a mut dyn Node);
+struct NodeSeed<'a>(&'a mut dyn Node);
 
-impl<'de> DeserializeSeed<'de> for Place<'_> {
+impl<'de> DeserializeSeed<'de> for NodeSeed<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -144,9 +144,9 @@ impl<'de> Visitor<'de> for Pairs<'_> {
     }
 }
 
-struct Fields<'a>(&'a mut dyn Object);
+struct FieldsVisitor<'a>(&'a mut dyn Object);
 
-impl<'de> Visitor<'de> for Fields<'_> {
+impl<'de> Visitor<'de> for FieldsVisitor<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -155,16 +155,16 @@ impl<'de> Visitor<'de> for Fields<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         let Self(object) = self;
-        while let Some(key) = members.next_key_seed(Names(object.names()))? {
+        while let Some(key) = members.next_key_seed(NameSeed(object.names()))? {
             let name = match key {
-                Key::Field(index) => {
+                MemberKey::Field(index) => {
                     let field = object
                         .field_mut(index)
                         .ok_or_else(|| Error::custom("no such field"))?;
-                    members.next_value_seed(Place(field))?;
+                    members.next_value_seed(NodeSeed(field))?;
                     continue;
                 }
-                Key::Other(name) => name,
+                MemberKey::Other(name) => name,
             };
             match (object.header(), name.as_str(), object.unknown_mut()) {
                 (Some((_, kind)), "kind", _) => {
@@ -187,25 +187,25 @@ impl<'de> Visitor<'de> for Fields<'_> {
     }
 }
 
-enum Key {
+enum MemberKey {
     Field(usize),
     /// No field has this name.
     Other(String),
 }
 
 /// Reads a key of a struct that has these fields.
-struct Names(&'static [&'static str]);
+struct NameSeed(&'static [&'static str]);
 
-impl<'de> DeserializeSeed<'de> for Names {
-    type Value = Key;
+impl<'de> DeserializeSeed<'de> for NameSeed {
+    type Value = MemberKey;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
         deserializer.deserialize_str(self)
     }
 }
 
-impl Visitor<'_> for Names {
-    type Value = Key;
+impl Visitor<'_> for NameSeed {
+    type Value = MemberKey;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a field name")
@@ -213,6 +213,6 @@ impl Visitor<'_> for Names {
 
     fn visit_str<E: Error>(self, key: &str) -> Result<Self::Value, E> {
         let index = self.0.iter().position(|name| *name == key);
-        Ok(index.map_or_else(|| Key::Other(key.into()), Key::Field))
+        Ok(index.map_or_else(|| MemberKey::Other(key.into()), MemberKey::Field))
     }
 }
