@@ -2,13 +2,16 @@
 
 use std::fmt::Write;
 
+use serde_json::json;
+
 use crate::diagnostics::{Report, snippet};
 use crate::glue::ValueExpr;
 use crate::glue::descriptor::{Field, FieldSource, Leaf, Naming, Presence, Secret, Variant};
 use crate::model::schema::Schema;
-use crate::model::{Api, Kind, Trace};
+use crate::model::{Api, Kind, Provenance, RuleOrigin, Trace};
 use crate::names::json_name;
 
+const LEARNED: &str = "learned from the provider, in the facts file";
 const STRUCTS: [[&str; 2]; 3] = [
     ["spec", "forProvider"],
     ["spec", "initProvider"],
@@ -24,7 +27,7 @@ pub fn explain(api: &Api, subject: &str, report: &mut Report) -> Option<String> 
     );
     let (name, path) = steps.split_first()?;
     let kind = find_kind(api, place, name, report)?;
-    let Some(terraform) = &kind.terraform else {
+    let Some(terraform) = kind.terraform() else {
         return imported(kind, path, report);
     };
 
@@ -33,11 +36,13 @@ pub fn explain(api: &Api, subject: &str, report: &mut Report) -> Option<String> 
         .filter_map(|prefix| path.strip_prefix(prefix))
         .next()
         .unwrap_or(path);
-    let variants = std::iter::zip(&terraform.descriptor.variants, &terraform.traces);
+    let variants = std::iter::zip(&terraform.descriptor.variants, &terraform.provenance);
     let mut misses = Report::default();
-    let parts = Vec::from_iter(variants.filter_map(|(variant, traces)| match path {
-        [] => Some(whole_kind(kind, variant) + &lines_behind(traces, |own| own.is_empty())),
-        _ => field(kind, variant, traces, path, &mut misses),
+    let parts = Vec::from_iter(variants.filter_map(|(variant, provenance)| match path {
+        [] => Some(
+            whole_kind(kind, variant) + &lines_behind(&provenance.traces, |own| own.is_empty()),
+        ),
+        _ => field(kind, variant, provenance, path, &mut misses),
     }));
     if parts.is_empty() {
         report.absorb(misses);
@@ -155,7 +160,7 @@ fn whole_kind(kind: &Kind, variant: &Variant) -> String {
 fn field(
     kind: &Kind,
     variant: &Variant,
-    traces: &[Trace],
+    provenance: &Provenance,
     path: &[&str],
     report: &mut Report,
 ) -> Option<String> {
@@ -259,6 +264,7 @@ fn field(
             },
         ),
         ("Because", reason(field)),
+        ("Rules", rules(variant, provenance, field, &terraform_path)),
         ("References", Vec::from_iter(targets).join("\n")),
         (
             "Description",
@@ -273,6 +279,7 @@ fn field(
         kind.names.kind,
         Vec::from_iter(chain.iter().map(|field| field.json_name.as_str())).join(".")
     );
+    let traces = &provenance.traces;
     let has_own_lines = traces.iter().any(|trace| trace.path == terraform_path);
     Some(
         table(&title, &rows)
@@ -282,10 +289,55 @@ fn field(
     )
 }
 
+/// Each rule on a field's value, and who asked for it. One to a line.
+fn rules(variant: &Variant, provenance: &Provenance, field: &Field, path: &str) -> String {
+    let mut values = json!(field.constraints.as_deref().cloned().unwrap_or_default());
+    values["type"] = "integer".into();
+    values["format"] = values["format"]["name"].clone();
+    values["immutable"] = true.into();
+    values["default"] = json!(field.default);
+    let mut origins: Vec<_> = provenance
+        .rules
+        .iter()
+        .filter(|rule| rule.path == path)
+        .map(|rule| (rule.key, &rule.origin))
+        .collect();
+    for key in ["minItems", "maxItems"] {
+        if !values[key].is_null() && origins.iter().all(|(own, _)| *own != key) {
+            origins.push((key, &RuleOrigin::Schema));
+        }
+    }
+    let mut lines = Vec::new();
+    for (key, origin) in origins {
+        let origin = match origin {
+            RuleOrigin::Schema => "from the provider's schema".into(),
+            RuleOrigin::Learned => LEARNED.into(),
+            RuleOrigin::Provider(span) | RuleOrigin::Entry(span) => format!("from {span}"),
+        };
+        lines.push(format!("{key}: {} ({origin})", values[key]));
+    }
+    for relation in variant
+        .relations
+        .iter()
+        .filter(|relation| relation.paths().any(|own| own == path))
+    {
+        let sentence = relation
+            .rule
+            .sentence(&relation.paths().collect::<Vec<_>>());
+        let origin = if relation.confirmed {
+            LEARNED
+        } else {
+            "only late initialisation heeds this"
+        };
+        lines.push(format!("{sentence} ({origin})"));
+    }
+    lines.join("\n")
+}
+
 fn reason(field: &Field) -> String {
     match (&field.source, field.secret, field.presence) {
         (FieldSource::Ignored, ..) if field.terraform_name == "timeouts" => {
-            "the `timeouts` block is never part of the API".into()
+            "the `timeouts` block is never part of the API; the entry's `timeouts` set it".into()
         }
         (FieldSource::Ignored, ..) => {
             "the mapping leaves it out, with all that is inside it".into()

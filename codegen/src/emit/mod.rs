@@ -67,7 +67,7 @@ impl Emitter<'_> {
                 &rust::kind_module(kind, version)?,
             ));
         }
-        if let Some(terraform) = &kind.terraform {
+        if let Some(terraform) = kind.terraform() {
             files.push(descriptor::file(
                 layout::descriptor(kind),
                 &terraform.descriptor,

@@ -37,6 +37,7 @@ pub struct KindPage<'a> {
     server_side: bool,
     variants: Vec<VariantRow>,
     sections: Vec<Section>,
+    relations: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -64,7 +65,7 @@ pub fn kind<'a>(api: &Api, kind: &'a Kind, version: &Version) -> KindPage<'a> {
     let root = &version.schema;
     let at = |path: [&str; 2]| root.property(path[0])?.property(path[1]);
     let sections = match (
-        &kind.terraform,
+        kind.terraform(),
         at(["spec", "forProvider"]),
         at(["status", "atProvider"]),
     ) {
@@ -95,12 +96,13 @@ pub fn kind<'a>(api: &Api, kind: &'a Kind, version: &Version) -> KindPage<'a> {
         example: layout::local(kind, crate::tree::EXAMPLES, "yaml"),
         server_side: kind.apply == Apply::ServerSide,
         variants: kind
-            .terraform
-            .iter()
+            .terraform()
+            .into_iter()
             .flat_map(|terraform| &terraform.descriptor.variants)
             .map(variant)
             .collect(),
         sections,
+        relations: relations(kind),
     }
 }
 
@@ -151,16 +153,8 @@ fn collect_rows(object: &Schema, listed: Option<&Schema>, prefix: &str, rows: &m
             } else {
                 ""
             };
-            let mut description = cell(schema.description.as_deref().unwrap_or_default());
-            for (label, keyword) in [("One of", Keyword::Enum), ("Default", Keyword::Default)]
-                .into_iter()
-                .filter(|(_, keyword)| schema.has(*keyword))
-            {
-                description.push_str(&in_table(format!(
-                    " {label}: {}.",
-                    code(&schema.get(keyword).to_string())
-                )));
-            }
+            let description =
+                cell(schema.description.as_deref().unwrap_or_default()) + &rules(schema);
             rows.push(Row {
                 path: in_table(code(&path)),
                 r#type: schema.type_label() + required,
@@ -177,6 +171,73 @@ fn collect_rows(object: &Schema, listed: Option<&Schema>, prefix: &str, rows: &m
             );
         }
     }
+}
+
+/// The rules on a field and on its items, as sentences that each follow a space.
+fn rules(schema: &Schema) -> String {
+    const LABELS: [(Keyword, &str); 10] = [
+        (Keyword::Enum, "One of"),
+        (Keyword::Default, "Default"),
+        (Keyword::Pattern, "Pattern"),
+        (Keyword::Minimum, "Minimum"),
+        (Keyword::Maximum, "Maximum"),
+        (Keyword::MinLength, "Minimum length"),
+        (Keyword::MaxLength, "Maximum length"),
+        (Keyword::MinItems, "Minimum items"),
+        (Keyword::MaxItems, "Maximum items"),
+        (Keyword::ListMapKeys, "Items are keyed by"),
+    ];
+    let mut text = String::new();
+    for (keyword, label) in LABELS {
+        let value = [schema, schema.element()]
+            .into_iter()
+            .map(|own| own.get(keyword))
+            .find(|value| !value.is_null());
+        if let Some(value) = value {
+            let value = value
+                .as_str()
+                .map_or_else(|| value.to_string(), String::from);
+            text.push_str(&in_table(format!(" {label}: {}.", code(&value))));
+        }
+    }
+    text
+}
+
+/// The confirmed relations of a kind's variants, as sentences.
+fn relations(kind: &Kind) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for variant in kind
+        .terraform()
+        .into_iter()
+        .flat_map(|own| &own.descriptor.variants)
+    {
+        for relation in variant
+            .relations
+            .iter()
+            .filter(|relation| relation.confirmed)
+        {
+            let names: Vec<_> = relation
+                .paths()
+                .map(|path| code(&json_path(&variant.fields, &path)))
+                .collect();
+            let sentence = relation.rule.sentence(&names);
+            if !sentences.contains(&sentence) {
+                sentences.push(sentence);
+            }
+        }
+    }
+    sentences
+}
+
+/// A dotted Terraform path by its JSON names.
+fn json_path(mut level: &[Field], path: &str) -> String {
+    let mut names = Vec::new();
+    for name in path.split('.') {
+        let field = level.iter().find(|field| field.terraform_name == name);
+        names.push(field.map_or(name, |field| &field.json_name));
+        level = field.map_or(&[], |field| &field.fields);
+    }
+    names.join(".")
 }
 
 #[derive(Serialize)]
@@ -234,8 +295,8 @@ pub fn service(service: &Service) -> ServicePage {
             id
         };
         let mut pending: Vec<&Field> = kind
-            .terraform
-            .iter()
+            .terraform()
+            .into_iter()
             .flat_map(|own| &own.descriptor.variants)
             .flat_map(|variant| &variant.fields)
             .collect();

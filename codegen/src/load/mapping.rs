@@ -126,6 +126,8 @@ record! {
         "observedFields" => observed_fields: Vec<Text>,
         /// Checked to exist. Outputs are never in the spec.
         "ignoredOutputOnlySpecFields" => ignored_output_only_spec_fields: Vec<Text>,
+        /// How long the provider may take for each operation.
+        "timeouts" => timeouts: Option<Timeouts>,
         /// Adds IAM kinds for this kind.
         "iamConfig" => iam_config: Option<IamConfig>,
         /// How the resource is named as an IAM member, for a controller to read.
@@ -149,15 +151,6 @@ record! {
     }
 }
 
-impl Resource {
-    /// Whether `ignoredFields` names this path or a field around it.
-    pub fn ignores(&self, path: &str) -> bool {
-        self.ignored_fields
-            .iter()
-            .any(|ignored| is_within(path, ignored))
-    }
-}
-
 /// Whether a dotted path is `ancestor` or lies below it.
 pub fn is_within(path: &str, ancestor: &str) -> bool {
     path.strip_prefix(ancestor)
@@ -172,6 +165,19 @@ record! {
         "targetField" => target_field: Text,
         /// Wraps `{{value}}`.
         "valueTemplate" => value_template: TemplateKey,
+    }
+}
+
+record! {
+    pub struct Timeouts {
+        /// A duration, such as `90s` or `1h30m`.
+        "create" => create: Option<Text>,
+        /// A duration.
+        "read" => read: Option<Text>,
+        /// A duration.
+        "update" => update: Option<Text>,
+        /// A duration.
+        "delete" => delete: Option<Text>,
     }
 }
 
@@ -211,6 +217,26 @@ record! {
         "jsonSchemaType" => json_schema_type: Option<Spanned<LiteralType>>,
         /// Terraform does not manage the target.
         "dclBasedResource" => dcl_based_resource: bool,
+    }
+}
+
+impl ResourceReference {
+    /// A reference that fills a field from a kind, with every other key at its default.
+    pub fn to(field: Text, gvk: GvkKey) -> Self {
+        Self {
+            span: gvk.span.clone(),
+            tf_field: Some(field),
+            description: None,
+            types: Vec::new(),
+            key: None,
+            selector_key: None,
+            gvk: Some(gvk),
+            target_field: None,
+            value_template: None,
+            parent: false,
+            json_schema_type: None,
+            dcl_based_resource: false,
+        }
     }
 }
 
@@ -306,17 +332,36 @@ record! {
     }
 }
 
+/// The three Terraform types that set a resource's IAM policy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IamResource {
+    Policy,
+    Member,
+    AuditConfig,
+}
+
+impl IamResource {
+    /// What follows the target's kind in the IAM kind's name.
+    pub fn kind_suffix(self) -> &'static str {
+        match self {
+            Self::Policy => "IAMPolicy",
+            Self::Member => "IAMMember",
+            Self::AuditConfig => "IAMAuditConfig",
+        }
+    }
+}
+
 impl IamConfig {
-    /// The suffix and the Terraform type of each IAM kind.
-    pub fn kinds(&self) -> impl Iterator<Item = (&'static str, &Text)> {
+    /// Each IAM kind, with its Terraform type.
+    pub fn kinds(&self) -> impl Iterator<Item = (IamResource, &Text)> {
         let kinds = [
-            ("IAMPolicy", &self.policy_name),
-            ("IAMMember", &self.policy_member_name),
-            ("IAMAuditConfig", &self.audit_config_name),
+            (IamResource::Policy, &self.policy_name),
+            (IamResource::Member, &self.policy_member_name),
+            (IamResource::AuditConfig, &self.audit_config_name),
         ];
         kinds
             .into_iter()
-            .filter_map(|(suffix, name)| Some((suffix, name.as_ref()?)))
+            .filter_map(|(resource, name)| Some((resource, name.as_ref()?)))
     }
 }
 

@@ -6,6 +6,7 @@ pub mod decode;
 mod discover;
 mod dispatch;
 pub mod document;
+mod facts;
 mod guard;
 pub mod mapping;
 pub mod overrides;
@@ -46,6 +47,7 @@ pub struct Provider {
     pub crds: Vec<CrdDocument>,
     /// `None` if the folder needs none, or if it could not be read.
     pub schema: Option<ProviderSchema>,
+    pub facts: Option<crate::facts::Facts>,
 }
 
 /// Reads a provider folder, or a folder of them.
@@ -75,14 +77,21 @@ fn provider(folder: &Path, report: &mut Report) -> Option<(Provider, InputFiles)
     let file = provider::read(folder, report)?;
     let (mut own, mut other) = (Report::default(), Report::default());
     let schema_path = file.schema.as_ref().map(|path| folder.join(&path.value));
-    let (documents, schema_file) = rayon::join(
-        || documents_except(folder, schema_path.as_deref(), &mut own),
-        || {
-            file.schema.as_ref().and_then(|path| {
-                terraform::SchemaFile::read(&folder.join(&path.value), Some(&path.span), &mut other)
-            })
-        },
-    );
+    let read_folder = || {
+        let facts = file
+            .facts
+            .as_ref()
+            .and_then(|name| facts::read(folder, name, &mut own));
+        (
+            documents_except(folder, schema_path.as_deref(), &mut own),
+            facts,
+        )
+    };
+    let ((documents, facts), schema_file) = rayon::join(read_folder, || {
+        file.schema.as_ref().and_then(|path| {
+            terraform::SchemaFile::read(&folder.join(&path.value), Some(&path.span), &mut other)
+        })
+    });
     report.absorb(own);
     report.absorb(other);
     let mut used = vec![folder.join(PROVIDER_FILE)];
@@ -108,11 +117,15 @@ fn provider(folder: &Path, report: &mut Report) -> Option<(Provider, InputFiles)
     let source = file.source.as_ref().map(|source| source.as_str());
     let schema = schema_file
         .and_then(|schema| schema.provider(source, &|name| wanted.contains(name), report));
+    if let (Some(facts), Some(schema), Some(name)) = (&facts, &schema, &file.facts) {
+        facts::check_match(facts, schema, name, report);
+    }
     let provider = Provider {
         file,
         mappings,
         crds,
         schema,
+        facts,
     };
     let files = InputFiles {
         root: folder.into(),

@@ -5,6 +5,7 @@ use serde_json::{Number, Value};
 use super::decode::{decoded_enum, record};
 use crate::diagnostics::Spanned;
 use crate::glue::descriptor::Leaf;
+use crate::string_enum::string_enum;
 
 type Key<T> = Option<Spanned<T>>;
 
@@ -26,7 +27,7 @@ record! {
         "type" => scalar: Key<ScalarType>,
         /// The subtree becomes free-form JSON that uses Terraform's names.
         "opaque" => opaque: Key<bool>,
-        /// Once set, the value cannot be changed or removed.
+        /// Once the resource exists, the value cannot be changed.
         "immutable" => immutable: Key<bool>,
         /// `false` keeps late initialisation from filling the field.
         "lateInitialize" => late_initialize: Key<bool>,
@@ -37,7 +38,7 @@ record! {
         "rename" => rename: Key<String>,
         /// Replaces the schema's description.
         "description" => description: Key<String>,
-        /// The value that the API server fills in.
+        /// The value that is sent when nothing else gives one.
         "default" => default: Key<Value>,
         /// The values that are allowed.
         "enum" => allowed: Key<Vec<Value>>,
@@ -59,19 +60,61 @@ record! {
         "maxItems" => max_items: Key<u32>,
         /// The members that identify an item of a list. They become required.
         "listMapKeys" => list_map_keys: Key<Vec<Spanned<String>>>,
+        /// The learned facts about the field that are left out.
+        "ignoreFacts" => ignore_facts: Vec<FactKey>,
     }
 }
 
-impl FieldOverride {
-    /// These keys, and those of `base` that they leave out.
-    pub fn over(&self, base: &Self) -> Self {
-        macro_rules! merged {
-            ($($key:ident)*) => {
-                Self { span: self.span.clone(), $($key: self.$key.as_ref().or(base.$key.as_ref()).cloned()),* }
-            };
-        }
-        merged!(required read_only sensitive identifier singleton item_limits scalar opaque immutable late_initialize removed rename
-            description default allowed pattern format minimum maximum min_length max_length min_items max_items list_map_keys)
+string_enum!(
+    /// The keys of a [`FieldOverride`] that state a rule.
+    FieldKey {
+        Required = "required",
+        ReadOnly = "readOnly",
+        Sensitive = "sensitive",
+        Identifier = "identifier",
+        Singleton = "singleton",
+        ItemLimits = "itemLimits",
+        Type = "type",
+        Opaque = "opaque",
+        Immutable = "immutable",
+        LateInitialize = "lateInitialize",
+        Removed = "removed",
+        Rename = "rename",
+        Description = "description",
+        Default = "default",
+        Format = "format",
+        Pattern = "pattern",
+        Minimum = "minimum",
+        Maximum = "maximum",
+        MinLength = "minLength",
+        MaxLength = "maxLength",
+        MinItems = "minItems",
+        MaxItems = "maxItems",
+        Enum = "enum",
+        ListMapKeys = "listMapKeys",
+    }
+);
+
+impl FieldKey {
+    /// The fact of the same name, if the probe learns one.
+    pub fn as_fact(self) -> Option<FactKey> {
+        FactKey::parse(self.as_str())
+    }
+}
+
+decoded_enum! {
+    pub enum FactKey {
+        "all" => All,
+        "type" => Type,
+        "enum" => Enum,
+        "pattern" => Pattern,
+        "minimum" => Minimum,
+        "maximum" => Maximum,
+        "minLength" => MinLength,
+        "maxLength" => MaxLength,
+        "immutable" => Immutable,
+        "default" => Default,
+        "relations" => Relations,
     }
 }
 

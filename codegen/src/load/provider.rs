@@ -26,6 +26,8 @@ record! {
         "domain" => domain: Option<Spanned<String>>,
         /// Overrides for every resource that has the path. A resource's own win, key by key.
         "fields" => fields: Keyed<FieldOverride>,
+        /// `plain` takes the schema's word on which fields are secret. The default is `error`.
+        "unmarkedSecrets" => unmarked_secrets: Option<UnmarkedSecrets>,
         /// Fields of `forProvider` that are never sent to Terraform.
         "injectedFields" => injected_fields: Keyed<InjectedField>,
         /// What the provider needs in order to start when it is probed. Never real credentials.
@@ -51,6 +53,14 @@ record! {
         "required" => required: bool,
         /// What the field means.
         "description" => description: Option<String>,
+    }
+}
+
+decoded_enum! {
+    /// What happens to a field that looks secret, and that neither the schema nor the mapping marks.
+    pub enum UnmarkedSecrets {
+        "error" => Error,
+        "plain" => Plain,
     }
 }
 

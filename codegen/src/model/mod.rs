@@ -4,6 +4,8 @@ pub mod crd;
 pub mod rust;
 pub mod schema;
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use crate::diagnostics::Span;
@@ -70,8 +72,13 @@ pub struct Kind {
     pub versions: Vec<Version>,
     /// The smallest manifest that the CRD admits.
     pub example: Value,
-    /// `None` for an imported CRD.
-    pub terraform: Option<Terraform>,
+}
+
+impl Kind {
+    /// The stored version's tie to Terraform. `None` for an imported CRD.
+    pub fn terraform(&self) -> Option<&Terraform> {
+        self.versions.first()?.terraform.as_deref()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -118,13 +125,59 @@ pub struct Version {
     pub types: rust::Module,
     /// The types that the version's own module re-exports.
     pub exports: Vec<Ident>,
+    /// `None` for an imported CRD. Versions with one schema share it.
+    pub terraform: Option<Arc<Terraform>>,
 }
 
-/// A kind's tie to Terraform.
+/// A version's tie to Terraform.
 pub struct Terraform {
     pub descriptor: Descriptor,
-    /// The mapping lines behind the kind's fields, one list per variant.
-    pub traces: Vec<Vec<Trace>>,
+    /// What lies behind the fields of each variant.
+    pub provenance: Vec<Provenance>,
+}
+
+/// What `explain` shows of one variant.
+#[derive(Clone, Default)]
+pub struct Provenance {
+    pub traces: Vec<Trace>,
+    pub rules: Vec<AppliedRule>,
+}
+
+/// A rule that a field's value must meet.
+#[derive(Clone)]
+pub struct AppliedRule {
+    /// The dotted Terraform path.
+    pub path: String,
+    /// Its key in `fields`.
+    pub key: &'static str,
+    pub origin: RuleOrigin,
+}
+
+/// Who asked for a rule.
+#[derive(Clone, Debug)]
+pub enum RuleOrigin {
+    /// The provider's schema.
+    Schema,
+    /// The facts file. Such a rule is left out if it does not fit.
+    Learned,
+    /// The `fields` of `provider.yaml`.
+    Provider(Span),
+    /// The entry's own `fields`.
+    Entry(Span),
+}
+
+impl RuleOrigin {
+    pub fn is_learned(&self) -> bool {
+        matches!(self, Self::Learned)
+    }
+
+    /// The mapping line, if one states the rule.
+    pub fn span(&self) -> Option<&Span> {
+        match self {
+            Self::Schema | Self::Learned => None,
+            Self::Provider(span) | Self::Entry(span) => Some(span),
+        }
+    }
 }
 
 /// A mapping line that shaped a field.

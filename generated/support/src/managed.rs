@@ -3,7 +3,7 @@
 
 //! The typed face of [`glue`](crate::glue).
 
-use crate::glue::descriptor::Variant;
+use crate::glue::descriptor::{Naming, Variant};
 use crate::glue::{self, EXTERNAL_NAME, Problem, Subject};
 use crate::reflect::{self, Node, Object, Slot, View, to_json};
 use crate::{
@@ -121,13 +121,18 @@ pub trait Managed: Typed {
         Ok(())
     }
 
-    /// Replaces `status.atProvider`, and records an external name that the provider assigned.
+    /// Replaces `status.atProvider`, and records the external name, whoever chose it.
     fn observe(&mut self, state: &State) -> Result<()> {
         let variant = self.variant()?;
         let observation = variant.observation(state, location(self))?;
         replace(self, &["status", "atProvider"], observation)?;
         if let Some(name) = variant.assigned_name(state)? {
             self.set_external_name(name);
+        } else if variant.identity.naming == Naming::User
+            && let Some(name) = self.meta().name.clone()
+        {
+            let annotations = self.meta_mut().annotations.get_or_insert_default();
+            annotations.entry(EXTERNAL_NAME.into()).or_insert(name);
         }
         Ok(())
     }

@@ -65,6 +65,8 @@ pub fn run(args: &Init, console: &mut Console) -> Outcome {
     let progress = Progress::start("Drafting");
     let domain = file.domain.as_deref().cloned().unwrap_or(domain);
     let provider = Provider {
+        // Facts never ask for an override, so the trial runs need none.
+        facts: None,
         file,
         mappings,
         crds: Vec::new(),

@@ -11,6 +11,13 @@ use crate::glue::descriptor::{Field, FieldSource, Leaf, SecretForm};
 pub fn compare(before: &Attribute, after: &Attribute, path: &str) -> Vec<Change> {
     // No `..`, so that a new member does not compile until it is judged.
     let Field {
+        provider_requires: _,
+        needed_by_id: _,
+        unobserved: _,
+        immutable: _,
+        default: _,
+        constraints: _,
+        secret_keys: _,
         terraform_name,
         source,
         fallback,
@@ -64,7 +71,7 @@ pub fn compare(before: &Attribute, after: &Attribute, path: &str) -> Vec<Change>
 
 fn origin(source: &FieldSource) -> ValueOrigin {
     match source {
-        FieldSource::Spec => ValueOrigin::Spec,
+        FieldSource::Spec | FieldSource::MapEntry { .. } => ValueOrigin::Spec,
         FieldSource::Labels => ValueOrigin::Labels,
         FieldSource::Directive(key) => ValueOrigin::Annotation(key.clone()),
         FieldSource::Name(expression) => ValueOrigin::of(expression),

@@ -8,7 +8,7 @@ use super::change::Hint;
 use super::schema::{Finding, child_path};
 use super::shape::ValueShape;
 use crate::glue::descriptor::{Field, FieldReference, Layer, Leaf, Presence, ReferenceTarget};
-use crate::guess::secrets::looks_secret;
+use crate::guess::secrets::{Suspect, looks_secret};
 use crate::model::KindNames;
 use crate::model::schema::{Keyword, Schema};
 use crate::text::yaml::{gvk, scalar};
@@ -65,7 +65,12 @@ pub fn keep_secret(attribute: &Attribute) -> Hint {
 
 pub fn mark_secret(attribute: &Attribute, description: Option<&str>) -> Option<Hint> {
     let path = &attribute.terraform_path;
-    if attribute.field.secret.is_some() || !looks_secret(path, description) {
+    if attribute.field.secret.is_some()
+        || !looks_secret(&Suspect {
+            description,
+            ..Suspect::named(path)
+        })
+    {
         return None;
     }
     let advice = "it looks like a secret; to make it one";

@@ -65,6 +65,7 @@ fn compare_target(old: &ReferenceTarget, new: &ReferenceTarget, list: &mut Chang
 
 fn target_fact(target: &ReferenceTarget) -> Fact {
     let ReferenceTarget {
+        companions: _,
         target,
         target_field,
         value_template,

@@ -73,6 +73,7 @@ fn has_unreadable_field(variant: &Variant) -> bool {
 
 fn compare(old: &Variant, new: &Variant, walk: &mut AttributeWalk) -> Vec<Change> {
     let Variant {
+        relations: _,
         terraform_type,
         schema_version,
         locality,
@@ -216,7 +217,7 @@ fn collect_metadata(expression: &ValueExpr, read: &mut BTreeSet<String>) {
         ValueExpr::ExternalName => {
             read.insert(crate::glue::EXTERNAL_NAME.into());
         }
-        ValueExpr::ObjectName => {
+        ValueExpr::ObjectName | ValueExpr::NameInId => {
             read.insert("metadata.name".into());
         }
         ValueExpr::Annotation(key) | ValueExpr::Inherited { key, rivals: _ } => {
@@ -224,6 +225,7 @@ fn collect_metadata(expression: &ValueExpr, read: &mut BTreeSet<String>) {
         }
         // A change to a field of the spec or the status is reported with that field.
         ValueExpr::Given
+        | ValueExpr::Text(_)
         | ValueExpr::Path(_)
         | ValueExpr::Input(_)
         | ValueExpr::Output(_)
@@ -239,7 +241,12 @@ fn collect_metadata(expression: &ValueExpr, read: &mut BTreeSet<String>) {
             read.insert(template.to_string());
             collect_metadata(inner, read);
         }
-        ValueExpr::Unless { set: _, then } | ValueExpr::LastSegment(then) => {
+        ValueExpr::Unless { set: _, then }
+        | ValueExpr::Before {
+            text: then,
+            marker: _,
+        }
+        | ValueExpr::LastSegment(then) => {
             collect_metadata(then, read);
         }
     }

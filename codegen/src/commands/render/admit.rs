@@ -58,7 +58,7 @@ impl<'a> KindIndex<'a> {
         if let Some(spec) = version
             .schema
             .property("spec")
-            .filter(|_| kind.terraform.is_some())
+            .filter(|_| kind.terraform().is_some())
         {
             let keys = json["spec"]
                 .as_object()

@@ -56,7 +56,7 @@ pub fn meanings(
             continue;
         };
         cluster.insert(json.clone());
-        if let Some(terraform) = kind.and_then(|kind| kind.terraform.as_ref()) {
+        if let Some(terraform) = kind.and_then(|kind| kind.terraform()) {
             objects.push(Manifest {
                 node,
                 json,

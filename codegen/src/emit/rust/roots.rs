@@ -42,7 +42,7 @@ pub fn service_root(service: &Service) -> Emitted<String> {
     };
     let paths: Vec<_> = served.iter().map(path).collect();
     let methods = served.iter().map(|(kind, _)| {
-        if kind.terraform.is_some() {
+        if kind.terraform().is_some() {
             quote!(managed)
         } else {
             quote!(typed)

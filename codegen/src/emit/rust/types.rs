@@ -144,8 +144,8 @@ impl Printer<'_> {
         let crd = embedded(crate::tree::CRDS, "yaml");
         let descriptor = self
             .kind
-            .terraform
-            .iter()
+            .terraform()
+            .into_iter()
             .map(|_| embedded(crate::tree::DESCRIPTORS, "json"));
         let short_names = Some(names.short_names.join(" "))
             .filter(|own| !own.is_empty())

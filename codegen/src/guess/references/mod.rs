@@ -13,7 +13,7 @@ use std::collections::HashMap;
 
 use crate::facts::{Facts, FieldFacts};
 use crate::glue::descriptor::{Leaf, Presence};
-use crate::guess::secrets::looks_secret;
+use crate::guess::secrets::{Suspect, looks_secret};
 use crate::load::terraform::{Attribute, ProviderSchema, ResourceSchema};
 use crate::names::words;
 use usage::Usage;
@@ -161,7 +161,12 @@ impl<'a> Catalog<'a> {
         let may_name_type = mention
             .endings()
             .any(|it| self.by_ending.contains_key(&it.text));
-        (may_name_type && !looks_secret(field.path, field.description)).then_some(mention)
+        (may_name_type
+            && !looks_secret(&Suspect {
+                description: field.description,
+                ..Suspect::named(field.path)
+            }))
+        .then_some(mention)
     }
 
     fn field_facts(&self, field: &CandidateField) -> Option<&'a FieldFacts> {
@@ -205,5 +210,5 @@ pub fn is_readable(attribute: &Attribute) -> bool {
         && attribute.leaf.is_scalar()
         && !attribute.sensitive
         && !attribute.write_only
-        && !looks_secret(&attribute.name, None)
+        && !looks_secret(&Suspect::named(&attribute.name))
 }

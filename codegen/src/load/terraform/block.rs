@@ -172,6 +172,11 @@ fn nested(name: String, leaf: Leaf, raw: RawNesting) -> Result<Attribute, String
 }
 
 impl Attribute {
+    /// Whether the value is sent and never stored. Older providers show that by the name alone.
+    pub fn is_write_only(&self) -> bool {
+        self.write_only || self.name.ends_with("_wo") && self.presence != Presence::ReadOnly
+    }
+
     /// An optional attribute of a type such as `"string"` or `["list", "number"]`.
     pub fn of_type(name: String, mut expression: &Value) -> Result<Self, String> {
         let mut attribute = Self {

@@ -20,6 +20,8 @@ const BUILT_IN: &str = "terraform.io/builtin/";
 /// One provider's resources.
 pub struct ProviderSchema {
     pub address: String,
+    /// The provider's version, if `codegen schema` saved the file.
+    pub version: Option<String>,
     /// Every resource type of the provider.
     pub names: Vec<String>,
     /// The types that were asked for and could be read.
@@ -49,12 +51,17 @@ pub struct SchemaFile {
 #[derive(Deserialize)]
 struct RawFile<'a> {
     format_version: Option<String>,
+    /// How `codegen schema` made the file.
+    #[serde(default)]
+    snapshot: serde_json::Value,
     #[serde(borrow, default)]
     provider_schemas: BTreeMap<String, RawProvider<'a>>,
 }
 
 #[derive(Deserialize)]
 pub struct RawProvider<'a> {
+    #[serde(skip)]
+    version: Option<String>,
     #[serde(borrow, default)]
     pub resource_schemas: BTreeMap<String, &'a RawValue>,
     #[serde(borrow, default)]
@@ -119,6 +126,7 @@ impl SchemaFile {
         };
         Some(ProviderSchema {
             address,
+            version: raw.version,
             resources: resources.into_iter().flatten().collect(),
             identities: raw
                 .resource_identity_schemas
@@ -159,9 +167,15 @@ impl SchemaFile {
         let cause = match serde_json::from_str::<RawFile>(self.text()) {
             Ok(RawFile {
                 format_version: Some(version),
-                provider_schemas,
+                snapshot,
+                mut provider_schemas,
             }) => match version.split('.').next() {
-                Some("0" | "1") => return Some(provider_schemas),
+                Some("0" | "1") => {
+                    for provider in provider_schemas.values_mut() {
+                        provider.version = snapshot["provider_version"].as_str().map(String::from);
+                    }
+                    return Some(provider_schemas);
+                }
                 _ => format!("its format_version is {version}, and only 0.x and 1.x are known"),
             },
             Ok(_) => format!("{NOT_A_SCHEMA}: it has no `format_version`"),

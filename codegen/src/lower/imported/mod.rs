@@ -75,7 +75,7 @@ pub fn kind(provider: &Provider, document: CrdDocument, report: &mut Report) -> 
         versions: rust_types::versions(&names, KindOrigin::Imported, schemas),
         example: example.unwrap_or_default(),
         apply: size.apply(),
-        terraform: None,
+
         names,
         scope,
         span,

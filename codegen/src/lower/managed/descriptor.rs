@@ -1,19 +1,15 @@
 //! A tree's descriptor, with every template and reference bound.
 
-use std::collections::BTreeMap;
-
 use super::bind::{BindTarget, Binder};
-use super::references::{ReferencePlan, TargetPlan};
-use super::tree::{FieldNode, ResourceTree};
-use super::{Targets, entries};
-use crate::diagnostics::{Report, Severity};
+use super::spec::NameKey;
+use super::targets::Targets;
+use super::tree::{FieldNode, ReferencePlan, ResourceTree};
+use crate::diagnostics::Report;
 use crate::glue::ValueExpr;
 use crate::glue::descriptor::{
-    Field, FieldReference, FieldSource, Gvk, Hints, Identity, Literal, Naming, ReferenceTarget,
-    Variant,
+    Field, FieldReference, FieldSource, Hints, Identity, Literal, Naming, Variant,
 };
 use crate::load::Provider;
-use crate::load::mapping::IamReferenceForm;
 
 pub fn variant(
     tree: &ResourceTree,
@@ -21,14 +17,14 @@ pub fn variant(
     targets: &Targets,
     report: &mut Report,
 ) -> Variant {
-    let resource = &tree.resource;
+    let spec = &tree.spec;
     let mut describer = Describer {
         tree,
         provider,
         targets,
         report,
     };
-    let iam_member = resource.iam_member_reference_config.as_ref().map(|config| {
+    let iam_member = spec.iam_member.as_ref().map(|config| {
         let mut binder = describer.binder();
         let value = binder.field(
             &config.target_field,
@@ -38,20 +34,15 @@ pub fn variant(
         binder.wrap(value, &config.value_template)
     });
     Variant {
-        terraform_type: resource.name.value.clone(),
+        terraform_type: spec.terraform_type.value.clone(),
         schema_version: tree.schema_version,
-        locality: resource.locationality.as_deref().copied(),
+        locality: spec.locality.as_deref().copied(),
         identity: describer.identity(),
         parents: tree.parents.clone(),
+        relations: tree.relations.clone(),
         hints: Hints {
-            service_host_name: tree.service_host_name.clone(),
-            reconciliation_interval_in_seconds: resource.reconciliation_interval_in_seconds,
             iam_member,
-            unreadable: resource.unreadable,
-            id_template_can_be_used_to_match_resource_name: resource
-                .id_template_can_be_used_to_match_resource_name,
-            resource_available_in_asset_inventory: resource.resource_available_in_asset_inventory,
-            auto_generated: resource.auto_generated,
+            ..spec.hints.clone()
         },
         fields: tree
             .nodes
@@ -74,19 +65,18 @@ impl Describer<'_> {
     }
 
     fn identity(&mut self) -> Identity {
-        let source = &self.tree.name_source;
-        if !source.is_implied && self.tree.node(&source.field).is_some() {
+        let source = &self.tree.spec.identity.external_name;
+        if source.stated_by != NameKey::Implied && self.tree.node(&source.field).is_some() {
             // Binding the field checks it and its template, even if the ID uses neither.
             self.binder()
                 .field(&source.field, &source.field.span, "the external name");
         }
-        if let Some(template) = source
-            .template
-            .as_ref()
-            .filter(|template| source.naming == Naming::Provider && !template.can_extract())
+        if let Some(template) = &source.template
+            && source.naming == Naming::Provider
+            && !template.can_extract()
         {
             self.report
-                .warning(
+                .error(
                     &template.span,
                     "no external name can be cut out of an observed value with this template",
                 )
@@ -98,31 +88,32 @@ impl Describer<'_> {
             template: source.template.as_deref().cloned(),
             external_name: self.binder().external_name(),
             import_id: self.binder().import_id(),
-            skip_import: self.tree.resource.skip_import,
+            skip_import: self.tree.spec.identity.skip_import,
         }
     }
 
     fn field(&mut self, node: &FieldNode) -> Field {
         let tree = self.tree;
         let mut field = node.field.clone();
-        if let FieldSource::Name(recipe) = &mut field.source {
-            **recipe = self.binder().wrap((**recipe).clone(), &node.template);
+        if let FieldSource::Name(expr) = &mut field.source {
+            **expr = self.binder().wrap((**expr).clone(), &node.template);
         }
         if node.fallback.is_some() {
-            let recipe =
+            let bind = |binder: &mut Binder<'_>| {
+                binder.fallback(tree, node).unwrap_or(ValueExpr::NotCreated)
+            };
+            let expr =
                 self.binder()
-                    .guarded(&field.terraform_name, &tree.resource.name.span, |binder| {
-                        binder.fallback(tree, node).unwrap_or(ValueExpr::NotCreated)
-                    });
-            field.fallback = Some(Box::new(recipe));
+                    .guarded(&field.terraform_name, &tree.spec.terraform_type.span, bind);
+            field.fallback = Some(Box::new(expr));
         }
-        field.reference = node
-            .reference
-            .as_ref()
-            .and_then(|plan| self.link(plan))
-            .map(Box::new);
+        if let Some(plan) = &node.reference {
+            field.reference = self.reference(plan).map(Box::new);
+        }
         // A secret's members are kept, because its value too must have whole objects.
-        if field.leaf.is_object() && field.source != FieldSource::Ignored {
+        let is_sent =
+            field.source != FieldSource::Ignored || field.implied || field.default.is_some();
+        if field.leaf.is_object() && is_sent {
             field.fields = node
                 .children
                 .iter()
@@ -132,16 +123,16 @@ impl Describer<'_> {
         field
     }
 
-    fn link(&mut self, plan: &ReferencePlan) -> Option<FieldReference> {
-        let mut targets: Vec<_> = plan
-            .targets
-            .iter()
-            .map(|referent| self.referent(referent))
-            .collect();
+    fn reference(&mut self, plan: &ReferencePlan) -> Option<FieldReference> {
+        let bind = |target| {
+            self.targets
+                .bind(self.tree, self.provider, target, self.report)
+        };
+        let mut targets: Vec<_> = plan.targets.iter().map(bind).collect();
         let Some(key) = plan.from_key.clone() else {
             return targets
                 .pop()
-                .map(|referent| FieldReference::Direct(Box::new(referent)));
+                .map(|target| FieldReference::Direct(Box::new(target)));
         };
         let literals = plan.literals.iter().map(|literal| Literal {
             key: literal.key.clone(),
@@ -156,109 +147,5 @@ impl Describer<'_> {
             targets,
             literals: literals.collect(),
         })
-    }
-
-    fn referent(&mut self, plan: &TargetPlan) -> ReferenceTarget {
-        let (gvk, declared) = (&plan.gvk, &plan.declared);
-        let mut target = Gvk {
-            group: entries::group(self.provider, &gvk.group),
-            version: gvk.version.value.clone(),
-            kind: gvk.kind.value.clone(),
-        };
-        let mut recipes = BTreeMap::new();
-        let (group, targets) = (target.group.clone(), self.targets);
-        let known = targets.get(&(group.as_str(), gvk.kind.as_str()));
-        let readables = match known {
-            Some(known) => {
-                self.check_version(plan, &known.versions(), &mut target.version);
-                known.readables(&target.version)
-            }
-            None => {
-                self.warn_unmapped(plan, &target);
-                vec![(None, BindTarget::Unmapped(entries::domain(self.provider)))]
-            }
-        };
-        for (locality, readable) in readables {
-            let mut binder = Binder::new(readable, self.report);
-            let value = match (plan.iam_form, &declared.target_field) {
-                (Some(IamReferenceForm::Id), _) => binder.import_id(),
-                (Some(IamReferenceForm::Name), _) => {
-                    ValueExpr::LastSegment(Box::new(binder.import_id()))
-                }
-                (None, Some(path)) => binder.field(
-                    path,
-                    &path.span,
-                    &format!("a `targetField` of `{}`", self.tree.resource.name),
-                ),
-                (None, None) => binder.external_name(),
-            };
-            recipes.insert(locality, binder.wrap(value, &declared.value_template));
-        }
-        let first = recipes
-            .values()
-            .next()
-            .cloned()
-            .unwrap_or(ValueExpr::NotCreated);
-        let value = match recipes.values().all(|recipe| *recipe == first) {
-            true => first,
-            false => ValueExpr::ByLocality(
-                recipes
-                    .into_iter()
-                    .filter_map(|(locality, recipe)| Some((locality?, recipe)))
-                    .collect(),
-            ),
-        };
-        ReferenceTarget {
-            ref_key: plan.ref_key.clone(),
-            selector_key: plan.selector_key.clone(),
-            target,
-            target_field: declared.target_field.as_deref().cloned(),
-            value_template: declared.value_template.as_deref().cloned(),
-            value,
-            parent: declared.parent,
-            dcl_based_resource: declared.dcl_based_resource,
-        }
-    }
-
-    /// As in Config Connector, an entry that a program wrote may name a version that is not served.
-    fn check_version(&mut self, plan: &TargetPlan, served: &[&str], version: &mut String) {
-        if served.contains(&version.as_str()) {
-            return;
-        }
-        let severity = if self.tree.resource.auto_generated {
-            Severity::Warning
-        } else {
-            Severity::Error
-        };
-        let message = format!("the kind {} has no version {version}", plan.gvk.kind);
-        self.report
-            .add(severity, Some(&plan.gvk.version.span), message)
-            .help(format!("it serves {}", served.join(" and ")));
-        *version = served.first().copied().unwrap_or_default().into();
-    }
-
-    fn warn_unmapped(&mut self, plan: &TargetPlan, target: &Gvk) {
-        let known = |test: &dyn Fn(&str, &str) -> bool| {
-            let mut known = Vec::from_iter(
-                self.targets
-                    .keys()
-                    .filter(|(group, kind)| test(group, kind)),
-            );
-            known.sort();
-            known
-        };
-        let elsewhere = known(&|_, kind| kind == target.kind);
-        let neighbours = known(&|group, _| group == target.group);
-        self.report
-            .warning(
-                &plan.gvk.kind.span,
-                format!(
-                    "the kind {} in {} has no mapping, so it is read as an untyped object",
-                    target.kind, target.group
-                ),
-            )
-            .help("map it, or add its CRD to a provider folder, to have its fields checked")
-            .suggest(&target.group, elsewhere.iter().map(|(group, _)| group))
-            .suggest(&target.kind, neighbours.iter().map(|(_, kind)| kind));
     }
 }

@@ -1,17 +1,10 @@
-//! Everything in a managed kind's CRD outside the three structs. Its JSON is Crossplane's.
+//! The schemas that all managed kinds share: Refs, Selectors, policies and conditions. Their JSON is Crossplane's.
 
 use std::sync::LazyLock;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::entries::{Declared, unique};
-use super::tree::ResourceTree;
-use super::views::Structs;
-use crate::diagnostics::Report;
-use crate::glue::JsonMap;
 use crate::glue::descriptor::Scope;
-use crate::load::mapping::{PrinterColumn, Validation};
-use crate::model::crd::{Crd, CrdVersion};
 use crate::model::schema::{JsonType, Keyword, Property, Schema, SupportType};
 
 const POLICIES: [&str; 6] = [
@@ -29,8 +22,9 @@ pub struct Shared {
     pub selector: Schema,
     pub secret_key: Schema,
     pub secret: Schema,
-    spec: Vec<Property>,
-    status: Vec<Property>,
+    /// The members of `spec` and `status` beside the three structs.
+    pub spec: Vec<Property>,
+    pub status: Vec<Property>,
 }
 
 impl Shared {
@@ -100,7 +94,9 @@ impl Shared {
                 .described("The Secret that receives the sensitive attributes.")
                 .named("writeConnectionSecretToRef"),
         ];
-        spec.extend((scope == Scope::Cluster).then(|| deletion_policy.named("deletionPolicy")));
+        if scope == Scope::Cluster {
+            spec.push(deletion_policy.named("deletionPolicy"));
+        }
         Self {
             reference: reference(&target_namespace),
             selector: support(
@@ -122,7 +118,7 @@ impl Shared {
     }
 }
 
-fn text(name: &str, description: &str) -> Property {
+pub fn text(name: &str, description: &str) -> Property {
     Schema::of(JsonType::String)
         .described(description)
         .named(name)
@@ -193,176 +189,4 @@ fn conditions() -> Property {
     .with(Keyword::ListMapKeys, ["type"])
     .described("The state of the object.")
     .named("conditions")
-}
-
-/// The root schema of a kind.
-pub fn schema(
-    declared: &Declared,
-    trees: &[ResourceTree],
-    structs: Structs,
-    mut rules: Vec<Value>,
-) -> Schema {
-    let shared = Shared::of(declared.scope);
-    let inputs = [
-        structs
-            .parameters
-            .described("The settings of the external resource.")
-            .named("forProvider"),
-        structs
-            .init_parameters
-            .described("Settings that apply at creation and are not enforced afterwards.")
-            .named("initProvider"),
-    ];
-    let mut spec = Schema::object([&inputs[..], &shared.spec].concat())
-        .described("The desired state.")
-        .with(Keyword::Required, ["forProvider"]);
-    for own in trees
-        .iter()
-        .flat_map(|tree| &tree.resource.validations)
-        .map(validation)
-    {
-        rules.extend((!rules.contains(&own)).then_some(own));
-    }
-    if !rules.is_empty() {
-        spec.set(Keyword::Validations, rules);
-    }
-    let observation = structs
-        .observation
-        .described("The external resource, as it was last observed.")
-        .named("atProvider");
-    let status = Schema::object(shared.status.iter().cloned().chain([observation]))
-        .described("The observed state.");
-
-    let types = Vec::from_iter(trees.iter().map(|tree| format!("`{}`", tree.resource.name)));
-    let own_words = trees
-        .iter()
-        .find_map(|tree| tree.description.as_ref())
-        .map(|text| format!("\n\n{text}"));
-    let root = [
-        text("apiVersion", "The group and version."),
-        text("kind", "The kind."),
-        Schema::of(JsonType::Object).named("metadata"),
-        spec.named("spec"),
-        status.named("status"),
-    ];
-    Schema::object(root)
-        .described(format!(
-            "Manages the Terraform resource {}.{}",
-            types.join(" or "),
-            own_words.unwrap_or_default()
-        ))
-        .with(Keyword::Required, ["spec"])
-}
-
-/// Kubernetes drops empty lists and unset keys, and GitOps tools would see that as drift.
-fn compact(mut object: Value) -> JsonMap {
-    let mut members = object
-        .as_object_mut()
-        .map(std::mem::take)
-        .unwrap_or_default();
-    members.retain(|_, value| !value.is_null() && *value != json!([]));
-    members
-}
-
-fn validation(own: &Validation) -> Value {
-    // The server wants a message for a rule of several lines, and the message on one line.
-    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let fallback = own
-        .rule
-        .trim()
-        .contains('\n')
-        .then(|| format!("failed rule: {}", one_line(&own.rule)));
-    let rule = json!({
-        "rule": own.rule.value,
-        "message": own.message.as_ref().map(|message| one_line(message)).or(fallback),
-        "messageExpression": own.message_expression,
-        "reason": own.reason.map(|reason| reason.as_str()),
-        "fieldPath": own.field_path,
-        "optionalOldSelf": own.optional_old_self,
-    });
-    compact(rule).into()
-}
-
-fn column(own: &PrinterColumn, report: &mut Report) -> Value {
-    if !own.json_path.starts_with('.') {
-        report
-            .error(
-                &own.json_path.span,
-                "a column's `jsonPath` must start with a dot",
-            )
-            .help("for example `.status.atProvider.id`");
-    }
-    let column = json!({
-        "name": own.name,
-        "type": own.column_type.as_str(),
-        "jsonPath": own.json_path.value,
-        "description": own.description,
-        "format": own.format.map(|format| format.as_str()),
-        "priority": own.priority.filter(|priority| *priority > 0),
-    });
-    compact(column).into()
-}
-
-pub fn crd(declared: &Declared, schema: &Schema, report: &mut Report) -> Crd {
-    let names = &declared.names;
-    let resources = || declared.entries.iter().map(|entry| &entry.resource);
-    let built_in = |name: &str, json_type: &str, path: &str| json!({ "name": name, "type": json_type, "jsonPath": path });
-    let mut columns = vec![
-        built_in(
-            "SYNCED",
-            "string",
-            ".status.conditions[?(@.type=='Synced')].status",
-        ),
-        built_in(
-            "READY",
-            "string",
-            ".status.conditions[?(@.type=='Ready')].status",
-        ),
-        built_in(
-            "EXTERNAL-NAME",
-            "string",
-            r".metadata.annotations.crossplane\.io/external-name",
-        ),
-    ];
-    for own in resources().flat_map(|resource| &resource.printer_columns) {
-        let own = column(own, report);
-        columns.extend((!columns.contains(&own)).then_some(own));
-    }
-    columns.push(built_in("AGE", "date", ".metadata.creationTimestamp"));
-
-    let mut categories = vec!["crossplane".into(), "managed".into()];
-    for own in unique(
-        [&declared.provider.file.name]
-            .into_iter()
-            .chain(resources().flat_map(|resource| &resource.categories)),
-    ) {
-        categories.extend((!categories.contains(&own)).then_some(own));
-    }
-    let crd_names = json!({
-        "kind": names.kind,
-        "listKind": names.list_kind,
-        "plural": names.plural,
-        "singular": names.singular,
-        "shortNames": names.short_names,
-        "categories": categories,
-    });
-    let version = |(index, name): (usize, &String)| {
-        let is_deprecated = index > 0 && name == "v1alpha1";
-        let settings = json!({ "additionalPrinterColumns": columns, "subresources": { "status": {} }, "deprecated": is_deprecated.then_some(true) });
-        CrdVersion {
-            name: name.clone(),
-            served: true,
-            storage: index == 0,
-            settings: compact(settings),
-            schema: schema.clone(),
-        }
-    };
-    let settings = compact(
-        json!({ "group": names.group, "names": compact(crd_names), "scope": declared.scope }),
-    );
-    Crd::new(
-        json!({ "name": names.crd_name() }),
-        settings,
-        declared.versions.iter().enumerate().map(version).collect(),
-    )
 }

@@ -1,193 +1,150 @@
 //! Kinds that Terraform manages: ServiceMapping entries over a provider's schema.
 //!
-//! Each entry first becomes a [`ResourceTree`] by itself. References are bound once all trees exist.
+//! 1. [`spec`] says what is asked of each resource, and [`declared`] groups those into kinds.
+//! 2. The [`passes`] apply a spec to its schema, which gives a [`ResourceTree`].
+//! 3. Once all trees exist, [`descriptor`] binds their templates and references.
+//! 4. [`views`] and [`cel`] give the three structs and their rules, and [`crd`] puts them together.
 
+mod agreement;
 mod bind;
-mod cel;
-mod constraints;
+pub mod cel;
+mod crd;
+mod declared;
 mod descriptor;
-mod entries;
 mod envelope;
-mod outline;
-mod overrides;
-mod references;
-mod roles;
-mod secrets;
+mod passes;
+mod prose;
+mod sample;
 mod size_budget;
+mod spec;
+mod targets;
 mod tree;
+mod union;
 mod views;
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::example;
 use super::rust_types::{self, KindOrigin};
+use super::size::Size;
 use crate::diagnostics::Report;
 use crate::glue::Descriptor;
 use crate::glue::descriptor::DescriptorFormat;
-use crate::glue::descriptor::Locality;
 use crate::load::Provider;
-use crate::model::{Kind, Terraform};
-use bind::BindTarget;
-use entries::Declared;
-use tree::ResourceTree;
-
-/// A kind whose entries have been applied to their schemas.
-struct KindTrees<'a> {
-    declared: Declared<'a>,
-    /// One per entry whose Terraform type exists.
-    trees: Vec<ResourceTree>,
-}
-
-/// What a reference can name, by group and kind.
-type Targets<'a> = HashMap<(&'a str, &'a str), Target<'a>>;
-
-#[derive(Clone, Copy)]
-enum Target<'a> {
-    Managed(&'a KindTrees<'a>),
-    Imported(&'a Kind),
-}
+use crate::model::{Apply, Kind, Terraform};
+use declared::Declared;
+use spec::ResourceSpec;
+use targets::Targets;
+use tree::{KindTrees, ResourceTree};
 
 pub fn kinds(providers: &[Provider], imported: &[Kind], report: &mut Report) -> Vec<Kind> {
-    let declared: Vec<_> = providers
-        .iter()
-        .flat_map(|provider| entries::declared_kinds(provider, report))
-        .collect();
-    let trees = report.par_map(declared, |declared, report| {
-        let trees = declared
-            .entries
-            .iter()
-            .filter_map(|entry| ResourceTree::new(declared.provider, entry, report))
-            .collect();
+    let mut declared = Vec::new();
+    for provider in providers {
+        declared.extend(declared::kinds(provider, report));
+        passes::check_provider_wide(provider, report);
+    }
+    let managed = report.par_map(declared, |declared, report| {
+        let tree = |spec: &Arc<ResourceSpec>| tree(declared.provider, spec.clone(), report);
+        let trees = declared.resources.iter().filter_map(tree).collect();
         KindTrees { declared, trees }
     });
-    providers
-        .iter()
-        .for_each(|provider| overrides::check_provider_wide(provider, report));
-
-    let managed = trees
-        .iter()
-        .map(|kind| (&kind.declared.names, Target::Managed(kind)));
-    let targets = imported
-        .iter()
-        .map(|kind| (&kind.names, Target::Imported(kind)))
-        .chain(managed);
-    let targets: Targets = targets
-        .map(|(names, target)| ((names.group.as_str(), names.kind.as_str()), target))
-        .collect();
-    report
-        .par_map(&trees, |tree, report| kind(tree, &targets, report))
-        .into_iter()
-        .flatten()
-        .collect()
+    let targets = Targets::new(providers, &managed, imported);
+    let kinds = report.par_map(&managed, |own, report| {
+        kind_that_fits(own, &targets, report)
+    });
+    kinds.into_iter().flatten().collect()
 }
 
-fn kind(kind: &KindTrees, targets: &Targets, report: &mut Report) -> Option<Kind> {
-    let KindTrees { declared, trees } = kind;
-    let (first, storage) = (trees.first()?, declared.versions.first()?);
-    let variants = trees
-        .iter()
-        .map(|tree| descriptor::variant(tree, declared.provider, targets, report))
-        .collect();
+/// `None` if the provider lacks the Terraform type.
+fn tree(provider: &Provider, spec: Arc<ResourceSpec>, report: &mut Report) -> Option<ResourceTree> {
+    let (schema, name) = (provider.schema.as_ref()?, &spec.terraform_type);
+    if schema.names.binary_search(name).is_err() {
+        report
+            .error(&name.span, format!("the provider's schema has no resource type `{name}`"))
+            .help("remove the entry; or, if the snapshot is older or cut, refresh it with `codegen schema`")
+            .suggest(name, &schema.names);
+    }
+    let resource = schema.resources.get(name.as_str())?;
+    Some(passes::run(spec, resource, provider, report))
+}
+
+/// The kind with its facts or, if those make its CRD too large for a server, without them.
+fn kind_that_fits(own: &KindTrees, targets: &Targets, report: &mut Report) -> Option<Kind> {
+    let KindTrees { declared, trees } = own;
+    let mut attempt = Report::default();
+    let whole = kind(declared, trees, targets, &mut attempt);
+    let is_too_large = |kind: &Kind| {
+        kind.apply == Apply::ServerSide && Size::of(&kind.crd).fraction_of_limit() > 1.0
+    };
+    if !trees.iter().any(|tree| tree.spec.has_facts) || !whole.as_ref().is_some_and(is_too_large) {
+        report.absorb(attempt);
+        return whole;
+    }
+    // The passes have reported their faults already.
+    let lean = |own: &ResourceTree| {
+        tree(
+            declared.provider,
+            Arc::new(own.spec.without_facts()),
+            &mut Report::default(),
+        )
+    };
+    let trees: Vec<_> = trees.iter().filter_map(lean).collect();
+    kind(declared, &trees, targets, report)
+}
+
+fn kind(
+    declared: &Declared,
+    trees: &[ResourceTree],
+    targets: &Targets,
+    report: &mut Report,
+) -> Option<Kind> {
+    let variant = |tree| descriptor::variant(tree, declared.provider, targets, report);
     let descriptor = Descriptor {
         format: DescriptorFormat::CURRENT,
         provider: declared.provider.schema.as_ref()?.address.clone(),
-        domain: entries::domain(declared.provider).into(),
+        domain: declared::domain(declared.provider).into(),
         scope: declared.scope,
-        variants,
+        variants: trees.iter().map(variant).collect(),
     };
-
-    let own: Vec<_> = trees
-        .iter()
-        .map(|tree| views::of(tree, declared.scope, report))
-        .collect();
-    let example = example_of(declared, first, storage, &own);
     // Entries that no locality tells apart have been reported, and are not meant to be united.
-    if trees.len() > 1
-        && trees
-            .iter()
-            .any(|tree| tree.resource.locationality.is_none())
-    {
+    if trees.len() > 1 && trees.iter().any(|tree| tree.spec.locality.is_none()) {
         return None;
     }
-    let structs = views::united(own, declared, report)?;
-    let schema = envelope::schema(declared, trees, structs, cel::of(trees, report));
+    let structs: Vec<_> = trees
+        .iter()
+        .map(|tree| views::of(tree, declared.scope))
+        .collect();
+    let example = sample::manifest(
+        declared,
+        trees.first()?,
+        declared.versions.first()?,
+        &structs.first()?.parameters,
+    );
+    let structs = union::united(structs, declared, report)?;
+    let schema = crd::schema(declared, trees, structs, &cel::rules(&descriptor));
     let (crd, apply) = size_budget::crd(declared, trees, &schema, report);
+
     let schemas = declared
         .versions
         .iter()
-        .map(|version| (version.clone(), schema.clone()))
-        .collect();
+        .map(|version| (version.clone(), schema.clone()));
+    let mut versions =
+        rust_types::versions(&declared.names, KindOrigin::Terraform, schemas.collect());
+    let provenance = trees.iter().map(|tree| tree.provenance.clone()).collect();
+    let terraform = Arc::new(Terraform {
+        descriptor,
+        provenance,
+    });
+    for version in &mut versions {
+        version.terraform = Some(terraform.clone());
+    }
     Some(Kind {
         names: declared.names.clone(),
         scope: declared.scope,
         service: declared.service.clone(),
         span: declared.span.clone(),
-        versions: rust_types::versions(&declared.names, KindOrigin::Terraform, schemas),
-        terraform: Some(Terraform {
-            descriptor,
-            traces: trees.iter().map(|tree| tree.traces.clone()).collect(),
-        }),
+        versions,
         crd,
         apply,
         example,
     })
-}
-
-/// The example suits the first variant, which may require more than the CRD can.
-fn example_of(
-    declared: &Declared,
-    first: &ResourceTree,
-    version: &str,
-    structs: &[views::Structs],
-) -> serde_json::Value {
-    use crate::model::schema::{Property, Schema};
-    let parameters = structs.first().map(|own| Property {
-        needed: true,
-        ..own.parameters.clone().named("forProvider")
-    });
-    let schema = Schema::object([Schema::object(parameters).named("spec")]);
-    let mut manifest = example::manifest(&declared.names, version, declared.scope, &schema);
-    if let Some(locality) = first.resource.locationality.as_deref() {
-        manifest["spec"]["forProvider"]["location"] = match locality {
-            Locality::Global => "global",
-            Locality::Regional => "europe-west1",
-            Locality::Zonal => "europe-west1-b",
-        }
-        .into();
-    }
-    manifest
-}
-
-impl Target<'_> {
-    fn versions(&self) -> Vec<&str> {
-        match self {
-            Self::Managed(kind) => kind.declared.versions.iter().map(String::as_str).collect(),
-            Self::Imported(kind) => kind
-                .versions
-                .iter()
-                .map(|version| version.name.as_str())
-                .collect(),
-        }
-    }
-
-    /// The forms that an object of the kind can take, with the locality of each.
-    fn readables(&self, version: &str) -> Vec<(Option<Locality>, BindTarget<'_>)> {
-        match self {
-            Self::Managed(kind) => kind
-                .trees
-                .iter()
-                .map(|tree| {
-                    (
-                        tree.resource.locationality.as_deref().copied(),
-                        BindTarget::Managed(tree),
-                    )
-                })
-                .collect(),
-            Self::Imported(kind) => {
-                let own = kind.versions.iter().filter(|own| own.name == version);
-                own.map(|own| (None, BindTarget::Imported(&kind.names.kind, &own.schema)))
-                    .collect()
-            }
-        }
-    }
 }

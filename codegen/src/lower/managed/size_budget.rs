@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::entries::Declared;
-use super::envelope;
+use super::declared::Declared;
 use super::tree::{FieldNode, ResourceTree};
 use crate::diagnostics::{Fix, Remedy, Report};
 use crate::lower::size::Size;
@@ -11,7 +10,7 @@ use crate::model::Apply;
 use crate::model::crd::Crd;
 use crate::model::schema::Schema;
 
-/// How much of the server's limit a opaque_candidates aims for, which leaves the provider room to grow.
+/// How much of the server's limit the suggested cuts aim for, which leaves the provider room to grow.
 const TARGET_LOAD: f64 = 0.7;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +35,7 @@ pub fn crd(
     schema: &Schema,
     report: &mut Report,
 ) -> (Crd, Apply) {
-    let whole = envelope::crd(declared, schema, report);
+    let whole = super::crd::crd(declared, schema, report);
     let whole_size = Size::of(&whole);
     if whole_size.apply() == Apply::Either {
         return (whole, Apply::Either);
@@ -130,12 +129,15 @@ fn report_oversize(declared: &Declared, trees: &[ResourceTree], size: Size, repo
         let mut paths = Vec::new();
         opaque_candidates(&tree.nodes, "", 0, &mut excess, &mut paths);
         let fix = |path| Fix {
-            terraform_type: tree.resource.name.value.clone(),
+            terraform_type: tree.spec.terraform_type.value.clone(),
             path,
             remedy: Remedy::Opaque,
         };
         let fixes = Vec::from_iter(paths.into_iter().map(fix));
-        let error = report.error(&tree.resource.name.span, size.refusal(&declared.names.kind));
+        let error = report.error(
+            &tree.spec.terraform_type.span,
+            size.refusal(&declared.names.kind),
+        );
         if fixes.is_empty() {
             error.help("leave some fields out with `ignoredFields`")
         } else {

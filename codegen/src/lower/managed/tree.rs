@@ -1,43 +1,50 @@
-//! One entry's fields as a tree, which the keys of the entry then shape one after another.
+//! One resource's fields as a tree, which the passes shape one after another.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::entries::Entry;
-use super::references::ReferencePlan;
-use super::roles::{Fallback, NameSource};
-use super::{overrides, references, roles, secrets};
-use crate::diagnostics::{Fix, Remedy, Report, Span};
-use crate::glue::descriptor::{Field, FieldSource, Layer, Leaf, Presence, Secret};
-use crate::load::Provider;
-use crate::load::mapping::{Resource, TemplateKey, Text};
-use crate::load::overrides::FieldOverride;
+use super::declared::Declared;
+use super::spec::{FieldRules, ResourceSpec, Rule};
+use crate::diagnostics::{Report, Span};
+use crate::glue::descriptor::{Field, FieldSource, Layer, Leaf, Presence, Relation, Secret};
+use crate::load::mapping::{GvkKey, ResourceReference, TemplateKey, Text};
 use crate::load::terraform::{Attribute, ResourceSchema};
-use crate::model::Trace;
+use crate::model::{AppliedRule, Provenance, RuleOrigin, Trace};
 use crate::names::json_name;
 
+/// A kind whose specs have been applied to their schemas.
+pub struct KindTrees<'a> {
+    pub declared: Declared<'a>,
+    /// One per entry whose Terraform type exists.
+    pub trees: Vec<ResourceTree>,
+}
+
 pub struct ResourceTree {
-    pub resource: Arc<Resource>,
-    pub service_host_name: Option<String>,
+    pub spec: Arc<ResourceSpec>,
     pub schema_version: u64,
     pub description: Option<Arc<str>>,
     /// Sorted by Terraform name.
     pub nodes: Vec<FieldNode>,
-    pub name_source: NameSource,
     /// The top-level fields that name a parent.
     pub parents: Vec<String>,
-    pub traces: Vec<Trace>,
+    pub relations: Vec<Relation>,
+    pub provenance: Provenance,
 }
 
 #[derive(Default)]
 pub struct FieldNode {
-    /// Without members, link and recipes, which are filled in from the rest of the node.
+    /// Without its members, its reference and its expressions, which are bound later from the rest of the node.
     pub field: Field,
     pub description: Option<Arc<str>>,
     pub deprecated: bool,
+    /// The schema's limits on a block's items. 0 is none.
     pub min_items: u64,
     pub max_items: u64,
-    pub overrides: Option<Box<FieldOverride>>,
+    /// The mapping has said whether the field is a secret.
+    pub secrecy_is_stated: bool,
+    /// The API server fills the default in, because the field is read straight from the spec.
+    pub default_in_crd: bool,
+    /// What the provider picks when the field is unset.
+    pub provider_default: Option<Box<serde_json::Value>>,
     /// Wraps the value of a [`FieldSource::Name`].
     pub template: Box<TemplateKey>,
     pub fallback: Option<Box<Fallback>>,
@@ -45,49 +52,82 @@ pub struct FieldNode {
     pub children: Vec<FieldNode>,
 }
 
+/// The annotation that a parent field falls back to.
+pub struct Fallback {
+    pub annotation: String,
+    pub template: TemplateKey,
+    /// The template is a reference's, so only its `{{value}}` can be filled without a target.
+    pub is_borrowed: bool,
+}
+
+/// A reference whose target has not been looked at yet.
+pub struct ReferencePlan {
+    pub span: Span,
+    /// The name of the `xFrom` object, if the reference has `types`.
+    pub from_key: Option<String>,
+    pub targets: Vec<TargetPlan>,
+    pub literals: Vec<LiteralPlan>,
+}
+
+pub struct TargetPlan {
+    pub ref_key: String,
+    pub selector_key: String,
+    pub gvk: GvkKey,
+    pub declared: ResourceReference,
+}
+
+pub struct LiteralPlan {
+    pub key: String,
+    pub leaf: Leaf,
+    pub template: TemplateKey,
+}
+
+impl ReferencePlan {
+    /// The keys that stand beside the field.
+    pub fn keys(&self) -> Vec<&str> {
+        self.from_key
+            .as_deref()
+            .map_or_else(|| self.member_keys(), |key| vec![key])
+    }
+
+    pub fn member_keys(&self) -> Vec<&str> {
+        let targets = self
+            .targets
+            .iter()
+            .flat_map(|to| [&to.ref_key, &to.selector_key]);
+        targets
+            .chain(self.literals.iter().map(|literal| &literal.key))
+            .map(String::as_str)
+            .collect()
+    }
+}
+
+/// What the API does with a field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The spec has it.
+    Input,
+    /// Only the provider sets it.
+    Output,
+    /// The object's metadata feeds it.
+    Fed,
+    /// It is ignored, or inside something that is.
+    Ignored,
+    /// It is inside a secret or an opaque field, whose members the API does not show.
+    Hidden,
+}
+
 impl ResourceTree {
-    pub fn new(provider: &Provider, entry: &Entry, report: &mut Report) -> Option<Self> {
-        let resource = &entry.resource;
-        let schema = schema_of(provider, &resource.name, report)?;
-        let mut tree = Self {
-            resource: resource.clone(),
-            service_host_name: entry.mapping.spec.service_host_name.clone(),
+    /// The fields as the schema has them.
+    pub fn new(spec: Arc<ResourceSpec>, schema: &ResourceSchema) -> Self {
+        Self {
+            spec,
             schema_version: schema.version,
             description: schema.description.clone(),
             nodes: schema.attributes.iter().map(FieldNode::new).collect(),
-            name_source: NameSource::of(resource),
             parents: Vec::new(),
-            traces: Vec::new(),
-        };
-        tree.trace("", &resource.name.span, "maps the resource");
-        tree.settle_built_ins();
-        overrides::apply(&mut tree, provider, report);
-        roles::apply(&mut tree, report);
-        references::plan(&mut tree, entry.iam_form, report);
-        roles::apply_parents(&mut tree, super::entries::domain(provider), report);
-        secrets::finish(&mut tree, report);
-        check_names(&tree.nodes, "", &resource.name, report);
-        Some(tree)
-    }
-
-    /// The SDK adds `id` and `timeouts` to every resource, and neither is an input of the API.
-    fn settle_built_ins(&mut self) {
-        if let Some(timeouts) = self
-            .node_mut("timeouts")
-            .filter(|node| node.field.leaf == Leaf::Block)
-        {
-            timeouts.field.source = FieldSource::Ignored;
-        }
-        match self.node_mut("id") {
-            Some(id) if id.field.presence == Presence::Defaulted => {
-                id.field.presence = Presence::ReadOnly
-            }
-            Some(_) => {}
-            None => {
-                let mut id = FieldNode::plain("id", Leaf::String, FieldSource::Unsent);
-                id.field.presence = Presence::ReadOnly;
-                insert(&mut self.nodes, id);
-            }
+            relations: Vec::new(),
+            provenance: Provenance::default(),
         }
     }
 
@@ -107,13 +147,8 @@ impl ResourceTree {
     }
 
     pub fn node_mut(&mut self, path: &str) -> Option<&mut FieldNode> {
-        let (parent, name) = path
-            .rsplit_once('.')
-            .map_or((None, path), |(parent, name)| (Some(parent), name));
-        let level = match parent {
-            Some(parent) => &mut self.node_mut(parent)?.children,
-            None => &mut self.nodes,
-        };
+        let name = path.rsplit('.').next()?;
+        let level = self.siblings_mut(path)?;
         position(level, name).ok().map(|index| &mut level[index])
     }
 
@@ -132,7 +167,7 @@ impl ResourceTree {
             span,
             format!(
                 "`{}` has no field `{path}`, which {key} names",
-                self.resource.name
+                self.spec.terraform_type
             ),
         );
         match crate::diagnostics::closest(
@@ -158,25 +193,90 @@ impl ResourceTree {
         effect: &'static str,
         report: &mut Report,
     ) -> Option<&mut FieldNode> {
-        self.check_path(path, &path.span, key, report)
-            .then_some(())?;
+        if !self.check_path(path, &path.span, key, report) {
+            return None;
+        }
         self.trace(path, &path.span, effect);
         self.node_mut(path)
     }
 
+    /// The fields beside a path, or the top-level ones.
+    pub fn siblings_mut(&mut self, path: &str) -> Option<&mut Vec<FieldNode>> {
+        match path.rsplit_once('.') {
+            Some((parent, _)) => self.node_mut(parent).map(|parent| &mut parent.children),
+            None => Some(&mut self.nodes),
+        }
+    }
+
+    /// `None` if there is no such field.
+    pub fn role(&self, path: &str) -> Option<Role> {
+        self.node(path)?;
+        let chain = self.chain(path);
+        let (node, parents) = chain.split_last()?;
+        let any = |test: fn(&Field) -> bool| chain.iter().any(|node| test(&node.field));
+        let is_closed = |parent: &&FieldNode| {
+            parent.field.secret.is_some() || parent.field.leaf == Leaf::Opaque
+        };
+        Some(if node.is_fed() {
+            Role::Fed
+        } else if any(|field| field.source == FieldSource::Ignored) {
+            Role::Ignored
+        } else if parents.iter().any(is_closed) {
+            Role::Hidden
+        } else if any(|field| field.presence == Presence::ReadOnly) {
+            Role::Output
+        } else {
+            Role::Input
+        })
+    }
+
+    /// Marks the objects around a path as sent even if the spec lacks them, where they can be.
+    pub fn imply_parents(&mut self, path: &str) {
+        for (end, _) in path.match_indices('.') {
+            let own = path[end + 1..].split('.').next();
+            if let Some(parent) = self.node_mut(&path[..end]) {
+                let is_missed = |child: &FieldNode| {
+                    child.is_needed() && Some(child.field.terraform_name.as_str()) != own
+                };
+                parent.field.implied = !parent.children.iter().any(is_missed);
+            }
+        }
+    }
+
+    /// Notes a mapping line for `explain`.
     pub fn trace(&mut self, path: &str, span: &Span, effect: &'static str) {
-        self.traces.push(Trace {
+        self.provenance.traces.push(Trace {
             path: path.into(),
             span: span.clone(),
             effect,
         });
     }
+
+    /// Notes a rule for `explain`.
+    pub fn applied(&mut self, path: &str, key: &'static str, origin: &RuleOrigin) {
+        self.provenance.rules.push(AppliedRule {
+            path: path.into(),
+            key,
+            origin: origin.clone(),
+        });
+    }
+}
+
+impl ResourceSpec {
+    /// Each path that has one kind of rule, with the rule.
+    pub fn rules<T: 'static>(
+        &self,
+        pick: fn(&FieldRules) -> &Option<Rule<T>>,
+    ) -> impl Iterator<Item = (&str, &Rule<T>)> {
+        self.fields
+            .iter()
+            .filter_map(move |(path, rules)| Some((path.as_str(), pick(rules).as_ref()?)))
+    }
 }
 
 impl FieldNode {
     pub fn new(attribute: &Attribute) -> Self {
-        let is_write_only = attribute.write_only
-            || attribute.name.ends_with("_wo") && attribute.presence != Presence::ReadOnly;
+        let is_write_only = attribute.is_write_only();
         let layers = match attribute.layers.as_slice() {
             [Layer::List] if attribute.max_items == 1 => vec![Layer::SingletonList],
             [Layer::Set] if attribute.max_items == 1 => vec![Layer::SingletonSet],
@@ -232,16 +332,27 @@ impl FieldNode {
 
     /// Whether an object that is to be created must set the field.
     pub fn is_needed(&self) -> bool {
-        self.field.presence == Presence::Required
-            && self.field.in_parameters()
-            && self.fallback.is_none()
+        self.field.is_needed() && self.fallback.is_none()
     }
 
     /// Whether OpenAPI's `required` can say so, because nothing else can stand in for the value.
     pub fn is_always_needed(&self) -> bool {
-        self.is_needed() && !self.field.in_init_parameters() && self.reference.is_none()
+        self.field.is_always_needed() && self.fallback.is_none() && self.reference.is_none()
     }
 
+    /// Whether the object's metadata feeds the field.
+    pub fn is_fed(&self) -> bool {
+        matches!(
+            self.field.source,
+            FieldSource::Name(_) | FieldSource::Labels | FieldSource::Directive(_)
+        )
+    }
+
+    pub fn is_scalar(&self) -> bool {
+        self.field.layers.is_empty() && self.field.leaf.is_scalar()
+    }
+
+    /// Whether the field, or one inside it, passes a test.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.children.iter().any(|child| child.any(test))
     }
@@ -253,78 +364,11 @@ fn position(level: &[FieldNode], name: &str) -> Result<usize, usize> {
 
 /// Adds a node in order. `false` if its name is taken.
 pub fn insert(level: &mut Vec<FieldNode>, node: FieldNode) -> bool {
-    position(level, &node.field.terraform_name)
-        .map_err(|index| level.insert(index, node))
-        .is_err()
-}
-
-fn schema_of<'p>(
-    provider: &'p Provider,
-    name: &Text,
-    report: &mut Report,
-) -> Option<&'p ResourceSchema> {
-    let schema = provider.schema.as_ref()?;
-    if schema.names.binary_search(name).is_err() {
-        report
-            .error(&name.span, format!("the provider's schema has no resource type `{name}`"))
-            .help("remove the entry; or, if the snapshot is older or cut, refresh it with `codegen schema`")
-            .suggest(name, &schema.names);
-    }
-    schema.resources.get(name.as_str())
-}
-
-/// Casing can give two fields one name, and a field can take the name of another's Ref.
-fn check_names(level: &[FieldNode], prefix: &str, resource: &Text, report: &mut Report) {
-    let mut owners = HashMap::with_capacity(level.len());
-    for node in level
-        .iter()
-        .filter(|node| node.field.in_parameters() || node.field.in_observation())
-    {
-        for key in node.keys() {
-            let Some(first) = owners.insert(key, node) else {
-                continue;
-            };
-            let (a, b) = (&first.field.terraform_name, &node.field.terraform_name);
-            let span = node
-                .reference
-                .iter()
-                .chain(&first.reference)
-                .map(|link| &link.span)
-                .next()
-                .unwrap_or(&resource.span);
-            let error = report.error(
-                span,
-                format!(
-                    "in `{resource}`, `{prefix}{a}` and `{prefix}{b}` both take the name `{key}`"
-                ),
-            );
-            let can_rename = |node: &&FieldNode| {
-                node.field.json_name == key
-                    && node.field.terraform_name != key
-                    && node.field.secret.is_none()
-            };
-            match [node, first]
-                .into_iter()
-                .find(can_rename)
-                .map(|node| &node.field.terraform_name)
-            {
-                Some(name) => error.fix(vec![Fix {
-                    terraform_type: resource.value.clone(),
-                    path: format!("{prefix}{name}"),
-                    remedy: Remedy::Rename(name.clone()),
-                }]),
-                None => error.help(
-                    "give the reference another `key` or `selectorKey`, or `rename` one field",
-                ),
-            };
-        }
-        if !node.shown_children().is_empty() {
-            check_names(
-                &node.children,
-                &format!("{prefix}{}.", node.field.terraform_name),
-                resource,
-                report,
-            );
+    match position(level, &node.field.terraform_name) {
+        Ok(_) => false,
+        Err(index) => {
+            level.insert(index, node);
+            true
         }
     }
 }

@@ -1,15 +1,11 @@
 //! The schemas of `Parameters`, `InitParameters` and `Observation`.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use serde_json::{Value, json};
 
-use super::constraints;
-use super::entries::Declared;
 use super::envelope::Shared;
-use super::references::ReferencePlan;
-use super::tree::{FieldNode, ResourceTree};
-use crate::diagnostics::Report;
-use crate::glue::descriptor::{FieldSource, Layer, Leaf, Presence, Scope, SecretForm};
+use super::prose::description;
+use super::tree::{FieldNode, ReferencePlan, ResourceTree};
+use crate::glue::descriptor::{Constraints, Field, Layer, Leaf, Presence, Scope, SecretForm};
 use crate::model::schema::{JsonType, Keyword, Property, Schema};
 
 pub struct Structs {
@@ -25,15 +21,8 @@ enum View {
     Observation,
 }
 
-pub fn of(tree: &ResourceTree, scope: Scope, report: &mut Report) -> Structs {
-    let mut object = |view| {
-        Projector {
-            view,
-            shared: Shared::of(scope),
-            report,
-        }
-        .object(&tree.nodes, Presence::Optional)
-    };
+pub fn of(tree: &ResourceTree, scope: Scope) -> Structs {
+    let object = |view| Projector::new(view, scope).object(&tree.nodes, Presence::Optional);
     Structs {
         parameters: object(View::Parameters),
         init_parameters: object(View::InitParameters),
@@ -41,15 +30,45 @@ pub fn of(tree: &ResourceTree, scope: Scope, report: &mut Report) -> Structs {
     }
 }
 
-struct Projector<'a> {
-    view: View,
-    shared: &'static Shared,
-    report: &'a mut Report,
+/// The schema that `forProvider` has for a field, or would have.
+pub fn input(node: &FieldNode, scope: Scope) -> Schema {
+    Projector::new(View::Parameters, scope).value(node, node.field.presence)
 }
 
-impl Projector<'_> {
+/// The schema of an input's innermost type, with its constraints. An object's has no members.
+pub fn input_scalar(field: &Field) -> Schema {
+    let mut schema = leaf_type(field.leaf);
+    if let Some(constraints) = &field.constraints {
+        constrain_scalar(&mut schema, constraints);
+    }
+    schema
+}
+
+/// Whether the input structs show a field as a list.
+pub fn is_list(field: &Field) -> bool {
+    if field.secret.is_some() {
+        return field.secret_form() == SecretForm::TextList;
+    }
+    let outermost = field.layers.iter().find(|layer| !layer.is_singleton());
+    outermost.is_some_and(|layer| *layer != Layer::Map)
+}
+
+/// Makes one view's schemas.
+struct Projector {
+    view: View,
+    shared: &'static Shared,
+}
+
+impl Projector {
+    fn new(view: View, scope: Scope) -> Self {
+        Self {
+            view,
+            shared: Shared::of(scope),
+        }
+    }
+
     /// `outer` is [`Presence::ReadOnly`] inside an output, whose members are outputs too.
-    fn object(&mut self, nodes: &[FieldNode], outer: Presence) -> Schema {
+    fn object(&self, nodes: &[FieldNode], outer: Presence) -> Schema {
         let mut properties = Vec::with_capacity(nodes.len());
         let mut required = Vec::new();
         for node in nodes {
@@ -67,22 +86,24 @@ impl Projector<'_> {
                 node.field.presence
             };
             let is_parameter = self.view == View::Parameters;
-            let schema = self
-                .value(node, presence)
-                .described(description(node, presence));
+            let schema = self.value(node, presence).described(description(
+                node,
+                presence,
+                self.view != View::Observation,
+            ));
             properties.push(Property {
                 needed: is_parameter && node.is_needed(),
                 ..schema.named(&node.field.json_name)
             });
-            required.extend(
-                (is_parameter && node.is_always_needed()).then_some(node.field.json_name.as_str()),
-            );
+            if is_parameter && node.is_always_needed() {
+                required.push(node.field.json_name.as_str());
+            }
             if let Some(plan) = node
                 .reference
                 .as_ref()
                 .filter(|_| self.view != View::Observation)
             {
-                properties.extend(self.link(node, plan));
+                properties.extend(self.reference(node, plan));
             }
         }
         let object = Schema::object(properties);
@@ -93,55 +114,49 @@ impl Projector<'_> {
         }
     }
 
-    fn value(&mut self, node: &FieldNode, presence: Presence) -> Schema {
+    fn value(&self, node: &FieldNode, presence: Presence) -> Schema {
         let field = &node.field;
         let mut schema = match field.secret.map(|_| field.secret_form()) {
             Some(SecretForm::Text | SecretForm::Json) => self.shared.secret_key.clone(),
             Some(SecretForm::TextList) => Schema::list(self.shared.secret_key.clone()),
             Some(SecretForm::TextMap) => self.shared.secret.clone(),
-            None => field
-                .layers
-                .iter()
-                .rev()
-                .fold(self.leaf(node, field.leaf, presence), wrapped),
-        };
-        if self.view != View::Observation {
-            let is_limited = node
-                .overrides
-                .as_ref()
-                .is_none_or(|rule| rule.item_limits.as_deref() != Some(&false));
-            if is_limited && schema.json_type == Some(JsonType::Array) {
-                let max_items = if field.layers == [Layer::Wrapper] {
-                    1
-                } else {
-                    node.max_items
-                };
-                for (keyword, limit) in [
-                    (Keyword::MinItems, node.min_items),
-                    (Keyword::MaxItems, max_items),
-                ] {
-                    if limit > 0 {
-                        schema.set(keyword, limit);
+            None => {
+                let leaf = match self.view {
+                    View::Parameters | View::InitParameters if field.leaf.is_scalar() => {
+                        input_scalar(field)
                     }
-                }
+                    _ => self.leaf(node, field.leaf, presence),
+                };
+                field.layers.iter().rev().fold(leaf, wrapped)
             }
-            constraints::apply(node, &mut schema, self.report);
+        };
+        if self.view == View::Observation {
+            return schema;
+        }
+        if let Some(constraints) = &field.constraints {
+            constrain_list(&mut schema, constraints);
+        }
+        if !field.secret_keys.is_empty() {
+            let is_there = |key| json!({ "required": [key] });
+            let any: Value = field.secret_keys.iter().map(is_there).collect();
+            schema.set(Keyword::Not, json!({ "anyOf": any }));
+        }
+        if let Some(default) = field.default.as_deref().filter(|_| node.default_in_crd) {
+            schema.set(Keyword::Default, default.clone());
         }
         schema
     }
 
-    fn leaf(&mut self, node: &FieldNode, leaf: Leaf, presence: Presence) -> Schema {
-        match leaf {
-            Leaf::String => Schema::of(JsonType::String),
-            Leaf::Number => Schema::of(JsonType::Number),
-            Leaf::Integer => Schema::of(JsonType::Integer).with(Keyword::Format, "int64"),
-            Leaf::Bool => Schema::of(JsonType::Boolean),
-            Leaf::Dynamic | Leaf::Opaque => Schema::any(),
-            Leaf::Block | Leaf::Nested | Leaf::Object => self.object(&node.children, presence),
+    fn leaf(&self, node: &FieldNode, leaf: Leaf, presence: Presence) -> Schema {
+        if leaf.is_object() {
+            self.object(&node.children, presence)
+        } else {
+            leaf_type(leaf)
         }
     }
 
-    fn link(&mut self, node: &FieldNode, plan: &ReferencePlan) -> Vec<Property> {
+    /// The Ref and the Selector of a field, or its `xFrom`.
+    fn reference(&self, node: &FieldNode, plan: &ReferencePlan) -> Vec<Property> {
         let name = &node.field.json_name;
         let listed = |schema| {
             if node.field.is_single() {
@@ -221,130 +236,51 @@ fn wrapped(inner: Schema, layer: &Layer) -> Schema {
     }
 }
 
-fn description(node: &FieldNode, presence: Presence) -> Arc<str> {
-    let field = &node.field;
-    let secret = match field.secret.map(|_| field.secret_form()) {
-        None => "",
-        Some(SecretForm::Text) => " Read from a key of a Secret.",
-        Some(SecretForm::TextList) => " Each item is read from a key of a Secret.",
-        Some(SecretForm::TextMap) => " Each entry is a key of a Secret.",
-        Some(SecretForm::Json) => " Read from a key of a Secret, as JSON text.",
-    };
-    let opaque = if field.leaf == Leaf::Opaque {
-        " Free-form JSON, written as Terraform's JSON syntax has it."
-    } else {
-        ""
-    };
-    let fallback = node
-        .fallback
+fn leaf_type(leaf: Leaf) -> Schema {
+    match leaf {
+        Leaf::String => Schema::of(JsonType::String),
+        Leaf::Number => Schema::of(JsonType::Number),
+        Leaf::Integer => Schema::of(JsonType::Integer).with(Keyword::Format, "int64"),
+        Leaf::Bool => Schema::of(JsonType::Boolean),
+        Leaf::Dynamic | Leaf::Opaque => Schema::any(),
+        Leaf::Block | Leaf::Nested | Leaf::Object => Schema::of(JsonType::Object),
+    }
+}
+
+fn constrain_scalar(schema: &mut Schema, constraints: &Constraints) {
+    if constraints.integer {
+        *schema = leaf_type(Leaf::Integer);
+    }
+    let format = constraints
+        .format
         .as_ref()
-        .map(|fallback| format!(" Defaults to the annotation `{}`.", fallback.annotation));
-    let notes = [
-        secret,
-        opaque,
-        fallback.as_deref().unwrap_or_default(),
-        if node.deprecated { " Deprecated." } else { "" },
-    ];
-    let name = &field.terraform_name;
-    match (&node.description, presence) {
-        (Some(text), _) if notes.iter().all(|note| note.is_empty()) => text.clone(),
-        (Some(text), _) => format!("{text}\n\n{}", notes.concat().trim_start()).into(),
-        (None, _) if field.source == FieldSource::Injected => {
-            "For the controller; not sent to Terraform.".into()
-        }
-        (None, Presence::Required) if node.fallback.is_none() => {
-            format!("Terraform's `{name}`. Required.{}", notes.concat()).into()
-        }
-        (None, Presence::Defaulted) => format!(
-            "Terraform's `{name}`. The provider picks a default.{}",
-            notes.concat()
-        )
-        .into(),
-        (None, Presence::ReadOnly) => format!(
-            "Terraform's `{name}`. Set by the provider.{}",
-            notes.concat()
-        )
-        .into(),
-        (None, Presence::Required | Presence::Optional) => {
-            format!("Terraform's `{name}`. Optional.{}", notes.concat()).into()
-        }
+        .map(|format| format.name.as_str());
+    set_if_any(schema, Keyword::Format, format);
+    set_if_any(schema, Keyword::Pattern, constraints.pattern.as_deref());
+    set_if_any(schema, Keyword::Minimum, constraints.minimum.clone());
+    set_if_any(schema, Keyword::Maximum, constraints.maximum.clone());
+    set_if_any(schema, Keyword::MinLength, constraints.min_length);
+    set_if_any(schema, Keyword::MaxLength, constraints.max_length);
+    if !constraints.allowed.is_empty() {
+        schema.set(Keyword::Enum, constraints.allowed.clone());
     }
 }
 
-/// The union of the variants' structs. A field is required only if all of them require it.
-pub fn united(variants: Vec<Structs>, declared: &Declared, report: &mut Report) -> Option<Structs> {
-    let mut clashes = Vec::new();
-    let united = variants.into_iter().reduce(|a, b| Structs {
-        parameters: unite(a.parameters, &b.parameters, "", &mut clashes),
-        init_parameters: unite(a.init_parameters, &b.init_parameters, "", &mut clashes),
-        observation: unite(a.observation, &b.observation, "", &mut clashes),
-    });
-    for clash in clashes {
-        report
-            .error(&declared.span, format!("the entries of the kind {} disagree on the type of {clash}", declared.names.kind))
-            .help("`rename` or ignore the field in one entry, or align them with `singleton` or `type`");
+fn constrain_list(schema: &mut Schema, constraints: &Constraints) {
+    set_if_any(schema, Keyword::MinItems, constraints.min_items);
+    set_if_any(schema, Keyword::MaxItems, constraints.max_items);
+    let keys = &constraints.list_map_keys;
+    if let Some(items) = schema.items.as_mut().filter(|_| !keys.is_empty()) {
+        let mut required = items.list_of(Keyword::Required).to_vec();
+        required.extend(keys.iter().map(|key| key.as_str().into()));
+        items.set(Keyword::Required, required);
+        schema.set(Keyword::ListType, "map");
+        schema.set(Keyword::ListMapKeys, keys.clone());
     }
-    united
 }
 
-fn unite(mut a: Schema, b: &Schema, path: &str, clashes: &mut Vec<String>) -> Schema {
-    if a.type_label() != b.type_label() {
-        clashes.push(format!(
-            "`{}`: {} and {}",
-            path.trim_start_matches('.'),
-            a.type_label(),
-            b.type_label()
-        ));
-        return a;
+fn set_if_any(schema: &mut Schema, keyword: Keyword, value: Option<impl Into<Value>>) {
+    if let Some(value) = value {
+        schema.set(keyword, value);
     }
-    let required = Vec::from_iter(
-        a.list_of(Keyword::Required)
-            .iter()
-            .filter(|name| b.list_of(Keyword::Required).contains(name))
-            .cloned(),
-    );
-    a.keywords
-        .retain(|(keyword, value)| b.get(*keyword) == value);
-    if !required.is_empty() {
-        a.set(Keyword::Required, required);
-    }
-    for (own, other) in [(&mut a.items, &b.items), (&mut a.values, &b.values)] {
-        *own = own
-            .take()
-            .zip(other.as_ref())
-            .map(|(own, other)| Box::new(unite(*own, other, path, clashes)));
-    }
-    if a.properties.is_some() && a.support_type.is_none() {
-        let unneeded = |property: &Property| {
-            (
-                property.name.clone(),
-                Property {
-                    needed: false,
-                    ..property.clone()
-                },
-            )
-        };
-        let mut properties: BTreeMap<_, _> = b.properties().iter().map(unneeded).collect();
-        for own in a.properties() {
-            let other = b.properties().iter().find(|other| other.name == own.name);
-            let schema = match other {
-                Some(other) => unite(
-                    own.schema.clone(),
-                    &other.schema,
-                    &format!("{path}.{}", own.name),
-                    clashes,
-                ),
-                None => own.schema.clone(),
-            };
-            properties.insert(
-                own.name.clone(),
-                Property {
-                    needed: own.needed && other.is_some_and(|other| other.needed),
-                    ..schema.named(&own.name)
-                },
-            );
-        }
-        a.properties = Some(Arc::new(properties.into_values().collect()));
-    }
-    a
 }

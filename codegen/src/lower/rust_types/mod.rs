@@ -54,6 +54,7 @@ pub fn versions(
             name,
             schema,
             types,
+            terraform: None,
             exports: Vec::new(),
         }
     };

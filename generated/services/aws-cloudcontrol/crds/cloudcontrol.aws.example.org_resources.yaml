@@ -44,6 +44,9 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.typeName is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || ((has(oldSelf.spec.forProvider.typeName) ? (has(self.spec.forProvider.typeName) ? self.spec.forProvider.typeName == oldSelf.spec.forProvider.typeName : !has(self.spec.forProvider.typeName)) : !has(self.spec.forProvider.typeName) || !has(oldSelf.status.atProvider.typeName) || self.spec.forProvider.typeName == dyn(oldSelf.status.atProvider.typeName))) && (!(has(oldSelf.spec.initProvider) && has(oldSelf.spec.initProvider.typeName)) || (has(self.spec.initProvider) && has(self.spec.initProvider.typeName)) && self.spec.initProvider.typeName == oldSelf.spec.initProvider.typeName)"
         properties:
           apiVersion:
             description: The group and version.
@@ -63,8 +66,6 @@ spec:
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.desiredState) || (has(self.initProvider) && has(self.initProvider.desiredState))"
             - message: spec.forProvider.typeName is a required parameter
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.typeName) || (has(self.initProvider) && has(self.initProvider.typeName))"
-            - message: spec.forProvider.typeName is immutable and cannot be removed
-              rule: (!has(oldSelf.forProvider.typeName) || has(self.forProvider.typeName)) && (!(has(oldSelf.initProvider) && has(oldSelf.initProvider.typeName)) || (has(self.initProvider) && has(self.initProvider.typeName)))
             properties:
               deletionPolicy:
                 description: Whether deleting this object deletes the external resource.
@@ -159,12 +160,12 @@ spec:
                         description: The Secret's namespace.
                         type: string
                   typeName:
-                    description: The CloudFormation type, such as `AWS::Logs::LogGroup`.
+                    description: |-
+                      The CloudFormation type, such as `AWS::Logs::LogGroup`.
+
+                      Immutable once the resource exists.
                     type: string
                     pattern: ^[A-Za-z0-9]+::[A-Za-z0-9]+::[A-Za-z0-9]+$
-                    x-kubernetes-validations:
-                    - message: typeName is immutable
-                      rule: self == oldSelf
                   typeVersionId:
                     description: Terraform's `type_version_id`. Optional.
                     type: string
@@ -249,12 +250,12 @@ spec:
                         description: The Secret's namespace.
                         type: string
                   typeName:
-                    description: The CloudFormation type, such as `AWS::Logs::LogGroup`.
+                    description: |-
+                      The CloudFormation type, such as `AWS::Logs::LogGroup`.
+
+                      Immutable once the resource exists.
                     type: string
                     pattern: ^[A-Za-z0-9]+::[A-Za-z0-9]+::[A-Za-z0-9]+$
-                    x-kubernetes-validations:
-                    - message: typeName is immutable
-                      rule: self == oldSelf
                   typeVersionId:
                     description: Terraform's `type_version_id`. Optional.
                     type: string

@@ -57,9 +57,9 @@ spec:
             - forProvider
             x-kubernetes-validations:
             - message: spec.forProvider.policyArn, policyArnRef or policyArnSelector is required
-              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.policyArn) || has(self.forProvider.policyArnRef) || has(self.forProvider.policyArnSelector) || (has(self.initProvider) && (has(self.initProvider.policyArn) || has(self.initProvider.policyArnRef) || has(self.initProvider.policyArnSelector)))"
+              rule: has(self.forProvider.policyArn) || has(self.forProvider.policyArnRef) || has(self.forProvider.policyArnSelector) || (has(self.initProvider) && (has(self.initProvider.policyArn) || has(self.initProvider.policyArnRef) || has(self.initProvider.policyArnSelector)))
             - message: spec.forProvider.role, roleRef or roleSelector is required
-              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.role) || has(self.forProvider.roleRef) || has(self.forProvider.roleSelector) || (has(self.initProvider) && (has(self.initProvider.role) || has(self.initProvider.roleRef) || has(self.initProvider.roleSelector)))"
+              rule: has(self.forProvider.role) || has(self.forProvider.roleRef) || has(self.forProvider.roleSelector) || (has(self.initProvider) && (has(self.initProvider.role) || has(self.initProvider.roleRef) || has(self.initProvider.roleSelector)))
             properties:
               deletionPolicy:
                 description: Whether deleting this object deletes the external resource.

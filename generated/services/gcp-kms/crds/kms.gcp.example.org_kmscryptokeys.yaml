@@ -57,7 +57,7 @@ spec:
             - forProvider
             x-kubernetes-validations:
             - message: spec.forProvider.keyRing, keyRingRef or keyRingSelector is required
-              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.keyRing) || has(self.forProvider.keyRingRef) || has(self.forProvider.keyRingSelector) || (has(self.initProvider) && (has(self.initProvider.keyRing) || has(self.initProvider.keyRingRef) || has(self.initProvider.keyRingSelector)))"
+              rule: has(self.forProvider.keyRing) || has(self.forProvider.keyRingRef) || has(self.forProvider.keyRingSelector) || (has(self.initProvider) && (has(self.initProvider.keyRing) || has(self.initProvider.keyRingRef) || has(self.initProvider.keyRingSelector)))
             - message: spec.forProvider.versionTemplate.algorithm is a required parameter
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || !(has(self.forProvider.versionTemplate) || (has(self.initProvider) && has(self.initProvider.versionTemplate))) || (has(self.forProvider.versionTemplate) && has(self.forProvider.versionTemplate.algorithm)) || (has(self.initProvider) && has(self.initProvider.versionTemplate) && has(self.initProvider.versionTemplate.algorithm))"
             properties:

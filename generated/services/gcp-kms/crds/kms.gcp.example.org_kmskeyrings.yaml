@@ -41,6 +41,9 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.location is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || ((has(oldSelf.spec.forProvider.location) ? (has(self.spec.forProvider.location) ? self.spec.forProvider.location == oldSelf.spec.forProvider.location : !has(self.spec.forProvider.location)) : !has(self.spec.forProvider.location) || !has(oldSelf.status.atProvider.location) || self.spec.forProvider.location == dyn(oldSelf.status.atProvider.location)))"
         properties:
           apiVersion:
             description: The group and version.
@@ -55,9 +58,6 @@ spec:
             type: object
             required:
             - forProvider
-            x-kubernetes-validations:
-            - message: spec.forProvider.location is immutable and cannot be removed
-              rule: (!has(oldSelf.forProvider.location) || has(self.forProvider.location))
             properties:
               forProvider:
                 description: The settings of the external resource.
@@ -66,11 +66,8 @@ spec:
                 - location
                 properties:
                   location:
-                    description: Terraform's `location`. Required.
+                    description: Terraform's `location`. Required. Immutable once the resource exists.
                     type: string
-                    x-kubernetes-validations:
-                    - message: location is immutable
-                      rule: self == oldSelf
                   project:
                     description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
                     type: string

@@ -57,7 +57,7 @@ spec:
             - forProvider
             x-kubernetes-validations:
             - message: spec.forProvider.bucket, bucketRef or bucketSelector is required
-              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.bucket) || has(self.forProvider.bucketRef) || has(self.forProvider.bucketSelector) || (has(self.initProvider) && (has(self.initProvider.bucket) || has(self.initProvider.bucketRef) || has(self.initProvider.bucketSelector)))"
+              rule: has(self.forProvider.bucket) || has(self.forProvider.bucketRef) || has(self.forProvider.bucketSelector) || (has(self.initProvider) && (has(self.initProvider.bucket) || has(self.initProvider.bucketRef) || has(self.initProvider.bucketSelector)))
             - message: spec.forProvider.payloadFormat is a required parameter
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.payloadFormat) || (has(self.initProvider) && has(self.initProvider.payloadFormat))"
             - message: spec.forProvider.topic or topicFrom is required

@@ -57,9 +57,9 @@ spec:
             - forProvider
             x-kubernetes-validations:
             - message: spec.forProvider.max is a required parameter
-              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.max) || (has(self.initProvider) && has(self.initProvider.max))"
+              rule: has(self.forProvider.max) || (has(self.initProvider) && has(self.initProvider.max))
             - message: spec.forProvider.min is a required parameter
-              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.min) || (has(self.initProvider) && has(self.initProvider.min))"
+              rule: has(self.forProvider.min) || (has(self.initProvider) && has(self.initProvider.min))
             - message: min must not be above max
               rule: "!has(self.forProvider.min) || !has(self.forProvider.max) || self.forProvider.min <= self.forProvider.max"
             properties:

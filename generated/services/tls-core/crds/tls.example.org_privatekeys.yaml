@@ -41,6 +41,9 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.algorithm is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || ((has(oldSelf.spec.forProvider.algorithm) ? (has(self.spec.forProvider.algorithm) ? self.spec.forProvider.algorithm == oldSelf.spec.forProvider.algorithm : !has(self.spec.forProvider.algorithm)) : !has(self.spec.forProvider.algorithm) || !has(oldSelf.status.atProvider.algorithm) || self.spec.forProvider.algorithm == dyn(oldSelf.status.atProvider.algorithm))) && (!(has(oldSelf.spec.initProvider) && has(oldSelf.spec.initProvider.algorithm)) || (has(self.spec.initProvider) && has(self.spec.initProvider.algorithm)) && self.spec.initProvider.algorithm == oldSelf.spec.initProvider.algorithm)"
         properties:
           apiVersion:
             description: The group and version.
@@ -58,23 +61,18 @@ spec:
             x-kubernetes-validations:
             - message: spec.forProvider.algorithm is a required parameter
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.algorithm) || (has(self.initProvider) && has(self.initProvider.algorithm))"
-            - message: spec.forProvider.algorithm is immutable and cannot be removed
-              rule: (!has(oldSelf.forProvider.algorithm) || has(self.forProvider.algorithm)) && (!(has(oldSelf.initProvider) && has(oldSelf.initProvider.algorithm)) || (has(self.initProvider) && has(self.initProvider.algorithm)))
             properties:
               forProvider:
                 description: The settings of the external resource.
                 type: object
                 properties:
                   algorithm:
-                    description: Terraform's `algorithm`. Required.
+                    description: Terraform's `algorithm`. Required. Immutable once the resource exists.
                     type: string
                     enum:
                     - RSA
                     - ECDSA
                     - ED25519
-                    x-kubernetes-validations:
-                    - message: algorithm is immutable
-                      rule: self == oldSelf
                   ecdsaCurve:
                     description: Terraform's `ecdsa_curve`. The provider picks a default.
                     type: string
@@ -87,15 +85,12 @@ spec:
                 type: object
                 properties:
                   algorithm:
-                    description: Terraform's `algorithm`. Required.
+                    description: Terraform's `algorithm`. Required. Immutable once the resource exists.
                     type: string
                     enum:
                     - RSA
                     - ECDSA
                     - ED25519
-                    x-kubernetes-validations:
-                    - message: algorithm is immutable
-                      rule: self == oldSelf
                   ecdsaCurve:
                     description: Terraform's `ecdsa_curve`. The provider picks a default.
                     type: string

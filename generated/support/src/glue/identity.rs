@@ -43,6 +43,16 @@ impl Subject<'_> {
         }
     }
 
+    /// Refuses an object that may not create its resource, and lacks a part of the ID to find it by.
+    pub(super) fn check_findable(&self, inputs: &Inputs) -> Result<()> {
+        match self.variant.identity.import_id.follow(self.context(inputs)) {
+            Ok(Evaluated::Absent(name)) if self.external_name()? != Id::NotCreated => {
+                Err(Error::invalid("the import ID", format!("needs a value for `{name}`")))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Whether the provider has named the resource, so that a failed import is an error.
     ///
     /// Otherwise the import ID comes from what the user chose, and may be that of a new resource.

@@ -5,40 +5,92 @@
 
 use serde_json::Value;
 
-use super::descriptor::{Field, FieldSource, Leaf, Presence};
-use super::nesting::{Path, from_terraform, member};
+use super::descriptor::{Field, FieldSource, Leaf, Presence, Relation};
+use super::nesting::{FOR_PROVIDER, Path, each_leaf, from_terraform, member};
 use super::state::ATTRIBUTES;
 use super::{Action, JsonMap, Result, State, Subject, scalar};
 
 impl Subject<'_> {
-    /// The members to add to `forProvider`. A field that either side sets is never entered.
+    /// The members to add to `forProvider`. A field that either side sets is never entered, and
+    /// nothing is added that would break a constraint or a relation.
     pub fn late_initialization(&self, state: &State) -> Result<JsonMap> {
-        let mut additions = JsonMap::new();
         if !self.policies()?.allow(Action::LateInitialize) {
-            return Ok(additions);
+            return Ok(JsonMap::new());
         }
-        let is_set = |field: &Field| {
-            let sides = [self.for_provider(), self.init_provider()];
-            field
-                .keys()
-                .any(|key| sides.iter().any(|side| member(side, key).is_some()))
-        };
-        // A resource in a folder also reports its organization, which would be a second parent.
-        let is_rival = |field: &Field| {
-            self.variant.parents.len() > 1 && self.variant.parents.contains(&field.terraform_name)
-        };
-        for field in self
-            .variant
-            .fields
-            .iter()
-            .filter(|field| !is_set(field) && !is_rival(field))
-        {
-            if let Copied::Value(value) = copy(field, state.expose(), &ATTRIBUTES)? {
-                additions.extend((!is_zero(&value)).then(|| (field.json_name.clone(), value)));
+        let parameters = self.merged().parameters;
+        let parents = &self.variant.parents;
+        let mut additions = Vec::new();
+        for field in &self.variant.fields {
+            // A resource in a folder also reports its organization, which would be a second parent.
+            let is_rival = parents.len() > 1 && parents.contains(&field.terraform_name);
+            if is_rival || field.keys().any(|key| member(&parameters, key).is_some()) {
+                continue;
+            }
+            if let Copied::Value(value) = copy(field, state.expose(), &ATTRIBUTES)?
+                && !is_zero(&value)
+            {
+                additions.push((field, value));
             }
         }
-        Ok(additions)
+        while let Some(index) = self.offending_addition(&parameters, &additions) {
+            additions.remove(index);
+        }
+        let entry = |(field, value): (&Field, Value)| (field.json_name.clone(), value);
+        Ok(additions.into_iter().map(entry).collect())
     }
+
+    /// The last addition that takes part in a relation which the additions would break.
+    fn offending_addition(&self, parameters: &Value, additions: &[(&Field, Value)]) -> Option<usize> {
+        let relations = &self.variant.relations;
+        if relations.is_empty() || additions.is_empty() {
+            return None;
+        }
+        let mut extended = parameters.as_object().cloned().unwrap_or_default();
+        for (field, value) in additions {
+            extended.insert(field.json_name.clone(), value.clone());
+        }
+        let extended = Value::Object(extended);
+        let holds = |relation: &Relation, object| {
+            let within: Vec<_> = relation.within.split_terminator('.').collect();
+            holds_below(relation, &within, &self.variant.fields, object)
+        };
+        let mut broken = relations.iter().filter(|relation| !holds(relation, &extended));
+        broken.find_map(|relation| {
+            let paths: Vec<_> = relation.paths().collect();
+            let takes_part = |field: &Field| {
+                paths.iter().any(|path| path.split('.').next() == Some(&field.terraform_name))
+            };
+            additions.iter().rposition(|(field, _)| takes_part(field))
+        })
+    }
+}
+
+/// Whether a relation holds in each object at the path `within`.
+fn holds_below(relation: &Relation, within: &[&str], fields: &[Field], object: &Value) -> bool {
+    let Some((name, rest)) = within.split_first() else {
+        return relation.holds(|path| is_set(fields, object, path));
+    };
+    let mut holds = true;
+    if let Some(field) = fields.iter().find(|field| field.terraform_name == *name)
+        && let Some(value) = member(object, &field.json_name)
+    {
+        let mut visit = |item, _: &Path| holds &= holds_below(relation, rest, &field.fields, item);
+        each_leaf(&field.layers, value, &FOR_PROVIDER, &mut visit).ok();
+    }
+    holds
+}
+
+/// Whether the provider may be sent a value at a dotted path.
+fn is_set(fields: &[Field], object: &Value, path: &str) -> bool {
+    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
+    let Some(field) = fields.iter().find(|field| field.terraform_name == name) else {
+        return false;
+    };
+    if rest.is_empty() {
+        let is_fed = matches!(field.source, FieldSource::Name(_) | FieldSource::Labels | FieldSource::Directive(_));
+        return is_fed || field.default.is_some() || field.keys().any(|key| member(object, key).is_some());
+    }
+    member(object, &field.json_name).is_some_and(|value| is_set(&field.fields, value.get(0).unwrap_or(value), rest))
 }
 
 enum Copied {
@@ -49,63 +101,64 @@ enum Copied {
 }
 
 fn copy(field: &Field, attributes: &Value, path: &Path) -> Result<Copied> {
-    let is_input = field.source == FieldSource::Spec && field.presence != Presence::ReadOnly;
-    let value = member(attributes, &field.terraform_name);
-    let is_required = field.presence == Presence::Required;
-    if !is_input {
+    if field.source != FieldSource::Spec || field.presence == Presence::ReadOnly {
         return Ok(Copied::Nothing);
     }
-    if field.secret.is_some()
-        || field.skip_late_init
-        || field.unreadable
-        || field.leaf == Leaf::Opaque
-    {
-        let matters =
-            is_required || field.secret.is_some() && value.is_some_and(|value| !is_zero(value));
-        return Ok(if matters {
-            Copied::Withheld
-        } else {
-            Copied::Nothing
-        });
-    }
-    let mut withheld = false;
-    let mut leaf = |value: &Value, path: &Path| {
-        if !field.leaf.is_object() {
-            return Ok(if field.leaf.is_scalar() {
-                scalar::convert(value, field.leaf)
-            } else {
-                Some(value.clone())
-            });
-        }
-        let mut object = JsonMap::new();
-        for member in &field.fields {
-            match copy(member, value, path)? {
-                Copied::Value(value)
-                    if member.presence == Presence::Required || !is_zero(&value) =>
-                {
-                    object.insert(member.json_name.clone(), value);
-                }
-                Copied::Value(_) | Copied::Nothing => {}
-                Copied::Withheld => withheld = true,
-            }
-        }
-        Ok(Some(object.into()))
+    let observed = &attributes[&field.terraform_name];
+    let left_out = |matters: bool| {
+        let matters = matters || field.presence == Presence::Required;
+        Ok(if matters { Copied::Withheld } else { Copied::Nothing })
     };
-    let copied = from_terraform(
-        &field.layers,
-        value.unwrap_or(&Value::Null),
-        &path.member(&field.terraform_name),
-        &mut leaf,
-    )?;
-    Ok(match copied {
-        _ if withheld => Copied::Withheld,
-        Some(value) => Copied::Value(value),
-        None if is_required => Copied::Withheld,
-        None => Copied::Nothing,
-    })
+    if field.secret.is_some() || !field.secret_keys.is_empty() {
+        return left_out(!is_zero(observed));
+    }
+    if field.skip_late_init || field.unreadable || field.leaf == Leaf::Opaque {
+        return left_out(false);
+    }
+    let mut is_whole = true;
+    let mut leaf = |value: &Value, path: &Path| {
+        let copied = copy_leaf(field, value, path)?;
+        is_whole &= copied.is_some();
+        Ok(copied)
+    };
+    let path = path.member(&field.terraform_name);
+    let Some(value) = from_terraform(&field.layers, observed, &path, &mut leaf)? else {
+        return left_out(!is_whole && !is_zero(observed));
+    };
+    let rules = field.constraints.as_ref();
+    if !is_whole || rules.is_some_and(|rules| rules.broken_by(&value).is_some()) {
+        return left_out(!is_zero(observed));
+    }
+    Ok(Copied::Value(value))
 }
 
-/// Older providers report these for "unset".
+/// One scalar or object in Kubernetes form. `None` if it cannot be copied as it is.
+fn copy_leaf(field: &Field, value: &Value, path: &Path) -> Result<Option<Value>> {
+    if value.as_number().is_some_and(scalar::may_be_rounded) {
+        return Ok(None);
+    }
+    if field.leaf.is_scalar() {
+        return Ok(scalar::convert(value, field.leaf));
+    }
+    if !field.leaf.is_object() {
+        return Ok(Some(value.clone()));
+    }
+    // The schema does not say which members of an `object` type are required, so a zero may be.
+    let keeps_zeros = field.leaf == Leaf::Object;
+    let mut object = JsonMap::new();
+    for member in &field.fields {
+        match copy(member, value, path)? {
+            Copied::Value(value) if keeps_zeros || member.presence == Presence::Required || !is_zero(&value) => {
+                object.insert(member.json_name.clone(), value);
+            }
+            Copied::Value(_) | Copied::Nothing => {}
+            Copied::Withheld => return Ok(None),
+        }
+    }
+    Ok(Some(object.into()))
+}
+
+/// Whether a value is one that older providers report for "unset".
 fn is_zero(value: &Value) -> bool {
     match value {
         Value::Bool(flag) => !flag,

@@ -9,140 +9,155 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::descriptor::{Field, FieldSource, Layer, Presence};
+use super::Subject;
+use super::descriptor::{Field, FieldSource, Layer};
 use super::nesting::member;
-use super::{Subject, escape};
+
+/// A place in a resource's attributes.
+pub type AttributePath = Vec<PathStep>;
+
+/// One step of an [`AttributePath`].
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PathStep {
+    /// An attribute or block, by its Terraform name.
+    Attribute(String),
+    /// An entry of a map.
+    Key(String),
+    /// An item of a list.
+    Index(usize),
+}
 
 /// The two input structs as one.
 pub(super) struct Merged<'a> {
     pub parameters: Cow<'a, Value>,
-    /// The Terraform paths that only `initProvider` sets, sorted.
-    pub ignore_changes: Vec<String>,
+    /// The places that only `initProvider` sets, sorted.
+    pub ignore_changes: Vec<AttributePath>,
 }
 
 impl<'a> Subject<'a> {
     pub(super) fn merged(&self) -> Merged<'a> {
         let mut parameters = Cow::Borrowed(self.for_provider());
-        let mut ignore_changes = Vec::new();
+        let mut merger = Merger::default();
         if self.init_provider().is_object() {
-            let fields = &self.variant.fields;
-            merge_object(
-                fields,
-                parameters.to_mut(),
-                self.init_provider(),
-                Some(""),
-                &mut ignore_changes,
-            );
-            ignore_changes.sort();
+            let top = Place(Some(Vec::new()));
+            merger.object(&self.variant.fields, parameters.to_mut(), self.init_provider(), &top);
+            merger.ignore_changes.sort();
         }
         Merged {
             parameters,
-            ignore_changes,
+            ignore_changes: merger.ignore_changes,
         }
     }
 }
 
-/// `path` is `None` inside a set, which Terraform cannot index.
-fn merge_object(
-    fields: &[Field],
-    into: &mut Value,
-    init: &Value,
-    path: Option<&str>,
-    ignored: &mut Vec<String>,
-) {
-    for field in fields.iter().filter(|field| field.in_init_parameters()) {
-        if field.keys().all(|key| member(init, key).is_none()) {
-            continue;
+/// Where a merge has got to. `None` inside a set or an unsent field, which Terraform cannot name.
+#[derive(Clone)]
+struct Place(Option<AttributePath>);
+
+impl Place {
+    fn then(&self, step: PathStep) -> Self {
+        let mut next = self.clone();
+        if let Some(path) = &mut next.0 {
+            path.push(step);
         }
-        let dot = if path == Some("") { "" } else { "." };
-        let path = path
-            .filter(|_| field.source == FieldSource::Spec)
-            .map(|path| format!("{path}{dot}{}", field.terraform_name));
-        if field.keys().any(|key| member(into, key).is_some()) {
-            if let (Some(into), Some(init), None) = (
-                into.get_mut(&field.json_name),
-                init.get(&field.json_name),
-                field.secret,
-            ) {
-                merge_value(field, &field.layers, into, init, path.as_deref(), ignored);
+        next
+    }
+
+    fn of_member(&self, field: &Field) -> Self {
+        match &field.source {
+            FieldSource::Spec => self.then(PathStep::Attribute(field.terraform_name.clone())),
+            FieldSource::MapEntry { map, key } => self
+                .then(PathStep::Attribute(map.clone()))
+                .then(PathStep::Key(key.clone())),
+            _ => Self(None),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Merger {
+    ignore_changes: Vec<AttributePath>,
+}
+
+impl Merger {
+    fn object(&mut self, fields: &[Field], into: &mut Value, init: &Value, place: &Place) {
+        for field in fields.iter().filter(|field| field.in_init_parameters()) {
+            if field.keys().all(|key| member(init, key).is_none()) {
+                continue;
             }
-        } else if let Value::Object(into) = into {
-            into.extend(
-                field
-                    .keys()
-                    .filter_map(|key| Some((key.into(), member(init, key)?.clone()))),
-            );
-            ignored.extend(path.filter(|_| field.presence != Presence::ReadOnly));
+            let place = place.of_member(field);
+            if field.keys().any(|key| member(into, key).is_some()) {
+                if field.secret.is_none()
+                    && let Some(into) = into.get_mut(&field.json_name)
+                    && let Some(init) = init.get(&field.json_name)
+                {
+                    self.value(field, &field.layers, into, init, &place);
+                }
+            } else if let Value::Object(into) = into {
+                for key in field.keys() {
+                    if let Some(value) = member(init, key) {
+                        into.insert(key.into(), value.clone());
+                    }
+                }
+                self.only_from_init(field, &init[&field.json_name], place);
+            }
         }
     }
-}
 
-fn merge_value(
-    field: &Field,
-    layers: &[Layer],
-    into: &mut Value,
-    init: &Value,
-    path: Option<&str>,
-    ignored: &mut Vec<String>,
-) {
-    let below = |step: String| path.map(|path| format!("{path}[{step}]"));
-    let Some((layer, inner)) = layers.split_first() else {
-        return merge_object(&field.fields, into, init, path, ignored);
-    };
-    match (layer, into, init) {
-        (Layer::SingletonList, into, _) => {
-            merge_value(
-                field,
-                inner,
-                into,
-                init,
-                below("0".into()).as_deref(),
-                ignored,
-            );
-        }
-        (Layer::SingletonSet, into, _) => merge_value(field, inner, into, init, None, ignored),
-        (Layer::Map, Value::Object(into), Value::Object(init)) => {
-            for (key, entry) in init {
-                let path = below(quoted(key));
-                if let Some(into) = into.get_mut(key) {
-                    merge_value(field, inner, into, entry, path.as_deref(), ignored);
-                } else {
-                    into.insert(key.clone(), entry.clone());
-                    ignored.extend(path);
+    /// Notes a field that `forProvider` lacks. The secret entries of a map stay enforced.
+    fn only_from_init(&mut self, field: &Field, value: &Value, place: Place) {
+        match value {
+            Value::Object(entries) if !field.secret_keys.is_empty() => {
+                for key in entries.keys() {
+                    self.ignore(place.then(PathStep::Key(key.clone())));
                 }
             }
+            _ => self.ignore(place),
         }
-        // An empty list in `forProvider` clears the field, so nothing is added to it.
-        (Layer::List | Layer::Wrapper, Value::Array(into), Value::Array(init))
-            if field.leaf.is_object() && !into.is_empty() =>
-        {
-            for (index, item) in init.iter().enumerate() {
-                let path = if *layer == Layer::List {
-                    below(index.to_string())
-                } else {
-                    path.map(String::from)
-                };
-                if let Some(into) = into.get_mut(index) {
-                    merge_value(field, inner, into, item, path.as_deref(), ignored);
-                } else {
-                    into.push(item.clone());
-                    ignored.extend(path);
+    }
+
+    fn value(&mut self, field: &Field, layers: &[Layer], into: &mut Value, init: &Value, place: &Place) {
+        let Some((layer, inner)) = layers.split_first() else {
+            return self.object(&field.fields, into, init, place);
+        };
+        match (layer, into, init) {
+            (Layer::SingletonList, into, _) => self.value(field, inner, into, init, &place.then(PathStep::Index(0))),
+            (Layer::SingletonSet, into, _) => self.value(field, inner, into, init, &Place(None)),
+            (Layer::Map, Value::Object(into), Value::Object(init)) => {
+                for (key, entry) in init {
+                    let place = place.then(PathStep::Key(key.clone()));
+                    if let Some(into) = into.get_mut(key) {
+                        self.value(field, inner, into, entry, &place);
+                    } else {
+                        into.insert(key.clone(), entry.clone());
+                        self.ignore(place);
+                    }
                 }
             }
+            // An empty list in `forProvider` clears the field, so nothing is added to it.
+            (Layer::List | Layer::Wrapper, Value::Array(into), Value::Array(init))
+                if field.leaf.is_object() && !into.is_empty() =>
+            {
+                for (index, item) in init.iter().enumerate() {
+                    let place = match layer {
+                        Layer::List => place.then(PathStep::Index(index)),
+                        _ => place.clone(),
+                    };
+                    if let Some(into) = into.get_mut(index) {
+                        self.value(field, inner, into, item, &place);
+                    } else {
+                        into.push(item.clone());
+                        self.ignore(place);
+                    }
+                }
+            }
+            _ => {}
         }
-        _ => {}
     }
-}
 
-/// A map key as a quoted string of Terraform's native syntax.
-fn quoted(key: &str) -> String {
-    let character = |c: char| match c {
-        '"' | '\\' => format!("\\{c}"),
-        c if c.is_control() => format!("\\u{:04x}", u32::from(c)),
-        c => c.to_string(),
-    };
-    format!(
-        "\"{}\"",
-        escape(&key.chars().map(character).collect::<String>())
-    )
+    fn ignore(&mut self, place: Place) {
+        if let Some(path) = place.0 {
+            self.ignore_changes.push(path);
+        }
+    }
 }

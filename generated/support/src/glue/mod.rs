@@ -6,8 +6,8 @@
 //! Everything here works on plain JSON and needs no Kubernetes library, so `codegen render` runs
 //! this same code.
 
+mod arguments;
 mod cluster;
-mod configure;
 mod connection;
 pub mod descriptor;
 mod error;
@@ -23,11 +23,14 @@ pub(crate) mod scalar;
 mod state;
 mod subject;
 pub mod template;
+mod terraform_json;
 mod validate;
 mod value_expr;
 
 pub use cluster::{Cluster, MemoryCluster};
-pub use configure::{Configuration, RESOURCE_LABEL, escape, escape_all};
+pub use arguments::Arguments;
+pub use merge::{AttributePath, PathStep};
+pub use terraform_json::{Configuration, RESOURCE_LABEL, escape, escape_all};
 pub use connection::ConnectionDetails;
 pub use descriptor::Descriptor;
 pub use error::{Error, Problem, Result, Unresolved};

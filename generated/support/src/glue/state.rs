@@ -8,36 +8,19 @@ use std::fmt;
 use serde_json::Value;
 
 use super::descriptor::{Field, FieldSource, Leaf, Variant};
-use super::nesting::{Path, each_terraform_object, from_terraform, member};
+use super::nesting::{Path, from_terraform, member};
 use super::{JsonMap, Result, scalar};
 
 pub(super) const ATTRIBUTES: Path = Path::root("attribute");
 
 /// The attributes of one resource. They hold secrets, so `Debug` shows none.
 #[derive(Clone, PartialEq)]
-pub struct State(Value);
+pub struct State(pub(super) Value);
 
 impl State {
-    /// Takes a resource's `values` from `terraform show -json`.
+    /// Takes plain attribute values, such as a resource's `values` from `terraform show -json`.
     pub fn from_values(values: JsonMap) -> Self {
         Self(values.into())
-    }
-
-    /// Takes the first managed resource of this variant's type from a state file.
-    pub fn from_file(variant: &Variant, file: &Value) -> Option<Self> {
-        let is_ours = |resource: &&Value| {
-            resource["mode"] == "managed" && resource["type"] == variant.terraform_type
-        };
-        let resource = file["resources"].as_array()?.iter().find(is_ours)?;
-        let mut attributes =
-            Value::Object(resource["instances"][0]["attributes"].as_object()?.clone());
-        each_dynamic(&variant.fields, &mut attributes, &|wrapped| {
-            *wrapped = wrapped
-                .get_mut("value")
-                .map(Value::take)
-                .unwrap_or_default();
-        });
-        Some(Self(attributes))
     }
 
     /// The attributes, with secret values in clear text.
@@ -81,38 +64,17 @@ fn observe(fields: &[Field], attributes: &Value, path: &Path) -> Result<JsonMap>
                 Ok(scalar::convert(value, field.leaf))
             }
         };
-        if let Some(value) = from_terraform(
-            &field.layers,
-            value,
-            &path.member(&field.terraform_name),
-            &mut leaf,
-        )? {
-            observed.insert(field.json_name.clone(), value);
+        let path = path.member(&field.terraform_name);
+        let Some(mut value) = from_terraform(&field.layers, value, &path, &mut leaf)? else {
+            continue;
+        };
+        if let Value::Object(entries) = &mut value
+            && !field.secret_keys.is_empty()
+        {
+            entries.retain(|key, _| !field.secret_keys.contains(key));
         }
+        observed.insert(field.json_name.clone(), value);
     }
     Ok(observed)
 }
 
-/// Visits the values of type `dynamic`, which only a state file wraps.
-pub(super) fn each_dynamic(fields: &[Field], attributes: &mut Value, visit: &impl Fn(&mut Value)) {
-    for field in fields
-        .iter()
-        .map(|field| field.skeleton.as_deref().unwrap_or(field))
-    {
-        let Some(value) = attributes
-            .get_mut(&field.terraform_name)
-            .filter(|_| !field.leaf.is_scalar())
-        else {
-            continue;
-        };
-        each_terraform_object(
-            &field.layers,
-            value,
-            &ATTRIBUTES,
-            &mut |leaf, _| match field.leaf {
-                Leaf::Dynamic => visit(leaf),
-                _ => each_dynamic(&field.fields, leaf, visit),
-            },
-        );
-    }
-}

@@ -6,8 +6,8 @@
 
 use serde_json::Value;
 
-use super::descriptor::{Field, FieldReference, Leaf, Presence};
-use super::nesting::{FOR_PROVIDER, INIT_PROVIDER, Path, each_leaf, member};
+use super::descriptor::{Field, FieldReference, FieldSource, Leaf, Presence};
+use super::nesting::{FOR_PROVIDER, INIT_PROVIDER, Path, Step, each_leaf, member};
 use super::{Error, Problem, Result, Subject, scalar};
 
 impl Subject<'_> {
@@ -55,9 +55,10 @@ type InStruct = fn(&Field) -> bool;
 impl Check<'_> {
     fn members(&mut self, fields: &[Field], object: &Value, path: &Path, in_struct: InStruct) {
         let Value::Object(members) = object else {
-            return self
-                .problems
-                .extend((!object.is_null()).then(|| Problem::new(path, "must be an object")));
+            if !object.is_null() {
+                self.problems.push(Problem::new(path, "must be an object"));
+            }
+            return;
         };
         for (key, value) in members.iter().filter(|(_, value)| !value.is_null()) {
             let path = path.member(key);
@@ -67,15 +68,23 @@ impl Check<'_> {
             };
             match fields.iter().filter(owns).find(|field| in_struct(field)) {
                 None => self.unknown(&path),
-                Some(field) if field.json_name != *key => self.link(field, value, &path),
+                Some(field) if field.json_name != *key => self.alternatives(field, value, &path),
                 Some(field) if field.secret.is_some() => {}
                 Some(field) => {
                     let walk = each_leaf(&field.layers, value, &path, &mut |leaf, path| {
                         self.leaf(field, leaf, path, in_struct);
                     });
                     self.problems.extend(walk.err());
+                    self.secret_keys(field, value, &path);
                 }
             }
+        }
+    }
+
+    fn secret_keys(&mut self, map: &Field, entries: &Value, path: &Path) {
+        for key in map.secret_keys.iter().filter(|key| member(entries, key).is_some()) {
+            let path = path.then(Step::Key(key));
+            self.problems.push(Problem::new(path, "is a secret; give it through its SecretRef"));
         }
     }
 
@@ -105,7 +114,7 @@ impl Check<'_> {
             .push(Problem::new(path, format!("must be {expected}")));
     }
 
-    fn link(&mut self, field: &Field, value: &Value, path: &Path) {
+    fn alternatives(&mut self, field: &Field, value: &Value, path: &Path) {
         let Some(FieldReference::OneOf {
             targets, literals, ..
         }) = field.reference.as_deref()
@@ -143,17 +152,10 @@ impl Check<'_> {
 
     fn required(&mut self, fields: &[Field], object: &Value, path: &Path, needs_inputs: bool) {
         for field in fields {
-            let is_required = field.presence == Presence::Required
-                && (needs_inputs || !field.in_init_parameters() && field.reference.is_none())
-                && field.fallback.is_none()
-                && field.in_parameters();
-            if is_required && field.keys().all(|key| member(object, key).is_none()) {
-                let message = match field.reference_keys().collect::<Vec<_>>().join(" or ") {
-                    others if others.is_empty() => "is a required parameter".into(),
-                    others => format!("or {others} is required"),
-                };
-                self.problems
-                    .push(Problem::new(path.member(&field.json_name), message));
+            if field.keys().all(|key| member(object, key).is_none())
+                && let Some(message) = why_missed(field, needs_inputs)
+            {
+                self.problems.push(Problem::new(path.member(&field.json_name), message));
             }
             if field.fields.is_empty() || field.secret.is_some() {
                 continue;
@@ -188,4 +190,28 @@ impl Check<'_> {
                 .push(Problem::new(FOR_PROVIDER.member(&first.json_name), message));
         }
     }
+}
+
+/// What is wrong, if anything, when the spec does not set a field.
+fn why_missed(field: &Field, needs_inputs: bool) -> Option<String> {
+    let is_required = field.presence == Presence::Required || field.provider_requires;
+    let is_supplied = field.default.is_some() || field.fallback.is_some();
+    let is_demanded = needs_inputs || field.needed_by_id || field.is_always_needed();
+    if !is_required || is_supplied || !is_demanded {
+        return None;
+    }
+    if field.in_parameters() {
+        let others: Vec<_> = field.reference_keys().collect();
+        return Some(match others.as_slice() {
+            [] => "is a required parameter".into(),
+            others => format!("or {} is required", others.join(" or ")),
+        });
+    }
+    let is_cut_off = field.presence == Presence::ReadOnly || field.source == FieldSource::Ignored && !field.implied;
+    is_cut_off.then(|| {
+        format!(
+            "is missing: the provider requires `{}`, which the mapping does not let an object set, so this kind can only observe",
+            field.terraform_name
+        )
+    })
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::descriptor::{Field, Secret, SecretForm, Variant};
+use super::descriptor::{Field, FieldSource, Secret, SecretForm, Variant};
 use super::inputs::{redact, secret_data};
 use super::nesting::{Path, Step, each_terraform_object};
 use super::state::ATTRIBUTES;
@@ -99,38 +99,70 @@ impl Variant {
     /// Every sensitive value in the state, input or output. Write-only values are never published.
     pub fn connection_details(&self, state: &State) -> ConnectionDetails {
         let mut details = ConnectionDetails::default();
-        each_secret(
-            &self.fields,
-            &mut state.expose().clone(),
-            &ATTRIBUTES,
-            &mut |field, holder, path| {
-                if field.secret == Some(Secret::Sensitive) {
-                    details.publish(field, &holder[&field.terraform_name], path);
-                }
-            },
-        );
+        let mut attributes = state.expose().clone();
+        each_secret(&self.fields, &mut attributes, &ATTRIBUTES, &mut |secret| {
+            if secret.field.secret == Some(Secret::Sensitive)
+                && let Some(value) = secret.holder.get(secret.name)
+            {
+                details.publish(secret.field, value, secret.path);
+            }
+        });
         details
     }
 }
 
-/// Visits each secret field with the object that holds it, in Terraform form.
+/// Where a secret value is, or would be, among attributes in Terraform form.
+pub(super) struct SecretPlace<'a> {
+    pub field: &'a Field,
+    /// The object or map that holds the value.
+    pub holder: &'a mut JsonMap,
+    /// The value's key in the holder.
+    pub name: &'a str,
+    pub path: &'a Path<'a>,
+}
+
+/// Visits the place of each secret field.
 pub(super) fn each_secret(
     fields: &[Field],
     attributes: &mut Value,
     path: &Path,
-    visit: &mut dyn FnMut(&Field, &mut Value, &Path),
+    visit: &mut dyn FnMut(SecretPlace),
 ) {
-    for field in fields.iter().filter(|field| field.in_terraform()) {
-        let path = path.member(&field.terraform_name);
-        if field.secret.is_some() {
-            visit(field, attributes, &path);
-        } else if let Some(value) = attributes
-            .get_mut(&field.terraform_name)
-            .filter(|_| field.leaf.is_object())
-        {
-            each_terraform_object(&field.layers, value, &path, &mut |object, path| {
-                each_secret(&field.fields, object, path, visit);
+    let Value::Object(holder) = attributes else {
+        return;
+    };
+    for field in fields {
+        let name = &field.terraform_name;
+        if let FieldSource::MapEntry { map, key } = &field.source {
+            if let Some(Value::Object(holder)) = holder.get_mut(map) {
+                let map = path.member(map);
+                let path = &map.then(Step::Key(key));
+                visit(SecretPlace {
+                    field,
+                    holder,
+                    name: key,
+                    path,
+                });
+            }
+        } else if !field.in_terraform() {
+            continue;
+        } else if field.secret.is_some() {
+            let path = &path.member(name);
+            visit(SecretPlace {
+                field,
+                holder,
+                name,
+                path,
             });
+        } else if let Some(value) = holder.get_mut(name).filter(|_| field.leaf.is_object()) {
+            each_terraform_object(
+                &field.layers,
+                value,
+                &path.member(name),
+                &mut |object, path| {
+                    each_secret(&field.fields, object, path, visit);
+                },
+            );
         }
     }
 }

@@ -3,8 +3,8 @@
 //! Everything here works on plain JSON and needs no Kubernetes library, so `codegen render` runs
 //! this same code.
 
+mod arguments;
 mod cluster;
-mod configure;
 mod connection;
 pub mod descriptor;
 mod error;
@@ -20,21 +20,24 @@ pub(crate) mod scalar;
 mod state;
 mod subject;
 pub mod template;
+mod terraform_json;
 mod validate;
 mod value_expr;
 
+pub use arguments::Arguments;
 pub use cluster::{Cluster, MemoryCluster};
-pub use configure::{Configuration, RESOURCE_LABEL, escape, escape_all};
 pub use connection::ConnectionDetails;
 pub use descriptor::Descriptor;
 pub use error::{Error, Problem, Result, Unresolved};
 pub use identity::Id;
 pub use inputs::{Inputs, MASK};
+pub use merge::{AttributePath, PathStep};
 pub use nesting::pointer_token;
 pub use policy::{Action, Policies};
 pub use resolve::{Owner, Reach, Resolution, resolve};
 pub use state::State;
 pub use subject::Subject;
+pub use terraform_json::{Configuration, RESOURCE_LABEL, escape, escape_all};
 pub use value_expr::{EXTERNAL_NAME, ValueExpr};
 
 /// A JSON object.

@@ -1,37 +1,32 @@
-//! Rebuilding a Terraform state file from what the cluster holds, so a controller needs no disk.
+//! Recovering a resource's state from what the cluster holds: its status and its connection Secret.
 
 use serde_json::{Value, json};
 
 use super::connection::each_secret;
 use super::descriptor::{Field, FieldSource, Layer, Leaf, Secret};
-use super::nesting::{Path, at_terraform_path, member, to_terraform};
-use super::state::{ATTRIBUTES, each_dynamic};
-use super::{ConnectionDetails, Id, Inputs, JsonMap, RESOURCE_LABEL, Result, Subject, scalar};
+use super::nesting::{Path, at_terraform_path, member, set, to_terraform};
+use super::state::ATTRIBUTES;
+use super::{ConnectionDetails, Id, Inputs, JsonMap, Result, State, Subject, scalar};
 
 impl Subject<'_> {
-    /// A state file for the resource, with secret values in clear text.
+    /// The state that the status and the connection details stand for.
     ///
     /// `None` if nothing was observed yet: then the resource is imported or created. With
     /// `skipImport` a known ID is enough.
-    pub fn expose_state_file(
+    pub fn recovered_state(
         &self,
         inputs: &Inputs,
         details: &ConnectionDetails,
-    ) -> Result<Option<Value>> {
+    ) -> Result<Option<State>> {
         let fields = &self.variant.fields;
-        let mut arguments = self.arguments(&self.merged().parameters, inputs)?;
-        each_secret(
-            fields,
-            &mut arguments,
-            &ATTRIBUTES,
-            &mut |field, holder, _| {
-                if let (Some(Secret::WriteOnly), Some(value)) =
-                    (field.secret, holder.get_mut(&field.terraform_name))
-                {
-                    value.take();
-                }
-            },
-        );
+        let mut arguments = self.values_of(&self.merged().parameters, inputs)?;
+        each_secret(fields, &mut arguments, &ATTRIBUTES, &mut |secret| {
+            if secret.field.secret == Some(Secret::WriteOnly)
+                && let Some(value) = secret.holder.get_mut(secret.name)
+            {
+                value.take();
+            }
+        });
         let mut attributes = match member(&self.object["status"], "atProvider") {
             Some(observed) => rebuild(fields, observed, &arguments)?,
             None if !self.variant.identity.skip_import => return Ok(None),
@@ -44,35 +39,13 @@ impl Subject<'_> {
             },
         };
         // The published value is the one last applied, so an edited Secret shows as a change.
-        each_secret(
-            fields,
-            &mut attributes,
-            &ATTRIBUTES,
-            &mut |field, holder, path| {
-                if let (Some(value), Value::Object(holder), false) =
-                    (details.restore(field, path), holder, field.unreadable)
-                {
-                    holder.insert(field.terraform_name.clone(), value);
-                }
-            },
-        );
-        self.restore_unreadable(&mut attributes);
-        each_dynamic(fields, &mut attributes, &|value| {
-            *value = json!({ "type": type_of(value), "value": value })
+        each_secret(fields, &mut attributes, &ATTRIBUTES, &mut |secret| {
+            if let Some(value) = details.restore(secret.field, secret.path) {
+                secret.holder.insert(secret.name.into(), value);
+            }
         });
-        Ok(Some(json!({
-            "version": 4,
-            "serial": 1,
-            "lineage": self.object["metadata"]["uid"].as_str().unwrap_or_default(),
-            "outputs": {},
-            "resources": [{
-                "mode": "managed",
-                "type": self.variant.terraform_type,
-                "name": RESOURCE_LABEL,
-                "provider": format!("provider[{:?}]", self.descriptor.provider),
-                "instances": [{ "schema_version": self.variant.schema_version, "attributes": attributes }],
-            }],
-        })))
+        self.restore_unreadable(&mut attributes);
+        Ok(Some(State(attributes)))
     }
 
     /// The annotation, as key and value, that remembers the unreadable fields after an apply.
@@ -83,15 +56,13 @@ impl Subject<'_> {
             return Ok(None);
         }
         // An unreadable block may hold a secret, which must not reach the annotation.
-        let mut arguments = self.arguments(&self.merged().parameters, &inputs.clone().masked())?;
+        let mut arguments = self.values_of(&self.merged().parameters, &inputs.clone().masked())?;
         each_secret(
             &self.variant.fields,
             &mut arguments,
             &ATTRIBUTES,
-            &mut |field, holder, _| {
-                holder
-                    .as_object_mut()
-                    .map(|holder| holder.remove(&field.terraform_name));
+            &mut |secret| {
+                secret.holder.remove(secret.name);
             },
         );
         let entry = |path: String| {
@@ -138,7 +109,7 @@ fn rebuild(fields: &[Field], observed: &Value, arguments: &Value) -> Result<Valu
     let mut attributes = JsonMap::new();
     for field in fields
         .iter()
-        .filter(|field| field.in_terraform() && field.source != FieldSource::Ignored)
+        .filter(|field| field.in_terraform() && !is_unknown(field))
     {
         let argument = &arguments[&field.terraform_name];
         let value = if field.in_observation() {
@@ -154,7 +125,7 @@ fn rebuild(fields: &[Field], observed: &Value, arguments: &Value) -> Result<Valu
                     _ if field.leaf.is_object() => {
                         rebuild(&field.fields, value, argument).map(Some)
                     }
-                    Some(leaf) => Ok(scalar::convert(value, leaf)),
+                    Some(leaf) => Ok(scalar::for_terraform(value, leaf)),
                     None => Ok(Some(value.clone())),
                 }
             };
@@ -172,9 +143,20 @@ fn rebuild(fields: &[Field], observed: &Value, arguments: &Value) -> Result<Valu
             (Leaf::Block, Some(layer)) if *layer != Layer::Wrapper => json!([]),
             _ => Value::Null,
         };
-        attributes.insert(field.terraform_name.clone(), value.unwrap_or(absent));
+        let mut value = value.unwrap_or(absent);
+        for key in &field.secret_keys {
+            if let Some(entry) = member(argument, key) {
+                set(&mut value, &[key], entry.clone());
+            }
+        }
+        attributes.insert(field.terraform_name.clone(), value);
     }
     Ok(attributes.into())
+}
+
+/// Whether the field is neither observed nor sent.
+fn is_unknown(field: &Field) -> bool {
+    field.source == FieldSource::Ignored && field.default.is_none() && !field.implied
 }
 
 fn unreadable_paths(fields: &[Field], prefix: &str, paths: &mut Vec<String>) {
@@ -187,26 +169,6 @@ fn unreadable_paths(fields: &[Field], prefix: &str, paths: &mut Vec<String>) {
                 &format!("{prefix}{}.", field.terraform_name),
                 paths,
             );
-        }
-    }
-}
-
-/// Arrays are tuples, since their elements may differ in type.
-fn type_of(value: &Value) -> Value {
-    match value {
-        Value::Null => "dynamic".into(),
-        Value::Bool(_) => "bool".into(),
-        Value::Number(_) => "number".into(),
-        Value::String(_) => "string".into(),
-        Value::Array(items) => json!(["tuple", items.iter().map(type_of).collect::<Value>()]),
-        Value::Object(members) => {
-            json!([
-                "object",
-                members
-                    .iter()
-                    .map(|(key, value)| (key.clone(), type_of(value)))
-                    .collect::<JsonMap>()
-            ])
         }
     }
 }

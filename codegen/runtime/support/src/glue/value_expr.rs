@@ -1,6 +1,6 @@
-//! A recipe says how to get one text out of an object.
+//! An expression says how to get one text out of an object.
 //!
-//! The generator binds every placeholder to a recipe, so nothing is looked up by name at run time.
+//! The generator binds every placeholder to one, so nothing is looked up by name at run time.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::descriptor::Locality;
-use super::template::{Template, Unexpanded};
+use super::template::{Prefixed, Template, Unexpanded, VALUE};
 use super::{Error, Id, Result, scalar};
 
 /// The annotation that holds the external name.
@@ -24,6 +24,8 @@ pub enum ValueExpr {
     ObjectName,
     /// The literal that is being wrapped.
     Given,
+    /// This text: a mapping's default.
+    Text(String),
     /// The annotation with this key.
     Annotation(String),
     /// The value at this path from the root.
@@ -44,26 +46,35 @@ pub enum ValueExpr {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         rivals: Vec<String>,
     },
-    /// The first recipe that has a value.
+    /// The first expression that has a value.
     First(Vec<ValueExpr>),
-    /// A recipe that only counts while none of some paths is set.
+    /// An expression that only counts while none of some paths is set.
     Unless {
         /// The paths, from the root.
         set: Vec<String>,
-        /// The recipe.
+        /// The expression.
         then: Box<ValueExpr>,
     },
-    /// A template and the recipe of each placeholder.
+    /// A template and the expression of each placeholder.
     Expand(Template, BTreeMap<String, ValueExpr>),
-    /// The `{{value}}` that a template finds in another recipe's text.
+    /// The `{{value}}` that a template finds in another expression's text.
     Extract(Template, Box<ValueExpr>),
     /// The text after the last `/`.
     LastSegment(Box<ValueExpr>),
-    /// The recipe for the object's `location`.
+    /// The part of a text before the first marker in it. Absent if there is none.
+    Before {
+        /// Gives the text.
+        text: Box<ValueExpr>,
+        /// Gives the marker.
+        marker: Box<ValueExpr>,
+    },
+    /// `metadata.name`, if the observed `id` ends in it. That shows that the user chose the name.
+    NameInId,
+    /// The expression for the object's `location`.
     ByLocality(BTreeMap<Locality, ValueExpr>),
 }
 
-/// What a recipe reads.
+/// What an expression reads.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
     pub object: &'a Value,
@@ -137,6 +148,7 @@ impl ValueExpr {
             }
             Self::ObjectName => Evaluated::of(object["metadata"].get("name"), "metadata.name"),
             Self::Given => Evaluated::of(Some(given), "value"),
+            Self::Text(text) => Evaluated::Found(text.clone()),
             Self::Annotation(key) => Evaluated::of(context.annotations().get(key), key),
             Self::Path(path) => Evaluated::of(object.pointer(path), last_segment(path)),
             Self::Input(path) => Evaluated::of(context.input(path), last_segment(path)),
@@ -151,7 +163,7 @@ impl ValueExpr {
                 _ => Evaluated::Absent(last_segment(path)),
             },
             Self::Inherited { key, rivals } => inherited(key, rivals, context)?,
-            Self::First(recipes) => first(recipes, context)?,
+            Self::First(exprs) => first(exprs, context)?,
             Self::Unless { set, then } => {
                 match set
                     .iter()
@@ -168,48 +180,62 @@ impl ValueExpr {
             Self::LastSegment(from) => from
                 .follow(context)?
                 .and_then(|text| Ok(last_segment(&text).into()))?,
-            Self::ByLocality(recipes) => {
+            Self::Before { text, marker } => {
+                let (text, marker) = (
+                    text.follow(context)?.found(),
+                    marker.follow(context)?.found(),
+                );
+                let before = || Some(text?.split_once(&marker?)?.0.into());
+                before().map_or(Evaluated::Absent("id"), Evaluated::Found)
+            }
+            Self::NameInId => {
+                let id = object["status"]["atProvider"]["id"].as_str();
+                let name = object["metadata"]["name"].as_str();
+                match id.and_then(|id| id.rsplit(['/', ':']).next()) {
+                    Some(end) if Some(end) == name => Evaluated::Found(end.into()),
+                    _ => Evaluated::Absent(EXTERNAL_NAME),
+                }
+            }
+            Self::ByLocality(exprs) => {
                 let location = context.input("/location").and_then(Value::as_str);
                 match location
                     .and_then(Locality::of)
-                    .and_then(|locality| recipes.get(&locality))
+                    .and_then(|locality| exprs.get(&locality))
                 {
-                    Some(recipe) => recipe.follow(context)?,
+                    Some(expr) => expr.follow(context)?,
                     None => Evaluated::Absent("location"),
                 }
             }
         })
     }
 
-    /// The external name for which this recipe gives `text`.
+    /// The external name for which this expression gives `text`.
     pub(super) fn external_name_in(&self, text: &str, context: Context) -> Option<String> {
         match self {
             Self::ExternalName => Some(text.into()),
-            Self::First(recipes) => recipes
-                .iter()
-                .find_map(|r| r.external_name_in(text, context)),
+            Self::First(exprs) => exprs.iter().find_map(|r| r.external_name_in(text, context)),
             Self::Expand(template, values) => {
-                let named = |recipe: &Self| recipe.any(&|part| *part == Self::ExternalName);
+                let named = |expr: &Self| expr.any(&|part| *part == Self::ExternalName);
                 let known = |name: &str| {
                     values
                         .get(name)
-                        .filter(|recipe| !named(recipe))?
+                        .filter(|expr| !named(expr))?
                         .follow(context)
                         .ok()?
                         .found()
                 };
                 values
                     .iter()
-                    .filter(|(_, recipe)| named(recipe))
-                    .find_map(|(name, recipe)| {
-                        recipe.external_name_in(template.solve(text, name, known)?, context)
+                    .filter(|(_, expr)| named(expr))
+                    .find_map(|(name, expr)| {
+                        expr.external_name_in(template.solve(text, name, known)?, context)
                     })
             }
             _ => None,
         }
     }
 
-    /// Whether following the recipe can need the annotations of the object's namespace.
+    /// Whether following the expression can need the annotations of the object's namespace.
     pub(super) fn reads_namespace(&self) -> bool {
         self.any(&|part| matches!(part, Self::Inherited { .. }))
     }
@@ -217,33 +243,42 @@ impl ValueExpr {
     fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
-                Self::First(recipes) => recipes.iter().any(|recipe| recipe.any(test)),
-                Self::Expand(_, values) => values.values().any(|recipe| recipe.any(test)),
-                Self::ByLocality(recipes) => recipes.values().any(|recipe| recipe.any(test)),
+                Self::First(exprs) => exprs.iter().any(|expr| expr.any(test)),
+                Self::Expand(_, values) => values.values().any(|expr| expr.any(test)),
+                Self::ByLocality(exprs) => exprs.values().any(|expr| expr.any(test)),
                 Self::Unless { then: inner, .. }
                 | Self::Extract(_, inner)
                 | Self::LastSegment(inner) => inner.any(test),
+                Self::Before { text, marker } => text.any(test) || marker.any(test),
                 _ => false,
             }
     }
 }
 
+/// The name in an observed value. It may hold a `/`, since it then expands to the same value.
 pub(super) fn extract(template: &Template, text: &str) -> Result<String> {
-    template
-        .extract(text)
-        .map(String::from)
-        .ok_or_else(|| Error::Mismatch(template.to_string()))
+    let with_slashes = || {
+        template
+            .solve(text, VALUE, |_| None)
+            .filter(|_| template.can_extract())
+    };
+    match template.extract(text).or_else(with_slashes) {
+        // Expanding would not add the prefix again, so the name must keep both.
+        Some(name) if template.prefix_in(VALUE, name).is_some() => Ok(text.into()),
+        Some(name) => Ok(name.into()),
+        None => Err(Error::Mismatch(template.to_string())),
+    }
 }
 
 fn last_segment(text: &str) -> &str {
     text.rsplit('/').next().unwrap_or(text)
 }
 
-/// The last recipe explains a miss, since the ones before it are the overrides.
-fn first<'r>(recipes: &'r [ValueExpr], context: Context) -> Result<Evaluated<'r>> {
+/// The last expression explains a miss, since the ones before it are the overrides.
+fn first<'r>(exprs: &'r [ValueExpr], context: Context) -> Result<Evaluated<'r>> {
     let mut outcome = Evaluated::Absent("value");
-    for recipe in recipes {
-        outcome = recipe.follow(context)?;
+    for expr in exprs {
+        outcome = expr.follow(context)?;
         if let Evaluated::Found(_) = outcome {
             break;
         }
@@ -277,13 +312,27 @@ fn expand<'r>(
     values: &'r BTreeMap<String, ValueExpr>,
     context: Context,
 ) -> Result<Evaluated<'r>> {
-    let lookup = |name: &str| match values.get(name) {
-        Some(recipe) => recipe.follow(context).map(Evaluated::found),
-        None => Ok(None),
+    let mut whole = None;
+    let lookup = |name: &str| {
+        let Some(expr) = values.get(name) else {
+            return Ok(None);
+        };
+        let Some(text) = expr.follow(context)?.found() else {
+            return Ok(None);
+        };
+        Ok(Some(match repeated_prefix(template, name, expr, &text)? {
+            Some(Prefixed::Rest(rest)) => rest.into(),
+            Some(Prefixed::Whole) => whole.insert(text).clone(),
+            None => text,
+        }))
     };
+    let expanded = template.expand(lookup);
+    if let Some(whole) = whole {
+        return Ok(Evaluated::Found(whole));
+    }
     let awaits_creation =
-        |recipe: &ValueExpr| matches!(recipe.follow(context), Ok(Evaluated::NotCreated));
-    match template.expand(lookup) {
+        |expr: &ValueExpr| matches!(expr.follow(context), Ok(Evaluated::NotCreated));
+    match expanded {
         Ok(text) => Ok(Evaluated::Found(text)),
         Err(Unexpanded::Failed(error)) => Err(error),
         Err(Unexpanded::Missing(_)) if values.values().any(awaits_creation) => {
@@ -291,4 +340,29 @@ fn expand<'r>(
         }
         Err(Unexpanded::Missing(name)) => Ok(Evaluated::Absent(name)),
     }
+}
+
+/// Whether a value already has what the template puts before it, as `folders/1` for `folders/{{value}}`.
+///
+/// A spec's field goes into an ID as it is, because the provider gets it so too. A name that the user
+/// chooses may really start with the prefix, so there the two readings cannot be told apart.
+fn repeated_prefix<'t>(
+    template: &Template,
+    name: &str,
+    expr: &ValueExpr,
+    text: &'t str,
+) -> Result<Option<Prefixed<'t>>> {
+    let Some(prefixed) = template.prefix_in(name, text) else {
+        return Ok(None);
+    };
+    let is_name = expr.any(&|part| *part == ValueExpr::ExternalName);
+    let is_chosen = is_name && expr.any(&|part| *part == ValueExpr::ObjectName);
+    if name == VALUE && is_chosen {
+        let message = format!("already has the prefix that `{template}` adds; give the name alone");
+        return Err(Error::invalid(
+            format!("the annotation `{EXTERNAL_NAME}`"),
+            message,
+        ));
+    }
+    Ok((name == VALUE || is_name && !is_chosen).then_some(prefixed))
 }

@@ -70,6 +70,8 @@ pub struct ResourceParameters {
     #[json = "schemaSecretRef"]
     pub schema_secret_ref: Option<support::SecretKeySelector>,
     /// The CloudFormation type, such as `AWS::Logs::LogGroup`.
+    ///
+    /// Immutable once the resource exists.
     #[json = "typeName"]
     pub type_name: Option<String>,
     /// Terraform's `type_version_id`. Optional.
@@ -96,6 +98,8 @@ pub struct ResourceInitParameters {
     #[json = "schemaSecretRef"]
     pub schema_secret_ref: Option<support::SecretKeySelector>,
     /// The CloudFormation type, such as `AWS::Logs::LogGroup`.
+    ///
+    /// Immutable once the resource exists.
     #[json = "typeName"]
     pub type_name: Option<String>,
     /// Terraform's `type_version_id`. Optional.

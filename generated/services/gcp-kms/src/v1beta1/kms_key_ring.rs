@@ -49,7 +49,7 @@ pub struct KMSKeyRingSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct KMSKeyRingParameters {
-    /// Terraform's `location`. Required.
+    /// Terraform's `location`. Required. Immutable once the resource exists.
     pub location: Option<String>,
     /// Terraform's `project`. The provider picks a default. Defaults to the
     /// annotation `gcp.example.org/project-id`.

@@ -49,7 +49,7 @@ pub struct PrivateKeySpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct PrivateKeyParameters {
-    /// Terraform's `algorithm`. Required.
+    /// Terraform's `algorithm`. Required. Immutable once the resource exists.
     pub algorithm: Option<algorithm::Value>,
     /// Terraform's `ecdsa_curve`. The provider picks a default.
     #[json = "ecdsaCurve"]
@@ -104,7 +104,7 @@ pub struct PrivateKeyObservation {
 
 /// The types of `algorithm`.
 pub mod algorithm {
-    /// Terraform's `algorithm`. Required.
+    /// Terraform's `algorithm`. Required. Immutable once the resource exists.
     #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
     #[non_exhaustive]
     pub enum Value {

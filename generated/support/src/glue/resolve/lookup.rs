@@ -22,6 +22,8 @@ pub(super) struct Lookup<'a, C> {
 pub(super) struct Found {
     pub text: String,
     pub reference: Value,
+    /// The target's values for the fields that say where it is, by JSON name.
+    pub companions: Vec<(String, String)>,
 }
 
 pub(super) enum Miss {
@@ -124,7 +126,14 @@ impl<C: Cluster> Lookup<'_, C> {
         if let Some(namespace) = namespace_of(self.referrer).and(namespace_of(target)) {
             reference["namespace"] = namespace.into();
         }
-        Ok(Found { text, reference })
+        let mut companions = Vec::new();
+        for (key, expr) in &to.companions {
+            let namespace = self.namespace_for(expr, target).await?;
+            if let Ok(Evaluated::Found(text)) = expr.follow(Context::new(target, &namespace)) {
+                companions.push((key.clone(), text));
+            }
+        }
+        Ok(Found { text, reference, companions })
     }
 
     fn namespace<'v>(&'v self, link: &'v Value) -> Result<Option<&'v str>, Miss> {

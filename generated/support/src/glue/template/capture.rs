@@ -40,7 +40,36 @@ impl Extent {
     }
 }
 
+/// A value that already has what its template puts before it.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Prefixed<'v> {
+    /// It has the form of the whole template.
+    Whole,
+    /// It starts with the word before its placeholder, and this follows.
+    Rest(&'v str),
+}
+
 impl Template {
+    /// Whether a value for a placeholder that follows `word/` or `word:` has that word too.
+    pub fn prefix_in<'v>(&self, name: &str, value: &'v str) -> Option<Prefixed<'v>> {
+        if !value.contains(['/', ':']) {
+            return None;
+        }
+        let before = self.root.first.windows(2).find_map(|pair| match pair {
+            [Part::Text(text), Part::Placeholder { name: own, .. }] if own == name => Some(text),
+            _ => None,
+        })?;
+        let word = before.strip_suffix(['/', ':'])?.rsplit('/').next()?;
+        if word.is_empty() {
+            None
+        } else if self.solve(value, name, |_| None).is_some() {
+            Some(Prefixed::Whole)
+        } else {
+            let prefix = &before[before.len() - word.len() - 1..];
+            value.strip_prefix(prefix).map(Prefixed::Rest)
+        }
+    }
+
     /// Cuts `{{value}}` out of a server's answer.
     ///
     /// Other placeholders match any segment, because APIs answer with other forms of the same
@@ -159,7 +188,7 @@ fn matches<'t, 'i>(
                     .filter_map(|end| input.split_at_checked(end))
                     .any(|(text, after)| {
                         let found = extent.admits(text) && matches(rest, after, holes, dead_ends);
-                        holes.extend(found.then_some((*name, text)));
+                        if found { holes.push((*name, text)); }
                         found
                     })
         }

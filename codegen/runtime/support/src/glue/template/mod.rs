@@ -9,6 +9,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use capture::Prefixed;
 pub use parse::{MAX_DEPTH, MAX_LENGTH, SyntaxError};
 
 /// The placeholder for the input of a value template.
@@ -61,6 +62,11 @@ impl Template {
         names
     }
 
+    /// The placeholders without which there is no expansion.
+    pub fn needed_placeholders(&self) -> Vec<&str> {
+        self.root.needed()
+    }
+
     /// Whether some literal text looks like a mistyped placeholder: `{{ x }}`, `{x}` or `${x}`.
     pub fn has_lookalike(&self) -> bool {
         let is_name = |word: &str| {
@@ -97,6 +103,25 @@ impl Template {
 impl Alternatives {
     fn sides(&self) -> impl Iterator<Item = &Vec<Part>> {
         std::iter::once(&self.first).chain(&self.second)
+    }
+
+    fn needed(&self) -> Vec<&str> {
+        fn of_side(parts: &[Part]) -> Vec<&str> {
+            let of_part = |part| match part {
+                &Part::Placeholder {
+                    ref name,
+                    optional: false,
+                } => vec![name.as_str()],
+                Part::Group(inner) => inner.needed(),
+                Part::Text(_) | Part::Placeholder { .. } => Vec::new(),
+            };
+            parts.iter().flat_map(of_part).collect()
+        }
+        let mut names = of_side(&self.first);
+        if let Some(second) = self.second.as_deref().map(of_side) {
+            names.retain(|name| second.contains(name));
+        }
+        names
     }
 
     fn visit<'t>(&'t self, visitor: &mut impl FnMut(&'t Part)) {

@@ -1,60 +1,17 @@
 //! References: which fields gain a Ref and a Selector or an `xFrom`, and under which names.
 
-use super::tree::{FieldNode, ResourceTree};
-use crate::diagnostics::{Report, Span};
-use crate::glue::descriptor::{FieldSource, Layer, Leaf, Presence};
-use crate::load::mapping::{
-    GvkKey, IamReferenceForm, LiteralType, ResourceReference, TemplateKey, Text,
-};
+use crate::diagnostics::Report;
+use crate::glue::descriptor::{Layer, Leaf};
+use crate::load::mapping::{LiteralType, ResourceReference, Text};
 use crate::lower::clashes::Claims;
+use crate::lower::managed::tree::{
+    FieldNode, LiteralPlan, ReferencePlan, ResourceTree, Role, TargetPlan,
+};
 
-/// A reference whose target has not been looked at yet.
-pub struct ReferencePlan {
-    pub span: Span,
-    /// The name of the `xFrom` object, if the reference has `types`.
-    pub from_key: Option<String>,
-    pub targets: Vec<TargetPlan>,
-    pub literals: Vec<LiteralPlan>,
-}
-
-pub struct TargetPlan {
-    pub ref_key: String,
-    pub selector_key: String,
-    pub gvk: GvkKey,
-    pub iam_form: Option<IamReferenceForm>,
-    pub declared: ResourceReference,
-}
-
-pub struct LiteralPlan {
-    pub key: String,
-    pub leaf: Leaf,
-    pub template: TemplateKey,
-}
-
-impl ReferencePlan {
-    /// The keys that stand beside the field.
-    pub fn keys(&self) -> Vec<&str> {
-        self.from_key
-            .as_deref()
-            .map_or_else(|| self.member_keys(), |key| vec![key])
-    }
-
-    fn member_keys(&self) -> Vec<&str> {
-        let targets = self
-            .targets
-            .iter()
-            .flat_map(|to| [&to.ref_key, &to.selector_key]);
-        targets
-            .chain(self.literals.iter().map(|literal| &literal.key))
-            .map(String::as_str)
-            .collect()
-    }
-}
-
-pub fn plan(tree: &mut ResourceTree, iam_form: Option<IamReferenceForm>, report: &mut Report) {
-    let resource = tree.resource.clone();
+pub fn plan(tree: &mut ResourceTree, report: &mut Report) {
+    let spec = tree.spec.clone();
     let mut paths = Claims::new();
-    for reference in &resource.resource_references {
+    for reference in &spec.references {
         let Some(path) = &reference.tf_field else {
             report
                 .error(&reference.span, "this reference has no `tfField`")
@@ -68,7 +25,7 @@ pub fn plan(tree: &mut ResourceTree, iam_form: Option<IamReferenceForm>, report:
                 .help("list alternatives under `types`");
             continue;
         }
-        let key = if iam_form.is_some() {
+        let key = if spec.iam.is_some() {
             "`iamConfig.referenceField`"
         } else {
             "`resourceReferences`"
@@ -77,15 +34,13 @@ pub fn plan(tree: &mut ResourceTree, iam_form: Option<IamReferenceForm>, report:
         else {
             continue;
         };
-        let plan = plan_of(node, path, reference, iam_form, report);
-        if can_link(tree, path, report)
+        let plan = plan_of(node, path, reference, report);
+        if can_refer(tree, path, report)
             && let Some(node) = tree.node_mut(path)
         {
             node.reference = plan.map(Box::new);
-            let is_overridden = node
-                .overrides
-                .as_ref()
-                .is_some_and(|rule| rule.description.is_some());
+            let rules = spec.fields.get(path.as_str());
+            let is_overridden = rules.is_some_and(|rules| rules.description.is_some());
             if let Some(description) = reference.description.as_ref().filter(|_| !is_overridden) {
                 node.description = Some(description.trim().into());
             }
@@ -93,49 +48,35 @@ pub fn plan(tree: &mut ResourceTree, iam_form: Option<IamReferenceForm>, report:
     }
 }
 
-fn can_link(tree: &ResourceTree, path: &Text, report: &mut Report) -> bool {
-    if tree.resource.ignores(path) {
-        return false;
-    }
+/// Reports a field that no reference can fill.
+fn can_refer(tree: &ResourceTree, path: &Text, report: &mut Report) -> bool {
     let chain = tree.chain(path);
-    let obstacle = chain.iter().find_map(|node| match &node.field {
-        field if field.secret.is_some() => {
-            Some("is a secret, and resolving would write its value into the spec")
+    let obstacle = match tree.role(path) {
+        _ if tree.spec.ignores(path) => "is ignored",
+        _ if chain.iter().any(|node| node.field.secret.is_some()) => {
+            "is a secret, and resolving would write its value into the spec"
         }
-        field if field.presence == Presence::ReadOnly => Some("is an output"),
-        field
-            if matches!(
-                field.source,
-                FieldSource::Name(_) | FieldSource::Labels | FieldSource::Ignored
-            ) =>
-        {
-            Some("is not in the spec")
+        _ if chain.iter().any(|node| node.field.leaf == Leaf::Opaque) => {
+            "is part of an opaque field, which can hold no reference"
         }
-        _ => None,
-    });
-    if let Some(obstacle) = obstacle {
-        report
-            .warning(
-                &path.span,
-                format!("this reference has no effect: `{path}` {obstacle}"),
-            )
-            .help("remove the reference");
-    } else if chain.iter().any(|node| node.field.leaf == Leaf::Opaque) {
-        report
-            .error(
-                &path.span,
-                format!("`{path}` is part of an opaque field, which can hold no reference"),
-            )
-            .help("remove the reference");
-    }
-    obstacle.is_none()
+        Some(Role::Output) => "is an output",
+        Some(Role::Fed | Role::Ignored | Role::Hidden) | None => "is not in the spec",
+        Some(Role::Input) => return true,
+    };
+    report
+        .error(
+            &path.span,
+            format!("this reference has no effect: `{path}` {obstacle}"),
+        )
+        .help("remove the reference");
+    false
 }
 
 fn plan_of(
     node: &FieldNode,
     path: &Text,
     reference: &ResourceReference,
-    iam_form: Option<IamReferenceForm>,
+
     report: &mut Report,
 ) -> Option<ReferencePlan> {
     let field = &node.field;
@@ -160,8 +101,7 @@ fn plan_of(
             || format!("{}{ending}", field.json_name),
             |key| key.value.clone(),
         );
-        plan.targets
-            .push(referent(&key, ending, reference, iam_form, report)?);
+        plan.targets.push(target(&key, ending, reference, report)?);
     } else {
         check_no_inline_type(reference, report);
         plan.from_key = Some(format!("{}From", field.json_name));
@@ -233,9 +173,7 @@ fn add_member(plan: &mut ReferencePlan, member: &ResourceReference, report: &mut
         return;
     };
     let Some(literal) = &member.json_schema_type else {
-        return plan
-            .targets
-            .extend(referent(key, "Ref", member, None, report));
+        return plan.targets.extend(target(key, "Ref", member, report));
     };
     if member.gvk.is_some() || member.target_field.is_some() {
         report.error(
@@ -257,11 +195,11 @@ fn add_member(plan: &mut ReferencePlan, member: &ResourceReference, report: &mut
     });
 }
 
-fn referent(
+fn target(
     key: &str,
     ending: &str,
     declared: &ResourceReference,
-    iam_form: Option<IamReferenceForm>,
+
     report: &mut Report,
 ) -> Option<TargetPlan> {
     let Some(gvk) = declared.gvk.clone() else {
@@ -284,7 +222,7 @@ fn referent(
         ref_key,
         selector_key,
         gvk,
-        iam_form,
+
         declared: declared.clone(),
     })
 }

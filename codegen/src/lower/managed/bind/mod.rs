@@ -1,18 +1,21 @@
 //! Binding: every placeholder and `targetField` becomes a [`ValueExpr`] over the object that it reads.
 
+mod foreign;
+mod iam;
+
 use std::collections::BTreeMap;
 
-use super::roles::chosen_name;
+use super::passes::chosen_name;
+use super::spec::NameKey;
 use super::tree::{FieldNode, ResourceTree};
 use crate::diagnostics::{Report, Span, Spanned};
 use crate::glue::descriptor::{FieldSource, Naming, Presence};
 use crate::glue::template::{Template, VALUE};
 use crate::glue::{EXTERNAL_NAME, ValueExpr, pointer_token as token};
 use crate::load::mapping::TemplateKey;
-use crate::model::schema::{JsonType, Schema};
-use crate::names::json_name;
+use crate::model::schema::Schema;
 
-/// The kind of object that a recipe reads.
+/// The kind of object that an expression reads.
 #[derive(Clone, Copy)]
 pub enum BindTarget<'a> {
     Managed(&'a ResourceTree),
@@ -49,9 +52,13 @@ impl<'a> Binder<'a> {
                 set: vec!["/spec/forProvider".into()],
                 then: Box::new(own),
             };
-            return ValueExpr::First(vec![ValueExpr::ExternalName, unless_managed]);
+            return ValueExpr::First(vec![
+                ValueExpr::ExternalName,
+                unless_managed,
+                ValueExpr::NameInId,
+            ]);
         };
-        let source = &tree.name_source;
+        let source = &tree.spec.identity.external_name;
         match (
             source.naming,
             observed(tree, &source.field),
@@ -70,16 +77,20 @@ impl<'a> Binder<'a> {
         let BindTarget::Managed(tree) = self.object else {
             return self.external_name();
         };
-        let source = &tree.name_source;
+        let source = &tree.spec.identity.external_name;
         let generated = tree
-            .resource
-            .server_generated_id_field
+            .spec
+            .identity
+            .server_generated
             .as_ref()
             .filter(|path| tree.node(path).is_some());
-        match (&tree.resource.id_template, generated) {
+        match (&tree.spec.identity.id_template, generated) {
             (Some(template), _) => self.expand(template, None),
             (None, Some(path)) => self.field(path, &path.span, "`serverGeneratedIDField`"),
-            (None, None) if source.is_implied => self.identity(tree),
+            (None, None) if source.stated_by == NameKey::Implied => {
+                let id = self.identity(tree);
+                self.iam_import_id(tree, id)
+            }
             (None, None) => self.external_name(),
         }
     }
@@ -95,7 +106,7 @@ impl<'a> Binder<'a> {
     fn expand(&mut self, template: &Spanned<Template>, value: Option<ValueExpr>) -> ValueExpr {
         let mut values = BTreeMap::new();
         for name in template.placeholders() {
-            let recipe = match &value {
+            let expr = match &value {
                 Some(value) if name == VALUE => value.clone(),
                 _ => self.field(
                     name,
@@ -103,12 +114,12 @@ impl<'a> Binder<'a> {
                     &format!("the placeholder `{{{{{name}}}}}`"),
                 ),
             };
-            values.insert(name.into(), recipe);
+            values.insert(name.into(), expr);
         }
         ValueExpr::Expand(template.value.clone(), values)
     }
 
-    /// The value of the field that `key` names. After a fault the recipe is never used.
+    /// The value of the field that `key` names. After a fault the expression is never used.
     pub fn field(&mut self, path: &str, span: &Span, key: &str) -> ValueExpr {
         match self.object {
             BindTarget::Unmapped(domain) => self.unmapped(path, domain),
@@ -122,7 +133,7 @@ impl<'a> Binder<'a> {
                         span,
                         format!(
                             "{key} cannot read `{path}` of `{}`, which {fault}",
-                            tree.resource.name
+                            tree.spec.terraform_type
                         ),
                     );
                     return ValueExpr::NotCreated;
@@ -130,6 +141,12 @@ impl<'a> Binder<'a> {
                 self.guarded(path, span, |binder| binder.managed(tree, path))
             }
         }
+    }
+
+    /// The value of a field of a managed kind, if it has such a field and that can be read.
+    pub fn field_if_readable(&mut self, tree: &ResourceTree, path: &str) -> Option<ValueExpr> {
+        let is_readable = tree.node(path).is_some() && unreadable(tree, path).is_none();
+        is_readable.then(|| self.field(path, &tree.spec.terraform_type.span, "`iamConfig`"))
     }
 
     /// Binds a field's own templates, which must not come back to the field.
@@ -150,9 +167,9 @@ impl<'a> Binder<'a> {
             return ValueExpr::NotCreated;
         }
         self.open.push(path.into());
-        let recipe = bind(self);
+        let expr = bind(self);
         self.open.pop();
-        recipe
+        expr
     }
 
     fn managed(&mut self, tree: &'a ResourceTree, path: &str) -> ValueExpr {
@@ -161,14 +178,26 @@ impl<'a> Binder<'a> {
             return ValueExpr::NotCreated;
         };
         let is_generated = tree
-            .resource
-            .server_generated_id_field
+            .spec
+            .identity
+            .server_generated
             .as_ref()
             .is_some_and(|generated| generated.value == path);
         match &node.field.source {
-            _ if tree.name_source.field.value == path => self.identity(tree),
-            FieldSource::Name(recipe) => self.wrap((**recipe).clone(), &node.template),
-            FieldSource::Directive(key) => ValueExpr::Annotation(key.clone()),
+            _ if tree.spec.identity.external_name.field.value == path => self.identity(tree),
+            FieldSource::Name(expr) => self.wrap((**expr).clone(), &node.template),
+            FieldSource::Directive(key) => match defaults(&chain).pop() {
+                Some(default) => {
+                    ValueExpr::First(vec![ValueExpr::Annotation(key.clone()), default])
+                }
+                None => ValueExpr::Annotation(key.clone()),
+            },
+            _ if chain
+                .iter()
+                .any(|node| node.field.source == FieldSource::Ignored) =>
+            {
+                ValueExpr::First(defaults(&chain))
+            }
             _ if is_generated
                 || chain
                     .iter()
@@ -184,18 +213,19 @@ impl<'a> Binder<'a> {
                     .into_iter()
                     .skip(1)
                     .map(|key| ValueExpr::Awaiting(format!("{holder}{}", token(key))));
-                let mut recipes =
+                let mut exprs =
                     Vec::from_iter([ValueExpr::Input(own.clone())].into_iter().chain(awaited));
-                recipes.extend(self.fallback(tree, node));
-                recipes.push(ValueExpr::Path(format!("/status/atProvider{own}")));
-                ValueExpr::First(recipes)
+                exprs.extend(self.fallback(tree, node));
+                exprs.extend(defaults(&chain));
+                exprs.push(ValueExpr::Path(format!("/status/atProvider{own}")));
+                ValueExpr::First(exprs)
             }
         }
     }
 
     /// The value of the field that the external name stands for.
     fn identity(&mut self, tree: &'a ResourceTree) -> ValueExpr {
-        let source = &tree.name_source;
+        let source = &tree.spec.identity.external_name;
         if source.naming == Naming::User {
             return self.wrap(chosen_name(), &source.template);
         }
@@ -214,7 +244,7 @@ impl<'a> Binder<'a> {
     }
 
     /// A parent field's annotation, which only counts while the spec names no other parent.
-    pub fn fallback(&mut self, tree: &'a ResourceTree, node: &FieldNode) -> Option<ValueExpr> {
+    pub fn fallback(&mut self, tree: &ResourceTree, node: &FieldNode) -> Option<ValueExpr> {
         let fallback = node.fallback.as_ref()?;
         let rivals = Vec::from_iter(
             tree.parents
@@ -229,7 +259,7 @@ impl<'a> Binder<'a> {
             key: fallback.annotation.clone(),
             rivals: annotations.collect(),
         };
-        let recipe = match &fallback.template {
+        let expr = match &fallback.template {
             Some(template) if fallback.is_borrowed => ValueExpr::Expand(
                 template.value.clone(),
                 BTreeMap::from([(VALUE.into(), inherited)]),
@@ -241,87 +271,28 @@ impl<'a> Binder<'a> {
             ["forProvider", "initProvider"].map(|side| format!("/spec/{side}{}", token(key)))
         }));
         Some(if set.is_empty() {
-            recipe
+            expr
         } else {
             ValueExpr::Unless {
                 set,
-                then: Box::new(recipe),
+                then: Box::new(expr),
             }
         })
-    }
-
-    /// The places where Crossplane's and Config Connector's kinds keep a field.
-    fn unmapped(&mut self, path: &str, domain: &str) -> ValueExpr {
-        let own = json_pointer(path);
-        let places = [
-            "/spec/forProvider",
-            "/status/atProvider",
-            "/spec",
-            "/status",
-            "/status/observedState",
-        ];
-        let mut recipes =
-            Vec::from_iter(places.map(|place| ValueExpr::Path(format!("{place}{own}"))));
-        match path {
-            "name" => recipes.push(self.external_name()),
-            "project" => recipes.insert(
-                places.len() - 1,
-                ValueExpr::Inherited {
-                    key: format!("{domain}/project-id"),
-                    rivals: Vec::new(),
-                },
-            ),
-            _ => {}
-        }
-        ValueExpr::First(recipes)
-    }
-
-    /// A path from the root, or one that `spec` or else `status` has.
-    fn imported(
-        &mut self,
-        path: &str,
-        kind: &str,
-        root: &Schema,
-        span: &Span,
-        key: &str,
-    ) -> ValueExpr {
-        let found = ["", "spec.", "status."]
-            .into_iter()
-            .filter_map(|prefix| scalar_at(root, &format!("{prefix}{path}")));
-        let mut recipes: Vec<_> = found.map(ValueExpr::Path).collect();
-        if matches!(path, "name" | "metadata.name") {
-            recipes.push(ValueExpr::ObjectName);
-        } else if matches!(path, "metadata.namespace" | "metadata.uid") {
-            recipes.push(ValueExpr::Path(json_pointer(path)));
-        } else if recipes.is_empty() {
-            let sections = ["spec", "status"]
-                .into_iter()
-                .filter_map(|name| Some((name, root.property(name)?)));
-            let known = sections.flat_map(|(name, schema)| {
-                schema
-                    .properties()
-                    .iter()
-                    .flat_map(move |p| [p.name.clone(), format!("{name}.{}", p.name)])
-            });
-            self.report
-                .error(
-                    span,
-                    format!("the kind {kind} has no scalar field `{path}`, which {key} names"),
-                )
-                .help("name a field of its `spec` or `status`, such as `status.endpoint`")
-                .suggest(path, known);
-        }
-        ValueExpr::First(recipes)
     }
 }
 
 /// Why a field has no text that an ID or another object may take.
 fn unreadable(tree: &ResourceTree, path: &str) -> Option<&'static str> {
     let chain = tree.chain(path);
-    let is_named = tree.name_source.field.value == path && tree.name_source.naming == Naming::User;
+    let is_named = tree.spec.identity.external_name.field.value == path
+        && tree.spec.identity.external_name.naming == Naming::User;
+    let is_fed_or_fixed =
+        chain.last().is_some_and(|node| node.is_fed()) || !defaults(&chain).is_empty();
     let obstacle = chain.iter().find_map(|node| match &node.field {
         field if field.secret.is_some() => Some("is a secret"),
-        field if field.source == FieldSource::Ignored && !is_named => Some("is ignored"),
+        field if field.source == FieldSource::Ignored && !is_named && !is_fed_or_fixed => {
+            Some("is ignored")
+        }
         field if !field.is_single() => {
             Some("is a list or a map, or inside one; mark a list of one object `singleton`")
         }
@@ -339,6 +310,30 @@ fn unreadable(tree: &ResourceTree, path: &str) -> Option<&'static str> {
         .map(|_| "is an object"))
 }
 
+/// The defaults that can give the last field of a chain its value, the outermost first.
+fn defaults(chain: &[&FieldNode]) -> Vec<ValueExpr> {
+    let at_depth = |depth: usize| {
+        let (outer, inner) = chain.split_at(depth + 1);
+        let value = chain[depth]
+            .field
+            .default
+            .as_ref()?
+            .pointer(&pointer(inner))?;
+        let text = ValueExpr::Text(crate::glue::scalar::text(value)?);
+        if inner.is_empty() {
+            return Some(text);
+        }
+        // An object's default only counts while the object is unset.
+        let set =
+            ["forProvider", "initProvider"].map(|side| format!("/spec/{side}{}", pointer(outer)));
+        Some(ValueExpr::Unless {
+            set: set.into(),
+            then: Box::new(text),
+        })
+    };
+    (0..chain.len()).filter_map(at_depth).collect()
+}
+
 fn observed(tree: &ResourceTree, path: &str) -> ValueExpr {
     let chain = tree.chain(path);
     if chain.iter().all(|node| node.field.in_observation()) {
@@ -353,45 +348,4 @@ fn pointer(chain: &[&FieldNode]) -> String {
         .iter()
         .map(|node| token(&node.field.json_name))
         .collect()
-}
-
-/// Each segment is cased by itself, and one that is camel case already stays.
-fn json_pointer(path: &str) -> String {
-    path.split('.')
-        .map(|segment| {
-            if segment.contains('_') {
-                token(&json_name(segment))
-            } else {
-                token(segment)
-            }
-        })
-        .collect()
-}
-
-/// The pointer of a scalar in a schema. Below a free-form object, any path may be one.
-fn scalar_at(root: &Schema, path: &str) -> Option<String> {
-    let (mut schema, mut pointer) = (Some(root), String::new());
-    for segment in path.split('.') {
-        let cased = json_name(segment);
-        let name = if schema.is_some_and(|schema| schema.property(&cased).is_some()) {
-            &cased
-        } else {
-            segment
-        };
-        schema = match schema {
-            Some(own) => match own.property(name).or(own.values.as_deref()) {
-                None if !own.keeps_unknown()
-                    || pointer.is_empty() && !matches!(name, "spec" | "status") =>
-                {
-                    return None;
-                }
-                next => next,
-            },
-            None => None,
-        };
-        pointer.push_str(&token(name));
-    }
-    (!schema
-        .is_some_and(|schema| matches!(schema.json_type, Some(JsonType::Object | JsonType::Array))))
-    .then_some(pointer)
 }

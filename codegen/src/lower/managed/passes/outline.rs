@@ -4,8 +4,8 @@
 
 use std::collections::HashMap;
 
-use super::tree::FieldNode;
 use crate::glue::descriptor::OutlineMember;
+use crate::lower::managed::tree::FieldNode;
 
 /// The position of each object type.
 type Positions = HashMap<Vec<OutlineMember>, usize>;

@@ -1,0 +1,159 @@
+//! The data that ties one kind to Terraform: names on both sides, shapes, references and IDs.
+
+mod constraints;
+mod field;
+mod format;
+mod outline;
+mod reference;
+mod relation;
+
+use serde::{Deserialize, Serialize};
+
+use super::ValueExpr;
+use super::template::Template;
+pub use constraints::{Constraints, TextFormat};
+pub use field::{Field, FieldSource, Immutability, Layer, Leaf, Presence, Secret, SecretForm};
+pub use format::DescriptorFormat;
+pub use outline::OutlineMember;
+pub use reference::{FieldReference, Gvk, Literal, ReferenceTarget};
+pub use relation::{Relation, RelationRule};
+
+/// Everything that the support code knows about a kind that Terraform manages.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Descriptor {
+    /// The version of this format.
+    #[serde(default)]
+    pub format: DescriptorFormat,
+    /// The provider's source address, such as `registry.terraform.io/hashicorp/aws`.
+    pub provider: String,
+    /// The prefix of the annotation keys that this kind reads.
+    pub domain: String,
+    /// Where objects live.
+    pub scope: Scope,
+    /// One per Terraform type. With several, `location` picks one.
+    pub variants: Vec<Variant>,
+}
+
+/// Where the objects of a kind live.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Scope {
+    /// In a namespace.
+    #[default]
+    Namespaced,
+    /// Outside all namespaces.
+    Cluster,
+}
+
+/// One Terraform resource type behind a kind.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Variant {
+    /// The Terraform resource type.
+    pub terraform_type: String,
+    /// The version that Terraform state must carry.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub schema_version: u64,
+    /// The locations that this type serves.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub locality: Option<Locality>,
+    /// How the resource is named and found.
+    pub identity: Identity,
+    /// The top-level fields that name a parent, of which an object may set one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parents: Vec<String>,
+    /// Which fields are set together.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub relations: Vec<Relation>,
+    /// Mapping keys that only a controller acts on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hints: Hints,
+    /// The top-level fields, by Terraform name.
+    pub fields: Vec<Field>,
+}
+
+/// The kind of location that a Terraform type serves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Locality {
+    /// `global`
+    Global,
+    /// Such as `europe-west1` or `us-east-1`.
+    Regional,
+    /// A region and a letter, such as `europe-west1-b` or `us-east-1a`.
+    Zonal,
+}
+
+impl Locality {
+    /// Classifies a `location` by its ending. `None` for a bare word, such as `us`.
+    pub fn of(location: &str) -> Option<Self> {
+        match location.as_bytes() {
+            b"global" => Some(Self::Global),
+            [_, .., b'-' | b'0'..=b'9', b'a'..=b'z'] => Some(Self::Zonal),
+            [_, .., b'0'..=b'9'] => Some(Self::Regional),
+            _ if location.contains('-') => Some(Self::Regional),
+            _ => None,
+        }
+    }
+}
+
+/// How a resource is named and found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Identity {
+    /// The Terraform path that the external name stands for.
+    pub field: String,
+    /// Who picks the external name.
+    pub naming: Naming,
+    /// Wraps the external name into the value of [`field`](Self::field).
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub template: Option<Template>,
+    /// Gives the external name.
+    pub external_name: ValueExpr,
+    /// Gives the import ID.
+    pub import_id: ValueExpr,
+    /// The import ID is the state's `id`, so the provider's importer need not run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub skip_import: bool,
+}
+
+/// Who picks the external name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Naming {
+    /// The user; it defaults to `metadata.name`.
+    User,
+    /// The provider, when it creates the resource.
+    Provider,
+}
+
+/// Mapping keys that are carried for a controller to read.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Hints {
+    /// The API host of the service.
+    #[serde(skip_serializing_if = "is_default")]
+    pub service_host_name: Option<String>,
+    /// The mean time between two reconciles; 0 turns them off.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reconciliation_interval_in_seconds: Option<u32>,
+    /// Gives this resource's name as an IAM member.
+    #[serde(skip_serializing_if = "is_default")]
+    pub iam_member: Option<ValueExpr>,
+    /// The API has no working read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unreadable: bool,
+    /// The ID template may be used to recognise URLs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub id_template_can_be_used_to_match_resource_name: bool,
+    /// Bulk export can find the resource.
+    #[serde(skip_serializing_if = "is_default")]
+    pub resource_available_in_asset_inventory: bool,
+    /// A program wrote the mapping.
+    #[serde(skip_serializing_if = "is_default")]
+    pub auto_generated: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

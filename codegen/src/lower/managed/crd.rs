@@ -1,0 +1,204 @@
+//! A managed kind's root schema and its CRD, around the three structs.
+
+use serde_json::{Value, json};
+
+use super::cel::{OwnRule, RuleTopic};
+use super::declared::{Declared, unique};
+use super::envelope::{Shared, text};
+use super::tree::ResourceTree;
+use super::views::Structs;
+use crate::diagnostics::Report;
+use crate::glue::JsonMap;
+use crate::load::mapping::{PrinterColumn, Validation};
+use crate::model::crd::{Crd, CrdVersion};
+use crate::model::schema::{JsonType, Keyword, Schema};
+
+/// The root schema of a kind.
+pub fn schema(
+    declared: &Declared,
+    trees: &[ResourceTree],
+    structs: Structs,
+    rules: &[OwnRule],
+) -> Schema {
+    let shared = Shared::of(declared.scope);
+    let inputs = [
+        structs
+            .parameters
+            .described("The settings of the external resource.")
+            .named("forProvider"),
+        structs
+            .init_parameters
+            .described("Settings that apply at creation and are not enforced afterwards.")
+            .named("initProvider"),
+    ];
+    let mut spec = Schema::object([&inputs[..], &shared.spec].concat())
+        .described("The desired state.")
+        .with(Keyword::Required, ["forProvider"]);
+    let (on_root, on_spec): (Vec<_>, Vec<_>) = rules
+        .iter()
+        .partition(|rule| rule.topic == RuleTopic::Immutable);
+    let stated = declared
+        .kinds
+        .iter()
+        .flat_map(|kind| &kind.validations)
+        .map(validation);
+    set_rules(
+        &mut spec,
+        on_spec
+            .into_iter()
+            .map(OwnRule::to_json)
+            .chain(unique(stated)),
+    );
+    let observation = structs
+        .observation
+        .described("The external resource, as it was last observed.")
+        .named("atProvider");
+    let status = Schema::object(shared.status.iter().cloned().chain([observation]))
+        .described("The observed state.");
+
+    let types = Vec::from_iter(
+        trees
+            .iter()
+            .map(|tree| format!("`{}`", tree.spec.terraform_type)),
+    );
+    let own_words = trees
+        .iter()
+        .find_map(|tree| tree.description.as_ref())
+        .map(|text| format!("\n\n{text}"));
+    let root = [
+        text("apiVersion", "The group and version."),
+        text("kind", "The kind."),
+        Schema::of(JsonType::Object).named("metadata"),
+        spec.named("spec"),
+        status.named("status"),
+    ];
+    let mut root = Schema::object(root)
+        .described(format!(
+            "Manages the Terraform resource {}.{}",
+            types.join(" or "),
+            own_words.unwrap_or_default()
+        ))
+        .with(Keyword::Required, ["spec"]);
+    set_rules(&mut root, on_root.into_iter().map(OwnRule::to_json));
+    root
+}
+
+fn set_rules(schema: &mut Schema, rules: impl Iterator<Item = Value>) {
+    let rules: Vec<_> = rules.collect();
+    if !rules.is_empty() {
+        schema.set(Keyword::Validations, rules);
+    }
+}
+
+/// The members that have a value. Kubernetes drops empty lists and unset keys, and GitOps tools would see that as drift.
+fn compact(mut object: Value) -> JsonMap {
+    let mut members = object
+        .as_object_mut()
+        .map(std::mem::take)
+        .unwrap_or_default();
+    members.retain(|_, value| !value.is_null() && *value != json!([]));
+    members
+}
+
+fn validation(own: &Validation) -> Value {
+    // The server wants a message for a rule of several lines, and the message on one line.
+    let one_line = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let fallback = own
+        .rule
+        .trim()
+        .contains('\n')
+        .then(|| format!("failed rule: {}", one_line(&own.rule)));
+    let rule = json!({
+        "rule": own.rule.value,
+        "message": own.message.as_ref().map(|message| one_line(message)).or(fallback),
+        "messageExpression": own.message_expression,
+        "reason": own.reason.map(|reason| reason.as_str()),
+        "fieldPath": own.field_path,
+        "optionalOldSelf": own.optional_old_self,
+    });
+    compact(rule).into()
+}
+
+fn column(own: &PrinterColumn, report: &mut Report) -> Value {
+    if !own.json_path.starts_with('.') {
+        report
+            .error(
+                &own.json_path.span,
+                "a column's `jsonPath` must start with a dot",
+            )
+            .help("for example `.status.atProvider.id`");
+    }
+    let column = json!({
+        "name": own.name,
+        "type": own.column_type.as_str(),
+        "jsonPath": own.json_path.value,
+        "description": own.description,
+        "format": own.format.map(|format| format.as_str()),
+        "priority": own.priority.filter(|priority| *priority > 0),
+    });
+    compact(column).into()
+}
+
+pub fn crd(declared: &Declared, schema: &Schema, report: &mut Report) -> Crd {
+    let names = &declared.names;
+
+    let built_in = |name: &str, json_type: &str, path: &str| json!({ "name": name, "type": json_type, "jsonPath": path });
+    let mut columns = vec![
+        built_in(
+            "SYNCED",
+            "string",
+            ".status.conditions[?(@.type=='Synced')].status",
+        ),
+        built_in(
+            "READY",
+            "string",
+            ".status.conditions[?(@.type=='Ready')].status",
+        ),
+        built_in(
+            "EXTERNAL-NAME",
+            "string",
+            r".metadata.annotations.crossplane\.io/external-name",
+        ),
+    ];
+    let stated = declared.kinds.iter().flat_map(|kind| &kind.printer_columns);
+    columns.extend(unique(stated.map(|own| column(own, report))));
+    columns.push(built_in("AGE", "date", ".metadata.creationTimestamp"));
+
+    let stated = declared
+        .kinds
+        .iter()
+        .flat_map(|kind| &kind.categories)
+        .map(|name| name.as_str());
+    let categories = unique(
+        ["crossplane", "managed", &declared.provider.file.name]
+            .into_iter()
+            .chain(stated),
+    );
+    let crd_names = json!({
+        "kind": names.kind,
+        "listKind": names.list_kind,
+        "plural": names.plural,
+        "singular": names.singular,
+        "shortNames": names.short_names,
+        "categories": categories,
+    });
+    let version = |(index, name): (usize, &String)| {
+        let is_deprecated = index > 0 && name == "v1alpha1";
+        let settings = json!({ "additionalPrinterColumns": columns, "subresources": { "status": {} }, "deprecated": is_deprecated.then_some(true) });
+        CrdVersion {
+            name: name.clone(),
+            served: true,
+            storage: index == 0,
+            settings: compact(settings),
+            schema: schema.clone(),
+        }
+    };
+    let settings = compact(
+        json!({ "group": names.group, "names": compact(crd_names), "scope": declared.scope }),
+    );
+    Crd::new(
+        json!({ "name": names.crd_name() }),
+        settings,
+        declared.versions.iter().enumerate().map(version).collect(),
+    )
+}

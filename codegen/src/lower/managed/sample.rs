@@ -1,0 +1,227 @@
+//! A kind's example: the least that its first variant needs, with values that the provider takes.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::declared::Declared;
+use super::tree::{FieldNode, ResourceTree, Role};
+use super::views;
+use crate::glue::EXTERNAL_NAME;
+use crate::glue::descriptor::{FieldSource, Locality, Naming, Presence, Relation, RelationRule};
+use crate::lower::{admission, example};
+use crate::model::schema::{Keyword, Property, Schema};
+
+/// Meeting one relation can bring another into play.
+const MAX_ROUNDS: usize = 4;
+
+/// `parameters` is the variant's own schema, which may require more than the CRD can.
+pub fn manifest(
+    declared: &Declared,
+    tree: &ResourceTree,
+    version: &str,
+    parameters: &Schema,
+) -> Value {
+    let mut parameters = parameters.clone();
+    for path in extra_inputs(tree) {
+        edit(
+            &mut parameters,
+            &tree.chain(&path),
+            &mut |property| property.needed = true,
+            &mut |_| {},
+        );
+    }
+    for (path, rules) in &tree.spec.fields {
+        if let Some(text) = &rules.example
+            && tree.role(path) == Some(Role::Input)
+        {
+            edit(
+                &mut parameters,
+                &tree.chain(path),
+                &mut |_| {},
+                &mut |schema| suggest(schema, text),
+            );
+        }
+    }
+    let mut manifest = manifest_of(declared, version, parameters);
+    if let Some(locality) = tree.spec.locality.as_deref() {
+        manifest["spec"]["forProvider"]["location"] = match locality {
+            Locality::Global => "global",
+            Locality::Regional => "europe-west1",
+            Locality::Zonal => "europe-west1-b",
+        }
+        .into();
+    }
+    for node in &tree.nodes {
+        feed(declared, tree, node, &mut manifest);
+    }
+    manifest
+}
+
+fn manifest_of(declared: &Declared, version: &str, parameters: Schema) -> Value {
+    let parameters = Property {
+        needed: true,
+        ..parameters.named("forProvider")
+    };
+    let root = Schema::object([Schema::object([parameters]).named("spec")]);
+    example::manifest(&declared.names, version, declared.scope, &root)
+}
+
+/// Gives a field that metadata feeds a value of its type.
+fn feed(declared: &Declared, tree: &ResourceTree, node: &FieldNode, manifest: &mut Value) {
+    let field = &node.field;
+    if !node.is_fed() || !node.is_scalar() {
+        return;
+    }
+    let schema = views::input_scalar(field);
+    let text = || {
+        let sample = manifest_of(declared, "", schema.clone());
+        crate::glue::scalar::text(&sample["spec"]["forProvider"]).unwrap_or_default()
+    };
+    let named = &tree.spec.identity.external_name;
+    let is_chosen = named.naming == Naming::User && named.field.value == field.terraform_name;
+    let metadata = &mut manifest["metadata"];
+    match &field.source {
+        FieldSource::Directive(key)
+            if field.presence == Presence::Required && field.default.is_none() =>
+        {
+            metadata["annotations"][key] = text().into();
+        }
+        FieldSource::Name(_) if admission::refusal(&schema, &metadata["name"]).is_some() => {
+            if is_chosen {
+                metadata["annotations"][EXTERNAL_NAME] = text().into();
+            } else {
+                metadata["name"] = text().into();
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The inputs that the example sets although the CRD does not require them by name.
+fn extra_inputs(tree: &ResourceTree) -> BTreeSet<String> {
+    let mut chooser = Chooser {
+        tree,
+        chosen: BTreeSet::new(),
+    };
+    let is_required = |path: &&String| tree.node(path).is_some_and(|node| node.field.is_needed());
+    if let Some(parent) = tree.parents.iter().find(is_required) {
+        chooser.chosen.insert(parent.clone());
+    }
+    for _ in 0..MAX_ROUNDS {
+        for relation in chooser.broken().collect::<Vec<_>>() {
+            chooser.meet(relation);
+        }
+    }
+    chooser.chosen
+}
+
+struct Chooser<'t> {
+    tree: &'t ResourceTree,
+    chosen: BTreeSet<String>,
+}
+
+impl<'t> Chooser<'t> {
+    fn is_set(&self, path: &str) -> bool {
+        let ends = path
+            .match_indices('.')
+            .map(|(end, _)| end)
+            .chain([path.len()]);
+        std::iter::zip(self.tree.chain(path), ends).all(|(node, end)| {
+            let is_named = matches!(node.field.source, FieldSource::Name(_));
+            let own = &path[..end];
+            let is_chosen = || {
+                self.chosen
+                    .iter()
+                    .any(|chosen| crate::load::mapping::is_within(chosen, own))
+            };
+            is_named || node.is_needed() || node.field.default.is_some() || is_chosen()
+        })
+    }
+
+    fn is_broken(&self, relation: &Relation) -> bool {
+        let within = &relation.within;
+        if within.is_empty() {
+            return !relation.holds(|path| self.is_set(path));
+        }
+        self.is_set(within) && !relation.holds(|path| self.is_set(&format!("{within}.{path}")))
+    }
+
+    fn broken(&self) -> impl Iterator<Item = &'t Relation> {
+        self.tree
+            .relations
+            .iter()
+            .filter(|relation| relation.confirmed && self.is_broken(relation))
+    }
+
+    /// Sets the inputs that a relation lacks, preferring one that breaks no other.
+    fn meet(&mut self, relation: &Relation) {
+        let tree = self.tree;
+        let mut inputs: Vec<_> = relation
+            .paths()
+            .filter(|path| tree.role(path) == Some(Role::Input))
+            .collect();
+        match relation.rule {
+            RelationRule::Conflict => {}
+            RelationRule::Requires => self.chosen.extend(inputs),
+            _ if relation.paths().any(|path| self.is_set(&path)) => {}
+            RelationRule::AtLeastOne | RelationRule::ExactlyOne => {
+                inputs.sort_by_cached_key(|path| {
+                    let mut trial = Chooser {
+                        tree,
+                        chosen: self.chosen.clone(),
+                    };
+                    trial.chosen.insert(path.clone());
+                    (
+                        trial.broken().count(),
+                        tree.node(path).map(|node| node.deprecated),
+                    )
+                });
+                self.chosen.extend(inputs.into_iter().next());
+            }
+        }
+    }
+}
+
+/// Makes a text the sample of a string, or of each string in a list or map, if its rules admit it.
+fn suggest(schema: &mut Schema, text: &str) {
+    let schema = element(schema);
+    if admission::refusal(schema, &text.into()).is_none() {
+        schema.set(Keyword::Default, text);
+    }
+}
+
+/// Edits each property on the way to a field, and then the field's own schema.
+fn edit(
+    object: &mut Schema,
+    chain: &[&FieldNode],
+    on_the_way: &mut dyn FnMut(&mut Property),
+    at_end: &mut dyn FnMut(&mut Schema),
+) {
+    let Some((node, rest)) = chain.split_first() else {
+        return at_end(object);
+    };
+    let mut properties = element(object)
+        .properties
+        .iter_mut()
+        .flat_map(Arc::make_mut);
+    if let Some(property) = properties.find(|property| property.name == node.field.json_name) {
+        on_the_way(property);
+        edit(&mut property.schema, rest, on_the_way, at_end);
+    }
+}
+
+/// The schema inside all lists and maps.
+fn element(schema: &mut Schema) -> &mut Schema {
+    match schema {
+        Schema {
+            items: Some(inner), ..
+        }
+        | Schema {
+            values: Some(inner),
+            ..
+        } => element(inner),
+        _ => schema,
+    }
+}
