@@ -16,6 +16,26 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 #[test]
 #[ignore = "live"]
 fn the_tutorial_leads_to_a_typed_call() {
+    assert_contains(
+        &follow("docs/tutorial.md"),
+        &["terraformType: random_pet", "created rex with 3 words"],
+    );
+}
+
+#[test]
+#[ignore = "live"]
+fn the_tutorial_of_the_first_release_still_does() {
+    assert_contains(
+        &follow("tests/fixtures/first-tutorial.md"),
+        &["terraformType: random_pet", "created rex with 3 words"],
+    );
+}
+
+/// Runs the commands of a page against a new API server, and gives what they print.
+fn follow(page: &str) -> String {
+    // The pages build programs of one name in one target folder.
+    static BUILDING: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _guard = BUILDING.lock();
     let server = ApiServer::start();
     let project = Project::empty();
     project.write(
@@ -28,7 +48,7 @@ fn the_tutorial_leads_to_a_typed_call() {
     let cargo = e2e::built::cargo(&project.path(""));
     let mut shell = Command::new("bash");
     shell
-        .args(["-euc", &blocks("docs/tutorial.md", "sh").concat()])
+        .args(["-euc", &blocks(page, "sh").concat()])
         .current_dir(project.path(""));
     shell.envs(
         cargo
@@ -47,10 +67,7 @@ fn the_tutorial_leads_to_a_typed_call() {
         .env_remove("K8S_OPENAPI_ENABLED_VERSION")
         .env("KUBECONFIG", server.kubeconfig())
         .env("TF_CLI_CONFIG_FILE", project.path("tofurc"));
-    assert_contains(
-        &succeed(&mut shell).0,
-        &["terraformType: random_pet", "created rex with 3 words"],
-    );
+    succeed(&mut shell).0
 }
 
 #[test]

@@ -42,11 +42,9 @@ const EMAIL: &str = concat!(
     r#"^ *([^\x00- "(),.:;<>@\[\\\]\x7f]+\.)*[^\x00- "(),.:;<>@\[\\\]\x7f]+"#,
     r#"@([^\x00- "(),.:;<>@\[\\\]\x7f]+\.)*[^\x00- "(),.:;<>@\[\\\]\x7f]+ *$"#,
 );
-/// A name with no dot may have a hyphen only in second place.
-const HOSTNAME: &str = concat!(
-    r"^([0-9\pS\pL]-?[0-9\pS\pL]{0,62}",
-    r"|([0-9\pS\pL]([-0-9\pS\pL]{0,61}[0-9\pS\pL])?\.)+\pL{2,63})$",
-);
+/// A name with no dot may have a hyphen only in second place. The server also takes other scripts.
+const HOSTNAME: &str =
+    r"(?i)^([a-z0-9]-?[a-z0-9]{0,62}|([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)+[a-z]{2,63})$";
 const MAC: &str =
     r"(?i)^([0-9a-f]{2}(:[0-9a-f]{2})+|[0-9a-f]{2}(-[0-9a-f]{2})+|[0-9a-f]{4}(\.[0-9a-f]{4})+)$";
 const RGB: &str = r"^rgb\((\s*(0|[1-9]\d?|1\d\d|2[0-4]\d|25[0-5])\s*,){2}\s*(0|[1-9]\d?|1\d\d|2[0-4]\d|25[0-5])\s*\)$";
@@ -227,6 +225,12 @@ mod tests {
     fn each_format_admits_its_sample() {
         for format in STRING_FORMATS.iter().chain(&NEWER_FORMATS) {
             assert!(format.admits(format.sample), "{}", format.name);
+            // A controller matches the shape as it is written.
+            assert!(
+                regex_lite::Regex::new(format.shape)
+                    .unwrap()
+                    .is_match(format.sample)
+            );
         }
     }
 

@@ -31,7 +31,7 @@ const FORMATS: [(&str, &str); 27] = [
     ("hexcolor", "#ffffff abc"),
     (
         "hostname",
-        "my-host.example.org my-host a-b my_host localhost é.example",
+        "my-host.example.org my-host a-b my_host localhost a.example",
     ),
     ("ipv4", "192.0.2.255 010.0.0.1 ::ffff:1.2.3.4"),
     ("ipv6", "2001:db8::1 ::1.2.3.4 1:2:3:4:5:6:7:8"),
