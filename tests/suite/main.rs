@@ -12,6 +12,7 @@ mod explain;
 mod identity;
 mod imported;
 mod init;
+mod installable;
 mod library;
 mod mapping_rules;
 mod neighbours;

@@ -63,6 +63,36 @@ fn run(descriptor: &Descriptor, app: &mut Value, reach: Reach) -> Result<Resolut
 }
 
 #[test]
+fn a_chain_is_resolved_whatever_the_order_of_its_objects() {
+    let gvk = "{group: demo.example.org, version: v1, kind: Thing}";
+    let keys = format!("resourceReferences: [{{tfField: peer, targetField: peer, gvk: {gvk}}}]");
+    let project = Project::thing("peer: optional string", &keys);
+    let mut objects = [
+        object(
+            "Thing",
+            "a",
+            "spec: {forProvider: {peerSelector: {matchLabels: {is: b}}}}",
+        ),
+        object(
+            "Thing",
+            "b",
+            "{metadata: {labels: {is: b}}, spec: {forProvider: {peerRef: {name: c}}}}",
+        ),
+        object("Thing", "c", "spec: {forProvider: {peerRef: {name: d}}}"),
+        object("Thing", "d", "spec: {forProvider: {peer: end}}"),
+    ];
+    for _ in 0..objects.len() {
+        let rendered = project.render(&objects);
+        assert!(
+            rendered
+                .iter()
+                .all(|own| own["configuration"]["peer"] == "end")
+        );
+        objects.rotate_left(1);
+    }
+}
+
+#[test]
 fn each_form_and_policy_has_its_effect() {
     let descriptor = project().generated().descriptor("apps");
     let (always, optional) = (

@@ -93,8 +93,18 @@ impl Diagnostic {
         wrong: &str,
         candidates: impl IntoIterator<Item = S>,
     ) -> &mut Self {
+        self.suggest_below("", wrong, candidates)
+    }
+
+    /// The same for the last step of a path, which starts with `prefix`.
+    pub fn suggest_below<S: AsRef<str>>(
+        &mut self,
+        prefix: &str,
+        wrong: &str,
+        candidates: impl IntoIterator<Item = S>,
+    ) -> &mut Self {
         if let Some(candidate) = self.effort.closest(wrong, candidates) {
-            self.suggestion = Some(candidate.as_ref().into());
+            self.suggestion = Some(format!("{prefix}{}", candidate.as_ref()));
         }
         self
     }
@@ -147,6 +157,14 @@ impl Report {
         })
     }
 
+    /// An empty report of the same run, to be absorbed or dropped.
+    pub fn branch(&self) -> Self {
+        Self {
+            diagnostics: Vec::new(),
+            effort: self.effort.clone(),
+        }
+    }
+
     pub fn absorb(&mut self, other: Self) {
         self.diagnostics.extend(other.diagnostics);
     }
@@ -169,10 +187,7 @@ impl Report {
     {
         use rayon::prelude::*;
         let run = |item| {
-            let mut report = Self {
-                diagnostics: Vec::new(),
-                effort: self.effort.clone(),
-            };
+            let mut report = self.branch();
             (work(item, &mut report), report)
         };
         let (results, reports): (Vec<T>, Vec<Self>) =

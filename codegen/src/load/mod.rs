@@ -75,7 +75,7 @@ pub fn inputs(mappings: &Path, report: &mut Report) -> Mappings {
 
 fn provider(folder: &Path, report: &mut Report) -> Option<(Provider, InputFiles)> {
     let file = provider::read(folder, report)?;
-    let (mut own, mut other) = (Report::default(), Report::default());
+    let (mut own, mut other) = (report.branch(), report.branch());
     let schema_path = file.schema.as_ref().map(|path| folder.join(&path.value));
     let read_folder = || {
         let facts = file

@@ -16,23 +16,11 @@ pub fn refusal(schema: &Schema, value: &Value) -> Option<String> {
     invalid(schema, value).or_else(|| pruned(schema, value))
 }
 
-/// Why the server would refuse every number: it wants an integer's bounds to be integers too.
-pub fn unusable_bound(schema: &Schema) -> Option<String> {
+/// Whether an integer's schema can have this bound. With any other, the server admits no value.
+pub fn is_integer_bound(bound: f64) -> bool {
     /// The server holds a bound as a float, so the largest `i64` rounds up to this.
     const PAST_I64: f64 = -(i64::MIN as f64);
-    let is_usable = |bound: f64| bound.fract() == 0.0 && (-PAST_I64..PAST_I64).contains(&bound);
-    let keywords = [Keyword::Minimum, Keyword::Maximum, Keyword::MultipleOf];
-    let keyword = keywords.into_iter().find(|keyword| {
-        schema.json_type == Some(JsonType::Integer)
-            && schema
-                .get(*keyword)
-                .as_f64()
-                .is_some_and(|own| !is_usable(own))
-    })?;
-    Some(format!(
-        "has a `{}` that the server cannot hold as a 64-bit integer",
-        keyword.as_str()
-    ))
+    bound.fract() == 0.0 && bound.abs() < PAST_I64
 }
 
 fn invalid(schema: &Schema, value: &Value) -> Option<String> {
@@ -95,8 +83,14 @@ fn outside(schema: &Schema, amount: f64, [low, high]: [Keyword; 2]) -> Option<St
 }
 
 fn invalid_number(schema: &Schema, number: &Number) -> Option<String> {
-    if let Some(why) = unusable_bound(schema) {
-        return Some(format!("cannot be admitted, because its schema {why}"));
+    let bounds = [Keyword::Minimum, Keyword::Maximum, Keyword::MultipleOf];
+    let mut bounds = bounds
+        .iter()
+        .filter_map(|bound| schema.get(*bound).as_f64());
+    if schema.json_type == Some(JsonType::Integer) && !bounds.all(is_integer_bound) {
+        return Some(
+            "cannot be admitted, because a bound is no 64-bit integer to the server".into(),
+        );
     }
     let amount = number.as_f64()?;
     if let Some(step) = schema.get(Keyword::MultipleOf).as_f64() {

@@ -10,6 +10,7 @@ use super::views::Structs;
 use crate::diagnostics::Report;
 use crate::glue::JsonMap;
 use crate::load::mapping::{PrinterColumn, Validation};
+use crate::lower::json_path;
 use crate::model::crd::{Crd, CrdVersion};
 use crate::model::schema::{JsonType, Keyword, Schema};
 
@@ -120,12 +121,9 @@ fn validation(own: &Validation) -> Value {
 }
 
 fn column(own: &PrinterColumn, report: &mut Report) -> Value {
-    if !own.json_path.starts_with('.') {
+    if let Some(why) = json_path::refusal(&own.json_path) {
         report
-            .error(
-                &own.json_path.span,
-                "a column's `jsonPath` must start with a dot",
-            )
+            .error(&own.json_path.span, format!("a column's `jsonPath` {why}"))
             .help("for example `.status.atProvider.id`");
     }
     let column = json!({

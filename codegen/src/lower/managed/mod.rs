@@ -70,7 +70,7 @@ fn tree(provider: &Provider, spec: Arc<ResourceSpec>, report: &mut Report) -> Op
 /// The kind with its facts or, if those make its CRD too large for a server, without them.
 fn kind_that_fits(own: &KindTrees, targets: &Targets, report: &mut Report) -> Option<Kind> {
     let KindTrees { declared, trees } = own;
-    let mut attempt = Report::default();
+    let mut attempt = report.branch();
     let whole = kind(declared, trees, targets, &mut attempt);
     let is_too_large = |kind: &Kind| {
         kind.apply == Apply::ServerSide && Size::of(&kind.crd).fraction_of_limit() > 1.0

@@ -170,18 +170,13 @@ impl ResourceTree {
                 self.spec.terraform_type
             ),
         );
-        match crate::diagnostics::closest(
-            missing,
-            level.iter().map(|node| &node.field.terraform_name),
-        ) {
-            Some(name) => error.help(format!("did you mean `{prefix}{name}`?")),
-            None if missing.starts_with(|c: char| c.is_ascii_digit()) => {
-                error.help("a path has no indexes; it passes through lists")
-            }
-            None => {
-                error.help("remove the rule, or name a field that this version of the provider has")
-            }
-        };
+        error.help(if missing.starts_with(|c: char| c.is_ascii_digit()) {
+            "a path has no indexes; it passes through lists"
+        } else {
+            "remove the rule, or name a field that this version of the provider has"
+        });
+        let names = level.iter().map(|node| &node.field.terraform_name);
+        error.suggest_below(&prefix, missing, names);
         false
     }
 

@@ -25,8 +25,16 @@ impl Pattern {
         regex.is_ok_and(|regex| regex.is_match(text))
     }
 
+    /// The portable form, unless `regex-lite` reads the pattern's own text as Go does.
+    pub fn portable_if_needed(&self, text: &str) -> Option<String> {
+        // It takes these too, but folds only ASCII letters, and has other meanings for the rest.
+        let is_read_otherwise = text.contains("(?") && !text.is_ascii()
+            || [r"\<", r"\>", r"\b{"].iter().any(|own| text.contains(own));
+        (is_read_otherwise || regex_lite::Regex::new(text).is_err()).then(|| self.portable())
+    }
+
     /// The same pattern for `regex-lite`, which is what the support crate matches with.
-    pub fn portable(&self) -> String {
+    fn portable(&self) -> String {
         let mut text = String::new();
         portable::write(&self.0, &mut text);
         text

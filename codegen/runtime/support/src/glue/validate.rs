@@ -1,6 +1,8 @@
 //! The checks that a CRD cannot make: required fields inside lists, fields that the chosen
 //! variant lacks, and rival parents.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::descriptor::{Field, FieldReference, FieldSource, Leaf, Presence};
@@ -57,13 +59,15 @@ impl Check<'_> {
             }
             return;
         };
+        let mut owners = HashMap::with_capacity(members.len());
+        for field in fields.iter().filter(|field| in_struct(field)) {
+            for key in field.keys().filter(|key| members.contains_key(*key)) {
+                owners.entry(key).or_insert(field);
+            }
+        }
         for (key, value) in members.iter().filter(|(_, value)| !value.is_null()) {
             let path = path.member(key);
-            let owns = |field: &&Field| {
-                field.json_name == *key
-                    || field.reference.is_some() && field.reference_keys().any(|own| own == key)
-            };
-            match fields.iter().filter(owns).find(|field| in_struct(field)) {
+            match owners.get(key.as_str()) {
                 None => self.unknown(&path),
                 Some(field) if field.json_name != *key => self.alternatives(field, value, &path),
                 Some(field) if field.secret.is_some() => {}

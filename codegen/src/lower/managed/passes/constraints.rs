@@ -10,7 +10,8 @@ use crate::load::mapping::Text;
 use crate::lower::managed::spec::{Constraint, FieldRules};
 use crate::lower::managed::tree::{FieldNode, ResourceTree, Role};
 use crate::lower::managed::views;
-use crate::lower::{admission, formats, pattern};
+use crate::lower::pattern::Pattern;
+use crate::lower::{admission, formats};
 use crate::model::RuleOrigin;
 
 /// Applies the schema's limits on items, and then the mapping's rules.
@@ -82,6 +83,7 @@ pub fn apply_learned(tree: &mut ResourceTree) {
         {
             if let Ok(constraints) = narrowed(node, &rule.value)
                 && crossed_bounds(&constraints).is_none()
+                && !exceeds_any_request(&constraints)
                 && admits_stated_values(&constraints, rules)
             {
                 node.field.constraints = Some(Box::new(constraints));
@@ -92,6 +94,15 @@ pub fn apply_learned(tree: &mut ResourceTree) {
             tree.applied(path, key, &RuleOrigin::Learned);
         }
     }
+}
+
+/// Whether a bound is above what a request can hold. The server still takes it for the size of the
+/// value when it prices a CEL rule.
+pub fn exceeds_any_request(constraints: &Constraints) -> bool {
+    const MAX_REQUEST_BYTES: u32 = 3 * 1024 * 1024;
+    const MAX_BYTES_PER_CHARACTER: u32 = 4;
+    constraints.max_length > Some(MAX_REQUEST_BYTES / MAX_BYTES_PER_CHARACTER)
+        || constraints.max_items > Some(MAX_REQUEST_BYTES)
 }
 
 fn is_sent_as_given(field: &Field) -> bool {
@@ -158,9 +169,26 @@ fn narrowed(node: &FieldNode, constraint: &Constraint) -> Result<Constraints, St
         Constraint::MinItems(count) => all.min_items = Some(count),
         Constraint::MaxItems(count) => all.max_items = Some(count),
         Constraint::Format(name) => all.format = Some(format(field, name)?),
-        Constraint::Pattern(pattern) => all.pattern = Some(checked_pattern(node, pattern)?),
+        Constraint::Pattern(text) => {
+            let parsed =
+                Pattern::new(&text).map_err(|why| format!("the pattern is not RE2: {why}"))?;
+            all.portable_pattern = parsed.portable_if_needed(&text);
+            all.pattern = Some(text);
+        }
         Constraint::Enum(values) => all.allowed = checked_values(field, values)?,
         Constraint::ListMapKeys(keys) => all.list_map_keys = list_map_keys(node, &keys)?,
+    }
+    let is_unusable = |bound: &Option<Number>| {
+        bound
+            .as_ref()
+            .and_then(Number::as_f64)
+            .is_some_and(|own| !admission::is_integer_bound(own))
+    };
+    if (is_integer || all.integer) && (is_unusable(&all.minimum) || is_unusable(&all.maximum)) {
+        return Err(
+            "the API server rounds this bound past 64 bits, and then admits no value; remove it"
+                .into(),
+        );
     }
     Ok(all)
 }
@@ -209,19 +237,6 @@ fn format(field: &Field, name: String) -> Result<TextFormat, String> {
         name,
         shape: shape.into(),
     })
-}
-
-fn checked_pattern(node: &FieldNode, pattern: String) -> Result<String, String> {
-    if let Some(why) = pattern::refusal(&pattern) {
-        return Err(format!("the pattern is not RE2: {why}"));
-    }
-    if node.is_fed() && !Constraints::can_match(&pattern) {
-        return Err(
-            "the controller checks a value from metadata, and knows no Unicode classes or `\\Q`"
-                .into(),
-        );
-    }
-    Ok(pattern)
 }
 
 fn checked_values(field: &Field, values: Vec<Value>) -> Result<Vec<Value>, String> {

@@ -1,5 +1,6 @@
 //! `immutable`: which fields the CRD keeps from changing once the resource exists.
 
+use super::constraints::exceeds_any_request;
 use crate::diagnostics::Report;
 use crate::glue::descriptor::{FieldSource, Immutability, Leaf};
 use crate::lower::managed::tree::{FieldNode, ResourceTree, Role};
@@ -84,6 +85,15 @@ fn obstacle(chain: &[&FieldNode]) -> Option<String> {
 fn own_obstacle(node: &FieldNode) -> Option<&'static str> {
     if node.field.secret.is_none() && matches!(node.field.leaf, Leaf::Dynamic | Leaf::Opaque) {
         Some("CEL cannot see a free-form value")
+    } else if node
+        .field
+        .constraints
+        .as_deref()
+        .is_some_and(exceeds_any_request)
+    {
+        Some(
+            "the API server finds comparing values of its `maxLength` or `maxItems` too costly; remove that bound",
+        )
     } else if !holds_references(node) {
         None
     } else if node.field.is_single() {

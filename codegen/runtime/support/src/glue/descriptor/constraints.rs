@@ -1,6 +1,6 @@
 //! The rules on one field's value, and whether a value meets them.
 
-use regex_lite::Regex;
+use regex_lite::RegexBuilder;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
@@ -20,6 +20,9 @@ pub struct Constraints {
     /// An RE2 expression that a string must match.
     #[serde(skip_serializing_if = "is_default")]
     pub pattern: Option<String>,
+    /// The same pattern with its classes written out, if `regex-lite` cannot read the first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub portable_pattern: Option<String>,
     /// An OpenAPI format.
     #[serde(skip_serializing_if = "is_default")]
     pub format: Option<TextFormat>,
@@ -69,11 +72,6 @@ impl Constraints {
         self.broken_by_scalars(value)
     }
 
-    /// Whether this code can evaluate a pattern. It knows no Unicode classes.
-    pub fn can_match(pattern: &str) -> bool {
-        Regex::new(pattern).is_ok()
-    }
-
     fn has_distinct_keys(&self, items: &[Value]) -> bool {
         if self.list_map_keys.is_empty() {
             return true;
@@ -115,8 +113,14 @@ impl Constraints {
 
     /// A pattern that cannot be evaluated counts as broken, since the server might say so.
     fn broken_by_text(&self, text: &str) -> Option<&'static str> {
-        let misses = |pattern: &str| !Regex::new(pattern).is_ok_and(|regex| regex.is_match(text));
-        if self.pattern.as_deref().is_some_and(misses) {
+        let misses = |pattern: &str| {
+            let regex = RegexBuilder::new(pattern)
+                .size_limit(MAX_REGEX_BYTES)
+                .build();
+            !regex.is_ok_and(|regex| regex.is_match(text))
+        };
+        let pattern = self.portable_pattern.as_ref().or(self.pattern.as_ref());
+        if pattern.is_some_and(|pattern| misses(pattern)) {
             return Some("pattern");
         }
         if self
@@ -135,6 +139,8 @@ impl Constraints {
     }
 }
 
+/// Enough for a thousand repetitions of a few Unicode classes.
+const MAX_REGEX_BYTES: usize = 64 * 1024 * 1024;
 const ITEMS: [&str; 2] = ["minItems", "maxItems"];
 const LENGTHS: [&str; 2] = ["minLength", "maxLength"];
 
