@@ -104,7 +104,9 @@ impl ArgumentBuilder<'_> {
         let stated = match &field.source {
             _ if field.presence == Presence::ReadOnly => return Ok(None),
             FieldSource::Location | FieldSource::Injected | FieldSource::Unsent => return Ok(None),
-            FieldSource::Spec | FieldSource::MapEntry { .. } => self.specified(field, parameters, parent)?,
+            FieldSource::Spec | FieldSource::MapEntry { .. } => {
+                self.specified(field, parameters, parent)?
+            }
             FieldSource::Name(expr) => self.fed(field, expr)?,
             FieldSource::Directive(key) => self.fed(field, &ValueExpr::Annotation(key.clone()))?,
             FieldSource::Labels => self.labels(field)?,
@@ -129,9 +131,13 @@ impl ArgumentBuilder<'_> {
     fn specified(&self, field: &Field, parameters: &Value, parent: &Path) -> Result<Option<Value>> {
         let path = parent.member(&field.json_name);
         let value = member(parameters, &field.json_name);
-        if (field.reference.is_some() || field.fallback.is_some()) && !value.is_some_and(scalar::is_filled) {
+        if (field.reference.is_some() || field.fallback.is_some())
+            && !value.is_some_and(scalar::is_filled)
+        {
             // A Ref that an optional Selector stored is optional too.
-            let is_forgiven = field.reference_keys().any(|key| is_optional(&parameters[key]));
+            let is_forgiven = field
+                .reference_keys()
+                .any(|key| is_optional(&parameters[key]));
             let awaited = field
                 .reference_keys()
                 .find(|key| !is_forgiven && is_binding(&parameters[*key]));
@@ -144,7 +150,9 @@ impl ArgumentBuilder<'_> {
         }
         match value {
             Some(reference) if field.secret.is_some() => {
-                let mut secret = self.subject.secret_value(field, reference, self.inputs, &path)?;
+                let mut secret = self
+                    .subject
+                    .secret_value(field, reference, self.inputs, &path)?;
                 fill_objects(field, &mut secret);
                 Ok(Some(secret))
             }
@@ -155,14 +163,20 @@ impl ArgumentBuilder<'_> {
 
     /// An object that the spec lacks, if something else fills a member of it.
     fn implied(&self, field: &Field, path: &Path) -> Result<Option<Value>> {
-        let is_fed = |body: &Value| body.as_object().is_some_and(|body| body.values().any(scalar::is_filled));
-        let mut leaf = |empty: &Value, path: &Path| Ok(self.leaf(field, empty, path)?.filter(is_fed));
+        let is_fed = |body: &Value| {
+            body.as_object()
+                .is_some_and(|body| body.values().any(scalar::is_filled))
+        };
+        let mut leaf =
+            |empty: &Value, path: &Path| Ok(self.leaf(field, empty, path)?.filter(is_fed));
         to_terraform(&field.layers, &json!({}), path, &mut leaf)
     }
 
     /// A value in Kubernetes form, in Terraform's.
     fn converted(&self, field: &Field, value: &Value, path: &Path) -> Result<Option<Value>> {
-        to_terraform(&field.layers, value, path, &mut |leaf, path| self.leaf(field, leaf, path))
+        to_terraform(&field.layers, value, path, &mut |leaf, path| {
+            self.leaf(field, leaf, path)
+        })
     }
 
     fn leaf(&self, field: &Field, value: &Value, path: &Path) -> Result<Option<Value>> {
@@ -172,7 +186,9 @@ impl ArgumentBuilder<'_> {
             return Ok(Some(body.into()));
         }
         let mut value = match field.sent_as {
-            Some(leaf) => scalar::for_terraform(value, leaf).ok_or_else(|| unconvertible(path, leaf))?,
+            Some(leaf) => {
+                scalar::for_terraform(value, leaf).ok_or_else(|| unconvertible(path, leaf))?
+            }
             None => value.clone(),
         };
         if let Some(skeleton) = &field.skeleton {
@@ -187,8 +203,13 @@ impl ArgumentBuilder<'_> {
         let is_needed = is_required && field.default.is_none() && self.needs_inputs;
         let text = match expr.follow(self.subject.context(self.inputs))? {
             Evaluated::Found(text) => Value::from(text),
-            Evaluated::Absent(name) if is_needed || matches!(field.source, FieldSource::Name(_)) => {
-                return Err(Error::invalid(&field.json_name, format!("needs a value for `{name}`")));
+            Evaluated::Absent(name)
+                if is_needed || matches!(field.source, FieldSource::Name(_)) =>
+            {
+                return Err(Error::invalid(
+                    &field.json_name,
+                    format!("needs a value for `{name}`"),
+                ));
             }
             Evaluated::Absent(_) | Evaluated::NotCreated => return Ok(None),
         };
@@ -196,7 +217,8 @@ impl ArgumentBuilder<'_> {
             ValueExpr::Annotation(key) => format!("the annotation `{key}`"),
             _ => field.terraform_name.clone(),
         };
-        let as_type = |leaf| scalar::for_terraform(&text, leaf).ok_or_else(|| unconvertible(origin(), leaf));
+        let as_type =
+            |leaf| scalar::for_terraform(&text, leaf).ok_or_else(|| unconvertible(origin(), leaf));
         check_constraints(field, &as_type(field.leaf)?, origin)?;
         as_type(field.sent_as.unwrap_or(field.leaf)).map(Some)
     }
@@ -218,7 +240,11 @@ impl ArgumentBuilder<'_> {
 
 /// Checks a value from metadata, which the CRD cannot see.
 fn check_constraints(field: &Field, value: &Value, origin: impl Fn() -> String) -> Result<()> {
-    match field.constraints.as_ref().and_then(|rules| rules.broken_by(value)) {
+    match field
+        .constraints
+        .as_ref()
+        .and_then(|rules| rules.broken_by(value))
+    {
         Some(key) => {
             let message = format!("does not meet the `{key}` of `{}`", field.terraform_name);
             Err(Error::invalid(origin(), message))
@@ -257,4 +283,3 @@ fn fill_objects(field: &Field, value: &mut Value) {
         }
     });
 }
-

@@ -125,25 +125,47 @@ pub(super) struct SecretPlace<'a> {
 }
 
 /// Visits the place of each secret field.
-pub(super) fn each_secret(fields: &[Field], attributes: &mut Value, path: &Path, visit: &mut dyn FnMut(SecretPlace)) {
-    let Value::Object(holder) = attributes else { return };
+pub(super) fn each_secret(
+    fields: &[Field],
+    attributes: &mut Value,
+    path: &Path,
+    visit: &mut dyn FnMut(SecretPlace),
+) {
+    let Value::Object(holder) = attributes else {
+        return;
+    };
     for field in fields {
         let name = &field.terraform_name;
         if let FieldSource::MapEntry { map, key } = &field.source {
             if let Some(Value::Object(holder)) = holder.get_mut(map) {
                 let map = path.member(map);
                 let path = &map.then(Step::Key(key));
-                visit(SecretPlace { field, holder, name: key, path });
+                visit(SecretPlace {
+                    field,
+                    holder,
+                    name: key,
+                    path,
+                });
             }
         } else if !field.in_terraform() {
             continue;
         } else if field.secret.is_some() {
             let path = &path.member(name);
-            visit(SecretPlace { field, holder, name, path });
-        } else if let Some(value) = holder.get_mut(name).filter(|_| field.leaf.is_object()) {
-            each_terraform_object(&field.layers, value, &path.member(name), &mut |object, path| {
-                each_secret(&field.fields, object, path, visit);
+            visit(SecretPlace {
+                field,
+                holder,
+                name,
+                path,
             });
+        } else if let Some(value) = holder.get_mut(name).filter(|_| field.leaf.is_object()) {
+            each_terraform_object(
+                &field.layers,
+                value,
+                &path.member(name),
+                &mut |object, path| {
+                    each_secret(&field.fields, object, path, visit);
+                },
+            );
         }
     }
 }

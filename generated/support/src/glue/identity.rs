@@ -46,9 +46,9 @@ impl Subject<'_> {
     /// Refuses an object that may not create its resource, and lacks a part of the ID to find it by.
     pub(super) fn check_findable(&self, inputs: &Inputs) -> Result<()> {
         match self.variant.identity.import_id.follow(self.context(inputs)) {
-            Ok(Evaluated::Absent(name)) if self.external_name()? != Id::NotCreated => {
-                Err(Error::invalid("the import ID", format!("needs a value for `{name}`")))
-            }
+            Ok(Evaluated::Absent(name)) if self.external_name()? != Id::NotCreated => Err(
+                Error::invalid("the import ID", format!("needs a value for `{name}`")),
+            ),
             _ => Ok(()),
         }
     }

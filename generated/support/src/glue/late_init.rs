@@ -40,7 +40,11 @@ impl Subject<'_> {
     }
 
     /// The last addition that takes part in a relation which the additions would break.
-    fn offending_addition(&self, parameters: &Value, additions: &[(&Field, Value)]) -> Option<usize> {
+    fn offending_addition(
+        &self,
+        parameters: &Value,
+        additions: &[(&Field, Value)],
+    ) -> Option<usize> {
         let relations = &self.variant.relations;
         if relations.is_empty() || additions.is_empty() {
             return None;
@@ -54,11 +58,15 @@ impl Subject<'_> {
             let within: Vec<_> = relation.within.split_terminator('.').collect();
             holds_below(relation, &within, &self.variant.fields, object)
         };
-        let mut broken = relations.iter().filter(|relation| !holds(relation, &extended));
+        let mut broken = relations
+            .iter()
+            .filter(|relation| !holds(relation, &extended));
         broken.find_map(|relation| {
             let paths: Vec<_> = relation.paths().collect();
             let takes_part = |field: &Field| {
-                paths.iter().any(|path| path.split('.').next() == Some(&field.terraform_name))
+                paths
+                    .iter()
+                    .any(|path| path.split('.').next() == Some(&field.terraform_name))
             };
             additions.iter().rposition(|(field, _)| takes_part(field))
         })
@@ -87,10 +95,16 @@ fn is_set(fields: &[Field], object: &Value, path: &str) -> bool {
         return false;
     };
     if rest.is_empty() {
-        let is_fed = matches!(field.source, FieldSource::Name(_) | FieldSource::Labels | FieldSource::Directive(_));
-        return is_fed || field.default.is_some() || field.keys().any(|key| member(object, key).is_some());
+        let is_fed = matches!(
+            field.source,
+            FieldSource::Name(_) | FieldSource::Labels | FieldSource::Directive(_)
+        );
+        return is_fed
+            || field.default.is_some()
+            || field.keys().any(|key| member(object, key).is_some());
     }
-    member(object, &field.json_name).is_some_and(|value| is_set(&field.fields, value.get(0).unwrap_or(value), rest))
+    member(object, &field.json_name)
+        .is_some_and(|value| is_set(&field.fields, value.get(0).unwrap_or(value), rest))
 }
 
 enum Copied {
@@ -107,7 +121,11 @@ fn copy(field: &Field, attributes: &Value, path: &Path) -> Result<Copied> {
     let observed = &attributes[&field.terraform_name];
     let left_out = |matters: bool| {
         let matters = matters || field.presence == Presence::Required;
-        Ok(if matters { Copied::Withheld } else { Copied::Nothing })
+        Ok(if matters {
+            Copied::Withheld
+        } else {
+            Copied::Nothing
+        })
     };
     if field.secret.is_some() || !field.secret_keys.is_empty() {
         return left_out(!is_zero(observed));
@@ -148,7 +166,9 @@ fn copy_leaf(field: &Field, value: &Value, path: &Path) -> Result<Option<Value>>
     let mut object = JsonMap::new();
     for member in &field.fields {
         match copy(member, value, path)? {
-            Copied::Value(value) if keeps_zeros || member.presence == Presence::Required || !is_zero(&value) => {
+            Copied::Value(value)
+                if keeps_zeros || member.presence == Presence::Required || !is_zero(&value) =>
+            {
                 object.insert(member.json_name.clone(), value);
             }
             Copied::Value(_) | Copied::Nothing => {}

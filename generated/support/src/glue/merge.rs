@@ -40,7 +40,12 @@ impl<'a> Subject<'a> {
         let mut merger = Merger::default();
         if self.init_provider().is_object() {
             let top = Place(Some(Vec::new()));
-            merger.object(&self.variant.fields, parameters.to_mut(), self.init_provider(), &top);
+            merger.object(
+                &self.variant.fields,
+                parameters.to_mut(),
+                self.init_provider(),
+                &top,
+            );
             merger.ignore_changes.sort();
         }
         Merged {
@@ -116,12 +121,21 @@ impl Merger {
         }
     }
 
-    fn value(&mut self, field: &Field, layers: &[Layer], into: &mut Value, init: &Value, place: &Place) {
+    fn value(
+        &mut self,
+        field: &Field,
+        layers: &[Layer],
+        into: &mut Value,
+        init: &Value,
+        place: &Place,
+    ) {
         let Some((layer, inner)) = layers.split_first() else {
             return self.object(&field.fields, into, init, place);
         };
         match (layer, into, init) {
-            (Layer::SingletonList, into, _) => self.value(field, inner, into, init, &place.then(PathStep::Index(0))),
+            (Layer::SingletonList, into, _) => {
+                self.value(field, inner, into, init, &place.then(PathStep::Index(0)))
+            }
             (Layer::SingletonSet, into, _) => self.value(field, inner, into, init, &Place(None)),
             (Layer::Map, Value::Object(into), Value::Object(init)) => {
                 for (key, entry) in init {

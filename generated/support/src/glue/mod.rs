@@ -27,20 +27,20 @@ mod terraform_json;
 mod validate;
 mod value_expr;
 
-pub use cluster::{Cluster, MemoryCluster};
 pub use arguments::Arguments;
-pub use merge::{AttributePath, PathStep};
-pub use terraform_json::{Configuration, RESOURCE_LABEL, escape, escape_all};
+pub use cluster::{Cluster, MemoryCluster};
 pub use connection::ConnectionDetails;
 pub use descriptor::Descriptor;
 pub use error::{Error, Problem, Result, Unresolved};
 pub use identity::Id;
 pub use inputs::{Inputs, MASK};
+pub use merge::{AttributePath, PathStep};
 pub use nesting::pointer_token;
 pub use policy::{Action, Policies};
 pub use resolve::{Owner, Reach, Resolution, resolve};
 pub use state::State;
 pub use subject::Subject;
+pub use terraform_json::{Configuration, RESOURCE_LABEL, escape, escape_all};
 pub use value_expr::{EXTERNAL_NAME, ValueExpr};
 
 /// A JSON object.

@@ -16,7 +16,11 @@ impl Subject<'_> {
     ///
     /// `None` if nothing was observed yet: then the resource is imported or created. With
     /// `skipImport` a known ID is enough.
-    pub fn recovered_state(&self, inputs: &Inputs, details: &ConnectionDetails) -> Result<Option<State>> {
+    pub fn recovered_state(
+        &self,
+        inputs: &Inputs,
+        details: &ConnectionDetails,
+    ) -> Result<Option<State>> {
         let fields = &self.variant.fields;
         let mut arguments = self.values_of(&self.merged().parameters, inputs)?;
         each_secret(fields, &mut arguments, &ATTRIBUTES, &mut |secret| {
@@ -56,9 +60,14 @@ impl Subject<'_> {
         }
         // An unreadable block may hold a secret, which must not reach the annotation.
         let mut arguments = self.values_of(&self.merged().parameters, &inputs.clone().masked())?;
-        each_secret(&self.variant.fields, &mut arguments, &ATTRIBUTES, &mut |secret| {
-            secret.holder.remove(secret.name);
-        });
+        each_secret(
+            &self.variant.fields,
+            &mut arguments,
+            &ATTRIBUTES,
+            &mut |secret| {
+                secret.holder.remove(secret.name);
+            },
+        );
         let entry = |path: String| {
             at_terraform_path(&arguments, &path)
                 .cloned()
@@ -166,4 +175,3 @@ fn unreadable_paths(fields: &[Field], prefix: &str, paths: &mut Vec<String>) {
         }
     }
 }
-

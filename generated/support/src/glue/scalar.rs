@@ -7,12 +7,16 @@ use serde_json::{Number, Value};
 
 use super::descriptor::Leaf;
 
+const MAX_EXACT_FLOAT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
+
 /// The text form of a scalar.
-pub(super) fn text(value: &Value) -> Option<String> {
+pub(crate) fn text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Bool(flag) => Some(flag.to_string()),
-        Value::Number(number) => Some(whole(number).unwrap_or_else(|| number.clone()).to_string()),
+        // Rust prints a float without an exponent, and `3.0` as `3`, as Terraform does.
+        Value::Number(number) if number.is_f64() => number.as_f64().map(|float| float.to_string()),
+        Value::Number(number) => Some(number.to_string()),
         Value::Null | Value::Array(_) | Value::Object(_) => None,
     }
 }
@@ -25,10 +29,39 @@ pub(super) fn convert(value: &Value, to: Leaf) -> Option<Value> {
         (Leaf::String, _) => text(value).map(Value::String),
         (Leaf::Bool, Value::String(text)) => text.parse().ok().map(Value::Bool),
         (Leaf::Number | Leaf::Integer, Value::String(text)) => {
-            convert(&Value::Number(text.parse().ok()?), to)
+            convert(&exact_number(text)?.into(), to)
         }
         _ => None,
     }
+}
+
+/// The same, for a value that Terraform reads. It takes a number as text too, with every digit.
+pub(super) fn for_terraform(value: &Value, to: Leaf) -> Option<Value> {
+    convert(value, to).or_else(|| {
+        let text = value
+            .as_str()
+            .filter(|text| text.parse::<Number>().is_ok())?;
+        let is_whole = !text.contains(['.', 'e', 'E']);
+        (to == Leaf::Number || to == Leaf::Integer && is_whole).then(|| value.clone())
+    })
+}
+
+/// The number in a text, if reading it loses no digit.
+fn exact_number(text: &str) -> Option<Number> {
+    fn digits(text: &str) -> String {
+        let mantissa = text.split(['e', 'E']).next().unwrap_or(text);
+        mantissa.replace(['-', '.'], "").trim_matches('0').into()
+    }
+    let number: Number = text.parse().ok()?;
+    (digits(&number.to_string()) == digits(text)).then_some(number)
+}
+
+/// Whether a number is too large to be sure that it still has all its digits.
+pub(super) fn may_be_rounded(number: &Number) -> bool {
+    !number.is_i64()
+        && number
+            .as_f64()
+            .is_none_or(|float| float.abs() > MAX_EXACT_FLOAT)
 }
 
 /// Whether a value says anything: it is not null, and no empty string or list.
@@ -43,11 +76,10 @@ pub(super) fn is_filled(value: &Value) -> bool {
 
 /// The number as an `i64`, which `3.0` is too.
 pub(crate) fn whole(number: &Number) -> Option<Number> {
-    const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
     let float = || {
         number
             .as_f64()
-            .filter(|float| float.fract() == 0.0 && float.abs() <= EXACT)
+            .filter(|float| float.fract() == 0.0 && float.abs() <= MAX_EXACT_FLOAT)
     };
     number
         .as_i64()

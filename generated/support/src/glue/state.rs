@@ -77,4 +77,3 @@ fn observe(fields: &[Field], attributes: &Value, path: &Path) -> Result<JsonMap>
     }
     Ok(observed)
 }
-

@@ -15,7 +15,15 @@ use super::{AttributePath, ConnectionDetails, Inputs, JsonMap, PathStep, Result,
 
 /// Terraform reads these itself. An argument of such a name goes in the block `_`.
 const META_ARGUMENTS: [&str; 9] = [
-    "_", "connection", "count", "depends_on", "for_each", "lifecycle", "locals", "provider", "provisioner",
+    "_",
+    "connection",
+    "count",
+    "depends_on",
+    "for_each",
+    "lifecycle",
+    "locals",
+    "provider",
+    "provisioner",
 ];
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -63,7 +71,8 @@ impl Subject<'_> {
         let arguments = self.arguments(inputs)?;
         let mut lifecycle = json!({ "prevent_destroy": !is_being_deleted(self.object) });
         if !arguments.ignore_changes().is_empty() {
-            lifecycle["ignore_changes"] = arguments.ignore_changes().iter().map(traversal).collect();
+            lifecycle["ignore_changes"] =
+                arguments.ignore_changes().iter().map(traversal).collect();
         }
         let mut body = arguments.values;
         escape_all(&mut body);
@@ -76,7 +85,11 @@ impl Subject<'_> {
     }
 
     /// The [recovered state](Self::recovered_state) as a state file, with secret values in clear text.
-    pub fn expose_state_file(&self, inputs: &Inputs, details: &ConnectionDetails) -> Result<Option<Value>> {
+    pub fn expose_state_file(
+        &self,
+        inputs: &Inputs,
+        details: &ConnectionDetails,
+    ) -> Result<Option<Value>> {
         let Some(State(mut attributes)) = self.recovered_state(inputs, details)? else {
             return Ok(None);
         };
@@ -100,7 +113,7 @@ impl Subject<'_> {
 }
 
 impl State {
-/// Takes the first managed resource of this variant's type from a state file.
+    /// Takes the first managed resource of this variant's type from a state file.
     pub fn from_file(variant: &Variant, file: &Value) -> Option<Self> {
         let is_ours = |resource: &&Value| {
             resource["mode"] == "managed" && resource["type"] == variant.terraform_type
@@ -116,11 +129,12 @@ impl State {
         });
         Some(Self(attributes))
     }
-
-    }
+}
 
 fn set_meta_arguments_aside(body: &mut Value) {
-    let Value::Object(arguments) = body else { return };
+    let Value::Object(arguments) = body else {
+        return;
+    };
     let take = |name: &&str| arguments.remove_entry(*name);
     let aside: JsonMap = META_ARGUMENTS.iter().filter_map(take).collect();
     if !aside.is_empty() {
@@ -187,7 +201,10 @@ pub fn escape_all(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(escape_all),
         Value::Object(members) => {
             members.values_mut().for_each(escape_all);
-            if members.keys().any(|key| key.contains(['{', BYTE_ORDER_MARK])) {
+            if members
+                .keys()
+                .any(|key| key.contains(['{', BYTE_ORDER_MARK]))
+            {
                 *members = std::mem::take(members)
                     .into_iter()
                     .map(|(key, value)| (escape(&key), value))

@@ -4,6 +4,8 @@
 //! The checks that a CRD cannot make: required fields inside lists, fields that the chosen
 //! variant lacks, and rival parents.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::descriptor::{Field, FieldReference, FieldSource, Leaf, Presence};
@@ -60,13 +62,15 @@ impl Check<'_> {
             }
             return;
         };
+        let mut owners = HashMap::with_capacity(members.len());
+        for field in fields.iter().filter(|field| in_struct(field)) {
+            for key in field.keys().filter(|key| members.contains_key(*key)) {
+                owners.entry(key).or_insert(field);
+            }
+        }
         for (key, value) in members.iter().filter(|(_, value)| !value.is_null()) {
             let path = path.member(key);
-            let owns = |field: &&Field| {
-                field.json_name == *key
-                    || field.reference.is_some() && field.reference_keys().any(|own| own == key)
-            };
-            match fields.iter().filter(owns).find(|field| in_struct(field)) {
+            match owners.get(key.as_str()) {
                 None => self.unknown(&path),
                 Some(field) if field.json_name != *key => self.alternatives(field, value, &path),
                 Some(field) if field.secret.is_some() => {}
@@ -82,9 +86,16 @@ impl Check<'_> {
     }
 
     fn secret_keys(&mut self, map: &Field, entries: &Value, path: &Path) {
-        for key in map.secret_keys.iter().filter(|key| member(entries, key).is_some()) {
+        for key in map
+            .secret_keys
+            .iter()
+            .filter(|key| member(entries, key).is_some())
+        {
             let path = path.then(Step::Key(key));
-            self.problems.push(Problem::new(path, "is a secret; give it through its SecretRef"));
+            self.problems.push(Problem::new(
+                path,
+                "is a secret; give it through its SecretRef",
+            ));
         }
     }
 
@@ -155,7 +166,8 @@ impl Check<'_> {
             if field.keys().all(|key| member(object, key).is_none())
                 && let Some(message) = why_missed(field, needs_inputs)
             {
-                self.problems.push(Problem::new(path.member(&field.json_name), message));
+                self.problems
+                    .push(Problem::new(path.member(&field.json_name), message));
             }
             if field.fields.is_empty() || field.secret.is_some() {
                 continue;
@@ -207,7 +219,8 @@ fn why_missed(field: &Field, needs_inputs: bool) -> Option<String> {
             others => format!("or {} is required", others.join(" or ")),
         });
     }
-    let is_cut_off = field.presence == Presence::ReadOnly || field.source == FieldSource::Ignored && !field.implied;
+    let is_cut_off = field.presence == Presence::ReadOnly
+        || field.source == FieldSource::Ignored && !field.implied;
     is_cut_off.then(|| {
         format!(
             "is missing: the provider requires `{}`, which the mapping does not let an object set, so this kind can only observe",

@@ -184,7 +184,10 @@ impl ValueExpr {
                 .follow(context)?
                 .and_then(|text| Ok(last_segment(&text).into()))?,
             Self::Before { text, marker } => {
-                let (text, marker) = (text.follow(context)?.found(), marker.follow(context)?.found());
+                let (text, marker) = (
+                    text.follow(context)?.found(),
+                    marker.follow(context)?.found(),
+                );
                 let before = || Some(text?.split_once(&marker?)?.0.into());
                 before().map_or(Evaluated::Absent("id"), Evaluated::Found)
             }
@@ -213,9 +216,7 @@ impl ValueExpr {
     pub(super) fn external_name_in(&self, text: &str, context: Context) -> Option<String> {
         match self {
             Self::ExternalName => Some(text.into()),
-            Self::First(exprs) => exprs
-                .iter()
-                .find_map(|r| r.external_name_in(text, context)),
+            Self::First(exprs) => exprs.iter().find_map(|r| r.external_name_in(text, context)),
             Self::Expand(template, values) => {
                 let named = |expr: &Self| expr.any(&|part| *part == Self::ExternalName);
                 let known = |name: &str| {
@@ -259,7 +260,11 @@ impl ValueExpr {
 
 /// The name in an observed value. It may hold a `/`, since it then expands to the same value.
 pub(super) fn extract(template: &Template, text: &str) -> Result<String> {
-    let with_slashes = || template.solve(text, VALUE, |_| None).filter(|_| template.can_extract());
+    let with_slashes = || {
+        template
+            .solve(text, VALUE, |_| None)
+            .filter(|_| template.can_extract())
+    };
     match template.extract(text).or_else(with_slashes) {
         // Expanding would not add the prefix again, so the name must keep both.
         Some(name) if template.prefix_in(VALUE, name).is_some() => Ok(text.into()),
@@ -312,8 +317,12 @@ fn expand<'r>(
 ) -> Result<Evaluated<'r>> {
     let mut whole = None;
     let lookup = |name: &str| {
-        let Some(expr) = values.get(name) else { return Ok(None) };
-        let Some(text) = expr.follow(context)?.found() else { return Ok(None) };
+        let Some(expr) = values.get(name) else {
+            return Ok(None);
+        };
+        let Some(text) = expr.follow(context)?.found() else {
+            return Ok(None);
+        };
         Ok(Some(match repeated_prefix(template, name, expr, &text)? {
             Some(Prefixed::Rest(rest)) => rest.into(),
             Some(Prefixed::Whole) => whole.insert(text).clone(),
@@ -340,7 +349,12 @@ fn expand<'r>(
 ///
 /// A spec's field goes into an ID as it is, because the provider gets it so too. A name that the user
 /// chooses may really start with the prefix, so there the two readings cannot be told apart.
-fn repeated_prefix<'t>(template: &Template, name: &str, expr: &ValueExpr, text: &'t str) -> Result<Option<Prefixed<'t>>> {
+fn repeated_prefix<'t>(
+    template: &Template,
+    name: &str,
+    expr: &ValueExpr,
+    text: &'t str,
+) -> Result<Option<Prefixed<'t>>> {
     let Some(prefixed) = template.prefix_in(name, text) else {
         return Ok(None);
     };
@@ -348,7 +362,10 @@ fn repeated_prefix<'t>(template: &Template, name: &str, expr: &ValueExpr, text: 
     let is_chosen = is_name && expr.any(&|part| *part == ValueExpr::ObjectName);
     if name == VALUE && is_chosen {
         let message = format!("already has the prefix that `{template}` adds; give the name alone");
-        return Err(Error::invalid(format!("the annotation `{EXTERNAL_NAME}`"), message));
+        return Err(Error::invalid(
+            format!("the annotation `{EXTERNAL_NAME}`"),
+            message,
+        ));
     }
     Ok((name == VALUE || is_name && !is_chosen).then_some(prefixed))
 }

@@ -3,7 +3,7 @@
 
 //! The rules on one field's value, and whether a value meets them.
 
-use regex_lite::Regex;
+use regex_lite::RegexBuilder;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
@@ -23,6 +23,9 @@ pub struct Constraints {
     /// An RE2 expression that a string must match.
     #[serde(skip_serializing_if = "is_default")]
     pub pattern: Option<String>,
+    /// The same pattern with its classes written out, if `regex-lite` cannot read the first.
+    #[serde(skip_serializing_if = "is_default")]
+    pub portable_pattern: Option<String>,
     /// An OpenAPI format.
     #[serde(skip_serializing_if = "is_default")]
     pub format: Option<TextFormat>,
@@ -72,11 +75,6 @@ impl Constraints {
         self.broken_by_scalars(value)
     }
 
-    /// Whether this code can evaluate a pattern. It knows no Unicode classes.
-    pub fn can_match(pattern: &str) -> bool {
-        Regex::new(pattern).is_ok()
-    }
-
     fn has_distinct_keys(&self, items: &[Value]) -> bool {
         if self.list_map_keys.is_empty() {
             return true;
@@ -94,7 +92,9 @@ impl Constraints {
         match value {
             Value::Null => None,
             Value::Array(items) => items.iter().find_map(|item| self.broken_by_scalars(item)),
-            Value::Object(entries) => entries.values().find_map(|entry| self.broken_by_scalars(entry)),
+            Value::Object(entries) => entries
+                .values()
+                .find_map(|entry| self.broken_by_scalars(entry)),
             _ if !self.allowed.is_empty() && !self.allowed.iter().any(is_same) => Some("enum"),
             Value::Bool(_) => None,
             Value::Number(number) => self.broken_by_number(number),
@@ -116,17 +116,34 @@ impl Constraints {
 
     /// A pattern that cannot be evaluated counts as broken, since the server might say so.
     fn broken_by_text(&self, text: &str) -> Option<&'static str> {
-        let misses = |pattern: &str| !Regex::new(pattern).is_ok_and(|regex| regex.is_match(text));
-        if self.pattern.as_deref().is_some_and(misses) {
+        let misses = |pattern: &str| {
+            let regex = RegexBuilder::new(pattern)
+                .size_limit(MAX_REGEX_BYTES)
+                .build();
+            !regex.is_ok_and(|regex| regex.is_match(text))
+        };
+        let pattern = self.portable_pattern.as_ref().or(self.pattern.as_ref());
+        if pattern.is_some_and(|pattern| misses(pattern)) {
             return Some("pattern");
         }
-        if self.format.as_ref().is_some_and(|format| misses(&format.shape)) {
+        if self
+            .format
+            .as_ref()
+            .is_some_and(|format| misses(&format.shape))
+        {
             return Some("format");
         }
-        outside(text.chars().count(), self.min_length, self.max_length, LENGTHS)
+        outside(
+            text.chars().count(),
+            self.min_length,
+            self.max_length,
+            LENGTHS,
+        )
     }
 }
 
+/// Enough for a thousand repetitions of a few Unicode classes.
+const MAX_REGEX_BYTES: usize = 64 * 1024 * 1024;
 const ITEMS: [&str; 2] = ["minItems", "maxItems"];
 const LENGTHS: [&str; 2] = ["minLength", "maxLength"];
 

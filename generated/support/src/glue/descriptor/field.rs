@@ -92,7 +92,10 @@ impl Field {
     pub fn in_parameters(&self) -> bool {
         use FieldSource::{Injected, Location, MapEntry, Spec, Unsent};
         self.presence != Presence::ReadOnly
-            && matches!(self.source, Spec | Unsent | Injected | Location | MapEntry { .. })
+            && matches!(
+                self.source,
+                Spec | Unsent | Injected | Location | MapEntry { .. }
+            )
     }
 
     /// Whether `spec.initProvider` has the field.
@@ -103,14 +106,19 @@ impl Field {
     /// Whether `status.atProvider` has the field.
     pub fn in_observation(&self) -> bool {
         use FieldSource::{Ignored, Injected, Name};
-        self.secret.is_none() && !self.unobserved && !matches!(self.source, Name(_) | Injected | Ignored)
+        self.secret.is_none()
+            && !self.unobserved
+            && !matches!(self.source, Name(_) | Injected | Ignored)
     }
 
     /// Whether Terraform has an attribute or block of this name.
     pub fn in_terraform(&self) -> bool {
         !matches!(
             self.source,
-            FieldSource::Unsent | FieldSource::Injected | FieldSource::Location | FieldSource::MapEntry { .. }
+            FieldSource::Unsent
+                | FieldSource::Injected
+                | FieldSource::Location
+                | FieldSource::MapEntry { .. }
         )
     }
 
@@ -300,4 +308,3 @@ pub enum SecretForm {
     /// One key holds the value as JSON text, in Terraform's form.
     Json,
 }
-

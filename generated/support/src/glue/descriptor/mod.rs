@@ -14,10 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use super::ValueExpr;
 use super::template::Template;
-pub use format::DescriptorFormat;
-pub use outline::OutlineMember;
 pub use constraints::{Constraints, TextFormat};
 pub use field::{Field, FieldSource, Immutability, Layer, Leaf, Presence, Secret, SecretForm};
+pub use format::DescriptorFormat;
+pub use outline::OutlineMember;
 pub use reference::{FieldReference, Gvk, Literal, ReferenceTarget};
 pub use relation::{Relation, RelationRule};
 

@@ -54,7 +54,9 @@ impl Relation {
     /// The fields' paths from the top of the resource.
     pub fn paths(&self) -> impl Iterator<Item = String> {
         let dot = if self.within.is_empty() { "" } else { "." };
-        self.fields.iter().map(move |path| format!("{}{dot}{path}", self.within))
+        self.fields
+            .iter()
+            .map(move |path| format!("{}{dot}{path}", self.within))
     }
 }
 
@@ -65,7 +67,9 @@ impl RelationRule {
         match (self, names) {
             (Self::AtLeastOne, _) => format!("at least one of {all} must be set"),
             (Self::ExactlyOne, _) => format!("exactly one of {all} must be set"),
-            (Self::Requires, [first, others @ ..]) => format!("{first} needs {}", others.join(" and ")),
+            (Self::Requires, [first, others @ ..]) => {
+                format!("{first} needs {}", others.join(" and "))
+            }
             (Self::Conflict | Self::Requires, _) => format!("only one of {all} may be set"),
         }
     }

@@ -133,7 +133,11 @@ impl<C: Cluster> Lookup<'_, C> {
                 companions.push((key.clone(), text));
             }
         }
-        Ok(Found { text, reference, companions })
+        Ok(Found {
+            text,
+            reference,
+            companions,
+        })
     }
 
     fn namespace<'v>(&'v self, link: &'v Value) -> Result<Option<&'v str>, Miss> {

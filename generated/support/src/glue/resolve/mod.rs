@@ -118,4 +118,3 @@ pub async fn resolve(
         Err(Error::Unresolved(unresolved))
     }
 }
-

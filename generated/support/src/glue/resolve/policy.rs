@@ -21,4 +21,3 @@ pub fn is_optional(link: &Value) -> bool {
 pub fn is_always(link: &Value) -> bool {
     link["policy"]["resolve"] == "Always"
 }
-

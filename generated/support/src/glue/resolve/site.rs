@@ -151,7 +151,9 @@ impl<'d> ReferenceSite<'d> {
 
         // The last entry of a list of Refs was removed, so its value goes too.
         if requests.is_empty() && !self.field.is_single() {
-            return Ok(vec![self.update(&self.field.json_name, Value::Array(Vec::new()))]);
+            return Ok(vec![
+                self.update(&self.field.json_name, Value::Array(Vec::new())),
+            ]);
         }
 
         let (mut values, mut chosen, mut updates) = (Vec::new(), Vec::new(), Vec::new());
@@ -197,19 +199,33 @@ impl<'d> ReferenceSite<'d> {
     }
 
     fn update(&self, key: &str, value: Value) -> Update<'_> {
-        Update { holder: &self.holder, key: key.into(), value }
+        Update {
+            holder: &self.holder,
+            key: key.into(),
+            value,
+        }
     }
 
     /// Writes where the target is. What the user wrote must agree, and an earlier resolution need not.
-    fn companions(&self, found: Vec<(String, String)>, object: &Value) -> Result<Vec<Update<'_>>, Miss> {
+    fn companions(
+        &self,
+        found: Vec<(String, String)>,
+        object: &Value,
+    ) -> Result<Vec<Update<'_>>, Miss> {
         let is_first = !scalar::is_filled(&self.holder(object)[&self.field.json_name]);
         let mut updates = Vec::new();
         for (key, text) in found {
             let stated = &object["spec"]["forProvider"][&key];
             if is_first && scalar::is_filled(stated) && *stated != text {
-                return Err(Miss::Refused(format!("`{key}` differs from the target's; leave it out")));
+                return Err(Miss::Refused(format!(
+                    "`{key}` differs from the target's; leave it out"
+                )));
             }
-            updates.push(Update { holder: "/spec/forProvider", key, value: text.into() });
+            updates.push(Update {
+                holder: "/spec/forProvider",
+                key,
+                value: text.into(),
+            });
         }
         Ok(updates)
     }

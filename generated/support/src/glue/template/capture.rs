@@ -188,7 +188,9 @@ fn matches<'t, 'i>(
                     .filter_map(|end| input.split_at_checked(end))
                     .any(|(text, after)| {
                         let found = extent.admits(text) && matches(rest, after, holes, dead_ends);
-                        if found { holes.push((*name, text)); }
+                        if found {
+                            holes.push((*name, text));
+                        }
                         found
                     })
         }

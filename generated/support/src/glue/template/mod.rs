@@ -111,7 +111,10 @@ impl Alternatives {
     fn needed(&self) -> Vec<&str> {
         fn of_side(parts: &[Part]) -> Vec<&str> {
             let of_part = |part| match part {
-                &Part::Placeholder { ref name, optional: false } => vec![name.as_str()],
+                &Part::Placeholder {
+                    ref name,
+                    optional: false,
+                } => vec![name.as_str()],
                 Part::Group(inner) => inner.needed(),
                 Part::Text(_) | Part::Placeholder { .. } => Vec::new(),
             };
