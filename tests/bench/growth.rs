@@ -46,7 +46,7 @@ const CASES: [Case; 9] = [
     },
     Case {
         what: "enum values",
-        project: |count| allowed(count * 10, ""),
+        project: |count| allowed(count * 5, ""),
         line: "generate",
         status: 0,
     },
