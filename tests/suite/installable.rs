@@ -39,6 +39,13 @@ fn an_override_that_could_not_work_is_an_error() {
 }
 
 #[test]
+fn an_empty_group_makes_braces_literal() {
+    let project = Project::thing("x: required string", "idTemplate: '{[]a}/{{x}}'");
+    let rendered = project.render(&[object("Thing", "a", "spec: {forProvider: {x: v}}")]);
+    assert_eq!(rendered[0]["importId"], "{a}/v");
+}
+
+#[test]
 fn a_column_whose_path_the_server_cannot_parse_is_an_error() {
     for path in [
         ".status.atProvider.tags[Name]",

@@ -141,6 +141,7 @@ fn section(title: &str, schema: &Schema, listed: Option<&Schema>) -> Section {
 }
 
 fn collect_rows(object: &Schema, listed: Option<&Schema>, prefix: &str, rows: &mut Vec<Row>) {
+    let required_names = object.required_names();
     for property in object.properties() {
         let (schema, listed) = (
             &property.schema,
@@ -148,7 +149,7 @@ fn collect_rows(object: &Schema, listed: Option<&Schema>, prefix: &str, rows: &m
         );
         let path = format!("{prefix}{}", property.name);
         if listed.is_none() {
-            let required = if property.needed || object.requires(&property.name) {
+            let required = if property.needed || required_names.contains(property.name.as_str()) {
                 ", required"
             } else {
                 ""
