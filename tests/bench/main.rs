@@ -4,12 +4,13 @@
 //! cargo run --release -p e2e --example bench -- MAPPINGS [SECTION]...
 //! ```
 //!
-//! The sections are `generate`, `commands`, `scale`, `growth`, `probe`, `support`, `compile` and `cold`; the
+//! The sections are `generate`, `commands`, `scale`, `growth`, `probe`, `support`, `conversion`, `compile` and `cold`; the
 //! default is all. `KOPIUM` names the peer's binary, `SERVICE` the crate to compile (default: the largest),
 //! and `RUNS` how many runs a median is taken over.
 
 mod commands;
 mod compile;
+mod conversion;
 mod generate;
 mod growth;
 mod measure;
@@ -60,13 +61,14 @@ impl Bench {
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 8] = [
+const SECTIONS: [Section; 9] = [
     ("generate", generate::run),
     ("commands", commands::run),
     ("scale", scale::run),
     ("probe", probe::run),
     ("growth", growth::run),
     ("support", support::run),
+    ("conversion", conversion::run),
     ("compile", compile::run),
     ("cold", compile::cold),
 ];

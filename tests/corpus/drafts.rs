@@ -170,12 +170,17 @@ fn follow_the_errors(project: &Project) {
     }
 }
 
-fn upgrade(old: &str, new: &str) {
+/// A whole provider drafted into `old`, and generated into `out` from a later schema.
+pub fn upgraded(old: &str, new: &str) -> Project {
     let project = drafted(old);
     std::fs::rename(project.path("out"), project.path("old")).unwrap();
     std::fs::copy(corpus(new), project.path("mappings/schema.json.gz")).unwrap();
     follow_the_errors(&project);
-    project.generate().ok();
+    project.generated()
+}
+
+fn upgrade(old: &str, new: &str) {
+    let project = upgraded(old, new);
     let report: Value =
         serde_json::from_str(&project.run("diff @old @out --format json").out).unwrap();
     let text = project.run("diff @old @out").out;

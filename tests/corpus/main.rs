@@ -8,6 +8,7 @@ mod drafts;
 mod probe;
 mod upjet;
 mod validate;
+mod versions;
 mod whole;
 
 use std::io::Write;

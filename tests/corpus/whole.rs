@@ -5,7 +5,7 @@ use e2e::read;
 use serde_json::Value;
 use wait4::Wait4;
 
-use crate::{corpus, drafted, examples, generated, install_check, manifests};
+use crate::{corpus, drafted, examples, generated, install_check, manifests, versions};
 
 #[test]
 #[ignore = "corpus"]
@@ -59,5 +59,42 @@ fn every_schema_gives_a_crate_that_compiles_and_crds_that_admit_their_examples()
         print!("{schema}: ");
         install_check(&project, &examples, &[]);
         Built::new(&project.path("")).lint();
+    }
+}
+
+/// Only the services with a frozen kind are compiled. The others are as in the test above.
+#[test]
+#[ignore = "corpus"]
+fn frozen_upgrades_install_compile_and_convert_to_objects_that_the_server_admits() {
+    for upgrade in versions::UPGRADES {
+        let (project, kinds) = versions::frozen(upgrade);
+        install_check(&project, &[], &[]);
+        versions::check_on_server(&kinds);
+
+        let out = project.path("out");
+        let pages = e2e::files_in(&out, "docs").into_iter();
+        let frozen = pages.filter(|page| page.to_string_lossy().ends_with(".v1alpha1.md"));
+        let mut services: Vec<_> = frozen
+            .map(|page| {
+                page.ancestors()
+                    .nth(2)
+                    .unwrap()
+                    .file_name()
+                    .unwrap()
+                    .display()
+                    .to_string()
+            })
+            .collect();
+        services.dedup();
+        let features = services.join(",");
+        let args = [
+            "check",
+            "--quiet",
+            "--no-default-features",
+            "--features",
+            &features,
+        ];
+        assert_eq!(e2e::succeed(cargo(&out).args(args)).1, "");
+        println!("{} services compile", services.len());
     }
 }

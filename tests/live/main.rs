@@ -9,3 +9,4 @@ mod docs;
 mod install;
 mod probe;
 mod tofu;
+mod versions;

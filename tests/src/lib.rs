@@ -9,9 +9,11 @@ pub mod mutations;
 pub mod probed;
 pub mod project;
 pub mod random;
+pub mod round_trip;
 pub mod shorthand;
 pub mod soundness;
 pub mod tofu;
+pub mod upgrade;
 
 use std::path::{Path, PathBuf};
 

@@ -95,7 +95,7 @@ pub const MUTATIONS: &[Mutation] = &[
     mutation(
         "fields: {",
         "fields: {rule.label: {default: x}, ",
-        "breaking",
+        "behaviour",
         "default-changed",
     ),
     mutation(

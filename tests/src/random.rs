@@ -162,7 +162,7 @@ fn is_reference(name: &str, schema: &Value) -> bool {
 }
 
 /// Adds Terraform's required inputs to `required`. The CRD asks for most of them in CEL.
-fn require_inputs(schema: &mut Value, fields: &[Field]) {
+pub fn require_inputs(schema: &mut Value, fields: &[Field]) {
     for layer in ["items", "additionalProperties"] {
         if let Some(inner) = schema.get_mut(layer).filter(|inner| inner.is_object()) {
             return require_inputs(inner, fields);

@@ -259,6 +259,11 @@ fn paste_first_hint(project: &Project, attributes: &str) {
 fn new_fields_that_look_like_references_or_secrets_get_hints() {
     let entries = "- {name: demo_vpc, kind: VPC}\n- {name: demo_app, kind: App}";
     let project = baseline(Project::new("{demo_vpc: {}, demo_app: {}}", entries));
+    project.edit(
+        "mappings/provider.yaml",
+        "name: demo",
+        "name: demo\nunmarkedSecrets: plain",
+    );
     project.set(
         "{demo_vpc: {}, demo_app: {vpc_id: optional string, admin_password: optional string}}",
         entries,

@@ -22,4 +22,5 @@ mod state;
 mod structs;
 mod structure;
 mod templates;
+mod versions;
 mod writer;

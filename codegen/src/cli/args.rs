@@ -81,6 +81,10 @@ pub enum Command {
     Explain(Explain),
     /// Compare two generated APIs, and fail on a breaking change
     Diff(Diff),
+    /// Keep kinds' old APIs served, and move their entries to the next version
+    Freeze(super::freeze::FreezeArgs),
+    /// Print manifests in another version of their kinds
+    Convert(Convert),
     /// Print the JSON Schema of an input file, for editors
     JsonSchema {
         #[arg(value_enum)]
@@ -128,6 +132,21 @@ pub struct Render {
     /// Let references name other namespaces, as a controller may
     #[arg(long)]
     pub any_namespace: bool,
+}
+
+#[derive(Args)]
+pub struct Convert {
+    /// The version to convert to, such as `v1beta2`
+    #[arg(long, value_name = "VERSION")]
+    pub to: String,
+    #[command(flatten)]
+    pub mappings: MappingsArg,
+    /// YAML or JSON files of objects; `-` is standard input
+    #[arg(required = true, value_name = "MANIFEST")]
+    pub manifests: Vec<PathBuf>,
+    /// YAML documents, or one JSON object per line
+    #[arg(long, value_enum, default_value_t = DataFormat::Yaml)]
+    pub format: DataFormat,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

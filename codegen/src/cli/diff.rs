@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::args::Diff;
 use super::console::{Console, Outcome, Stopped};
+use crate::commands::diff;
 use crate::commands::diff::input::{ApiFiles, InputError};
-use crate::commands::diff::{self, ACCEPTANCE_FILE};
 use crate::diagnostics::Severity;
+use crate::load::accepted::{self, ACCEPTANCE_FILE, Acceptance};
 
 pub fn run(args: &Diff, console: &mut Console) -> Outcome {
     let new_place = args.new.as_ref().unwrap_or(&args.out);
@@ -18,15 +19,21 @@ pub fn run(args: &Diff, console: &mut Console) -> Outcome {
     let old = found(old, console)?;
 
     let mut comparison = diff::compare(&old.tree(), &new.tree(), &mut console.report);
-    let default_file = Some(Path::new(ACCEPTANCE_FILE)).filter(|file| file.exists());
-    if let Some(file) = args.accept.as_deref().or(default_file) {
-        comparison.accept(&diff::acceptances(file, &mut console.report));
-    }
+    comparison.accept(&acceptances(args.accept.as_deref(), console));
     console.checkpoint()?;
     console.print(&comparison.render(args.format))?;
     match comparison.blocking().next() {
         Some(_) => Err(Stopped),
         None => Ok(()),
+    }
+}
+
+/// Those of the named file, or else of the default one if it exists.
+pub fn acceptances(file: Option<&Path>, console: &mut Console) -> Vec<Acceptance> {
+    let default_file = Some(Path::new(ACCEPTANCE_FILE)).filter(|file| file.exists());
+    match file.or(default_file) {
+        Some(file) => accepted::acceptances(file, &mut console.report),
+        None => Vec::new(),
     }
 }
 

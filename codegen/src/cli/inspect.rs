@@ -1,8 +1,8 @@
-//! `codegen render` and `codegen explain`, which load and lower but write nothing.
+//! `codegen render`, `convert` and `explain`, which load and lower but write nothing.
 
 use std::path::Path;
 
-use super::args::{DataFormat, Explain, Render};
+use super::args::{Convert, DataFormat, Explain, Render};
 use super::console::{Console, Outcome, Stopped};
 use crate::diagnostics::Report;
 use crate::glue::Reach;
@@ -27,13 +27,32 @@ pub fn render(args: &Render, console: &mut Console) -> Outcome {
     } else {
         Reach::OwnNamespace
     };
+    let meanings = crate::commands::render::meanings(&api, &manifests, reach, &mut console.report);
+    print_all(&meanings, args.format, console)
+}
+
+pub fn convert(args: &Convert, console: &mut Console) -> Outcome {
+    let api = api(&args.mappings.folder, console)?;
+    let manifests = load::manifests(&args.manifests, &mut console.report);
+    let objects =
+        crate::commands::convert::objects(&api, &manifests, &args.to, &mut console.report);
+    // A part of the output must not be taken for the whole.
+    console.checkpoint()?;
+    print_all(&objects, args.format, console)
+}
+
+fn print_all(
+    documents: &[impl serde::Serialize],
+    format: DataFormat,
+    console: &mut Console,
+) -> Outcome {
     let mut text = String::new();
-    for meaning in crate::commands::render::meanings(&api, &manifests, reach, &mut console.report) {
-        let document = match args.format {
+    for document in documents {
+        let document = match format {
             DataFormat::Yaml => {
-                crate::text::yaml::to_string(&meaning).map(|yaml| format!("---\n{yaml}"))
+                crate::text::yaml::to_string(document).map(|yaml| format!("---\n{yaml}"))
             }
-            DataFormat::Json => serde_json::to_string(&meaning)
+            DataFormat::Json => serde_json::to_string(document)
                 .map(|json| json + "\n")
                 .map_err(|error| error.to_string()),
         };

@@ -3,6 +3,7 @@
 mod args;
 mod console;
 mod diff;
+mod freeze;
 mod generate;
 mod init;
 mod inspect;
@@ -68,6 +69,8 @@ fn dispatch(cli: Cli, console: &mut Console) -> Status {
         Command::Schema(args) => schema::run(&args, console),
         Command::Probe(args) => probe::run(&args, console),
         Command::Diff(args) => diff::run(&args, console),
+        Command::Freeze(args) => freeze::run(&args, console),
+        Command::Convert(args) => inspect::convert(&args, console),
         Command::JsonSchema { file } => console.print(&format!("{:#}\n", file.json_schema())),
         Command::Completions { shell } => {
             let mut script = Vec::new();

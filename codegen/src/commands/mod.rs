@@ -1,7 +1,9 @@
 //! What the commands other than `generate` work out. They are built on the stages, and print nothing.
 
+pub mod convert;
 pub mod diff;
 pub mod explain;
+pub mod freeze;
 pub mod init;
 pub mod plugin;
 pub mod probe;

@@ -109,7 +109,8 @@ impl Formatter for Lines {
         out: &mut W,
         fragment: &str,
     ) -> Result<()> {
-        self.after_list_key = self.in_key && matches!(fragment, "variants" | "fields");
+        self.after_list_key =
+            self.in_key && matches!(fragment, "variants" | "fields" | "frozen" | "members");
         out.write_all(fragment.as_bytes())
     }
 }

@@ -25,6 +25,16 @@ pub fn page(kind: &Kind) -> String {
     in_service(&kind.service, &local(kind, DOCS, "md"))
 }
 
+/// A frozen version's page, relative to the other pages.
+pub fn frozen_page_name(kind: &Kind, version: &Version) -> String {
+    format!("{}.{}.md", kind.names.file_stem(), version.name)
+}
+
+pub fn frozen_page(kind: &Kind, version: &Version) -> String {
+    let name = frozen_page_name(kind, version);
+    in_service(&kind.service, &format!("{DOCS}/{name}"))
+}
+
 pub fn example(kind: &Kind) -> String {
     in_service(&kind.service, &local(kind, EXAMPLES, "yaml"))
 }

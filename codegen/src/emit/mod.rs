@@ -67,6 +67,10 @@ impl Emitter<'_> {
                 &rust::kind_module(kind, version)?,
             ));
         }
+        for version in kind.versions.iter().filter(|own| kind.is_frozen(own)) {
+            let page = pages::kind(self.api, kind, version);
+            files.push(self.rendered(layout::frozen_page(kind, version), "kind.md", &page)?);
+        }
         if let Some(terraform) = kind.terraform() {
             files.push(descriptor::file(
                 layout::descriptor(kind),

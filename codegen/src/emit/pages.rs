@@ -30,6 +30,10 @@ pub struct KindPage<'a> {
     kind: &'a str,
     description: String,
     api_versions: Vec<String>,
+    /// For a frozen version, the stored one.
+    successor: Option<PageLink>,
+    /// For the stored version, the frozen ones.
+    frozen: Vec<PageLink>,
     scope: Scope,
     rust_type: String,
     crd: String,
@@ -38,6 +42,12 @@ pub struct KindPage<'a> {
     variants: Vec<VariantRow>,
     sections: Vec<Section>,
     relations: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct PageLink {
+    version: String,
+    page: String,
 }
 
 #[derive(Serialize)]
@@ -82,11 +92,32 @@ pub fn kind<'a>(api: &Api, kind: &'a Kind, version: &Version) -> KindPage<'a> {
         &version.name,
     ]
     .map(|name| Ident::module(name).to_string());
+    let is_frozen = kind.is_frozen(version);
+    let link = |own: &Version| PageLink {
+        version: own.name.clone(),
+        page: if kind.is_frozen(own) {
+            layout::frozen_page_name(kind, own)
+        } else {
+            format!("{}.md", kind.names.file_stem())
+        },
+    };
+    let (frozen, current): (Vec<&Version>, Vec<&Version>) =
+        kind.versions.iter().partition(|own| kind.is_frozen(own));
+    let (shown, successor, frozen) = if is_frozen {
+        (
+            vec![version],
+            current.first().copied().map(link),
+            Vec::new(),
+        )
+    } else {
+        (current, None, frozen.into_iter().map(link).collect())
+    };
     KindPage {
+        successor,
+        frozen,
         kind: &kind.names.kind,
         description: doc_lines(root.description.as_deref().unwrap_or_default()).join("\n"),
-        api_versions: kind
-            .versions
+        api_versions: shown
             .iter()
             .map(|version| format!("{}/{}", kind.names.group, version.name))
             .collect(),
@@ -95,9 +126,9 @@ pub fn kind<'a>(api: &Api, kind: &'a Kind, version: &Version) -> KindPage<'a> {
         crd: layout::local(kind, crate::tree::CRDS, "yaml"),
         example: layout::local(kind, crate::tree::EXAMPLES, "yaml"),
         server_side: kind.apply == Apply::ServerSide,
-        variants: kind
-            .terraform()
-            .into_iter()
+        variants: version
+            .terraform
+            .iter()
             .flat_map(|terraform| &terraform.descriptor.variants)
             .map(variant)
             .collect(),

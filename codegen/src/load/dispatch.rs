@@ -8,6 +8,7 @@ use super::accepted::ACCEPTANCE_KIND;
 use super::crd::{self, CrdDocument};
 use super::decode::Decode;
 use super::document::{self, Dialect, Node, Yaml};
+use super::frozen::FrozenInput;
 use super::mapping::{self, ServiceMapping};
 use super::text;
 use crate::diagnostics::{Quoting, Report, Severity, Source, Span, closest};
@@ -22,16 +23,18 @@ const TOOL_FILES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Chart
 pub struct Documents {
     pub mappings: Vec<ServiceMapping>,
     pub crds: Vec<CrdDocument>,
+    pub frozen: Vec<FrozenInput>,
     /// The files that hold no document at all.
     pub blank_files: Vec<PathBuf>,
 }
 
 impl Documents {
-    /// The files that hold the mappings and the CRDs.
+    /// The files that hold the mappings, the CRDs and the frozen versions.
     pub fn files(&self) -> BTreeSet<&Path> {
         let mappings = self.mappings.iter().map(|own| &*own.span.source.path);
         let crds = self.crds.iter().map(|own| own.locator.file());
-        mappings.chain(crds).collect()
+        let frozen = self.frozen.iter().map(|own| &*own.span.source.path);
+        mappings.chain(crds).chain(frozen).collect()
     }
 }
 

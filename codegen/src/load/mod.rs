@@ -7,6 +7,7 @@ mod discover;
 mod dispatch;
 pub mod document;
 mod facts;
+pub mod frozen;
 mod guard;
 pub mod mapping;
 pub mod overrides;
@@ -45,6 +46,7 @@ pub struct Provider {
     pub file: ProviderFile,
     pub mappings: Vec<ServiceMapping>,
     pub crds: Vec<CrdDocument>,
+    pub frozen: Vec<frozen::FrozenInput>,
     /// `None` if the folder needs none, or if it could not be read.
     pub schema: Option<ProviderSchema>,
     pub facts: Option<crate::facts::Facts>,
@@ -99,6 +101,7 @@ fn provider(folder: &Path, report: &mut Report) -> Option<(Provider, InputFiles)
     let Documents {
         mappings,
         crds,
+        frozen,
         blank_files,
     } = documents;
     if let (None, Some(mapping)) = (&file.schema, mappings.first()) {
@@ -124,6 +127,7 @@ fn provider(folder: &Path, report: &mut Report) -> Option<(Provider, InputFiles)
         file,
         mappings,
         crds,
+        frozen,
         schema,
         facts,
     };
@@ -145,5 +149,11 @@ fn documents_except(folder: &Path, schema: Option<&Path>, report: &mut Report) -
     let mut files = discover::files(folder, report);
     let own = [PROVIDER_FILE, SETTINGS_FILE].map(|name| folder.join(name));
     files.retain(|file| !own.contains(file) && Some(&**file) != schema);
-    dispatch::documents_in(&files, report)
+    let frozen: Vec<_> = files
+        .extract_if(.., |file| frozen::is_frozen_file(file))
+        .collect();
+    Documents {
+        frozen: frozen::read_all(&frozen, report),
+        ..dispatch::documents_in(&files, report)
+    }
 }

@@ -34,6 +34,9 @@ record! {
         /// Keeps a field that the provider has removed, deprecated and unsent. The value is its
         /// old Terraform type, such as `string` or `[list, string]`.
         "removed" => removed: Key<Value>,
+        /// The Terraform path that the field had in the kind's last frozen version, if the provider
+        /// has renamed or moved it since.
+        "movedFrom" => moved_from: Key<String>,
         /// The field's name in Kubernetes.
         "rename" => rename: Key<String>,
         /// Replaces the schema's description.
@@ -79,6 +82,7 @@ string_enum!(
         Immutable = "immutable",
         LateInitialize = "lateInitialize",
         Removed = "removed",
+        MovedFrom = "movedFrom",
         Rename = "rename",
         Description = "description",
         Default = "default",

@@ -79,6 +79,15 @@ impl Kind {
     pub fn terraform(&self) -> Option<&Terraform> {
         self.versions.first()?.terraform.as_deref()
     }
+
+    /// Whether a version is an earlier API that is kept as it was.
+    pub fn is_frozen(&self, version: &Version) -> bool {
+        let mut frozen = self
+            .terraform()
+            .into_iter()
+            .flat_map(|own| &own.descriptor.frozen);
+        frozen.any(|own| own.name == version.name)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -218,6 +218,10 @@ impl Schema {
         }
     }
 
+    pub fn remove(&mut self, keyword: Keyword) {
+        self.keywords.retain(|(own, _)| *own != keyword);
+    }
+
     /// Null if the schema lacks the keyword.
     pub fn get(&self, keyword: Keyword) -> &Value {
         self.keywords
@@ -307,6 +311,19 @@ impl Schema {
             .as_deref()
             .or(self.values.as_deref())
             .map_or(self, Self::element)
+    }
+
+    pub fn element_mut(&mut self) -> &mut Self {
+        match self {
+            Self {
+                items: Some(inner), ..
+            }
+            | Self {
+                values: Some(inner),
+                ..
+            } => inner.element_mut(),
+            _ => self,
+        }
     }
 
     /// Whether the server keeps members that the schema does not name.

@@ -23,3 +23,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// A dotted path with one more name.
+pub fn child_path(parent: &str, name: &str) -> String {
+    if parent.is_empty() {
+        name.into()
+    } else {
+        format!("{parent}.{name}")
+    }
+}

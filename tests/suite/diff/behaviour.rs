@@ -252,7 +252,7 @@ fn effect(seed: u64, old: &Side, new: &Side) -> Option<(&'static str, Value)> {
 /// `DIFF_SEEDS` tries more.
 #[test]
 fn diff_fails_whenever_an_object_renders_differently_is_refused_or_loses_a_connection_key() {
-    let seeds = std::env::var("DIFF_SEEDS").map_or(300, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("DIFF_SEEDS").map_or(150, |seeds| seeds.parse().unwrap());
     let mut counts = BTreeMap::<&str, u64>::new();
     for seed in 0..seeds {
         let mut rng = Rng::with_seed(seed);

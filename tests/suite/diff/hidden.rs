@@ -147,6 +147,65 @@ fn keys_that_only_the_controller_reads_change_behaviour() {
 }
 
 #[test]
+fn values_and_rules_that_no_schema_shows_are_compared() {
+    let timed = "timeouts: {_: single, create: optional string}";
+    check(
+        [timed, "timeouts: {create: 1h}"],
+        [timed, "timeouts: {create: 2h}"],
+        &[r#"behaviour: : the value sent for `timeouts.create` changed from "1h" to "2h""#],
+    );
+    check(
+        ["", ""],
+        [X, "ignoredFields: [x], fields: {x: {default: a}}"],
+        &[r#"behaviour: : the value sent for `x` changed from null to "a""#],
+    );
+    check(
+        [X, "directives: [x]"],
+        [X, "directives: [x], fields: {x: {maxLength: 3}}"],
+        &["behaviour: status.atProvider.x: maxLength 3 added"],
+    );
+    let map = "m: 'optional [map, string]'";
+    check(
+        [map, ""],
+        [map, "fields: {m.k: {sensitive: true}}"],
+        &[
+            "breaking: m: its member `k`: became a secret",
+            r#"breaking: m: not {"anyOf":[{"required":["k"]}]} added"#,
+            "safe: mKSecretRef: added",
+        ],
+    );
+}
+
+#[test]
+fn learned_facts_show_as_the_narrowing_that_they_are() {
+    let attributes = "a: optional string, b: optional string, n: optional number";
+    let project = baseline(Project::thing(attributes, ""));
+    project.set_thing(&format!("{attributes}, c: optional string"), "");
+    let facts = e2e::yaml(
+        "{format: 1, resources: {demo_thing: {
+          fields: {a: {enum: [x, z]}, b: {immutable: true}, n: {type: integer}},
+          relations: [{rule: conflict, fields: [a, b]}, {rule: conflict, fields: [a, c]}]}}}",
+    );
+    project.write("mappings/facts.json", facts.to_string());
+    project.edit(
+        "mappings/provider.yaml",
+        "name: demo",
+        "name: demo\nfacts: facts.json",
+    );
+    assert_eq!(
+        lines(&report(&project)),
+        [
+            "breaking: spec: new rule: only one of a, b may be set",
+            r#"breaking: a: enum ["x","z"] added"#,
+            "breaking: b: now immutable",
+            "breaking: n: type changed from number to integer",
+            "safe: spec: new rule: only one of a, c may be set",
+            "safe: c: added",
+        ]
+    );
+}
+
+#[test]
 fn a_new_schema_version_changes_behaviour() {
     let project = baseline(Project::thing(X, ""));
     project.edit("mappings/schema.json", r#""version":0"#, r#""version":3"#);

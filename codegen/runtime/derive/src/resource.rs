@@ -147,7 +147,7 @@ fn managed(name: &Ident, descriptor: &LitStr) -> TokenStream {
         impl ::support::Managed for #name {
             #[inline]
             fn descriptor() -> &'static ::support::Descriptor {
-                &DESCRIPTOR
+                DESCRIPTOR.of_version(Self::VERSION)
             }
 
             #[inline]

@@ -25,7 +25,7 @@ pub struct Kind {
     pub scope: Scope,
     /// The CRD as YAML: the bytes of its file in `crds/`.
     pub crd: &'static str,
-    /// The tie to Terraform, parsed on first use. An imported CRD has none.
+    /// The stored version's tie to Terraform, parsed on first use. An imported CRD has none.
     pub descriptor: Option<&'static LazyLock<Descriptor>>,
 }
 
@@ -82,7 +82,7 @@ pub trait Visitor {
     /// Called for each served version of each kind, unless [`managed`](Self::managed) takes it.
     fn typed<K: Typed>(&mut self) {}
 
-    /// Called for the kinds that Terraform manages.
+    /// Called for the kinds that Terraform manages, but not for their frozen versions.
     fn managed<K: Managed>(&mut self) {
         self.typed::<K>();
     }
@@ -102,6 +102,13 @@ impl Registry {
     pub fn find(&self, group: &str, kind: &str) -> Option<&'static Kind> {
         self.kinds()
             .find(|info| info.kind == kind && info.group == group)
+    }
+
+    /// Answers the API server's `ConversionReview`, for a controller that serves its own webhook.
+    pub fn convert(&self, review: crate::Json) -> crate::Json {
+        crate::glue::conversion::review(review, |group, kind| {
+            self.find(group, kind)?.descriptor.map(LazyLock::force)
+        })
     }
 
     /// One entry per CRD.

@@ -19,6 +19,25 @@ pub trait Managed: Typed {
     /// `status.conditions`, created if need be.
     fn conditions_mut(&mut self) -> &mut Vec<Condition>;
 
+    /// The same object in another version of its kind, as the API server would show it there.
+    fn convert<Other: Managed>(&self) -> Result<Other> {
+        let (from, to) = (Self::info(), Other::info());
+        let Some(descriptor) = from
+            .descriptor
+            .filter(|_| (from.group, from.kind) == (to.group, to.kind))
+        else {
+            return Err(Error::invalid(
+                "kind",
+                format!("must be {} to be converted to one", to.kind),
+            ));
+        };
+        let mut object = to_json(self);
+        let converted = descriptor.convert(&mut object, to.version);
+        converted.map_err(|error| Error::invalid("apiVersion", error.to_string()))?;
+        serde_json::from_value(object)
+            .map_err(|_| Error::invalid("the object", "has a value of the wrong type"))
+    }
+
     /// The Terraform type, identity and hints that apply to this object.
     fn variant(&self) -> Result<&'static Variant> {
         Self::descriptor().variant_for(location(self))

@@ -70,6 +70,7 @@ pub fn run(args: &Init, console: &mut Console) -> Outcome {
         file,
         mappings,
         crds: Vec::new(),
+        frozen: Vec::new(),
         schema: Some(new.parsed),
     };
     let drafts = init::drafts(provider, &facts, &wanted, &domain, &templates)

@@ -5,10 +5,12 @@
 use super::attributes::{AT_PROVIDER, FOR_PROVIDER};
 use super::change::{ChangeList, drop_rewording};
 use super::edit::{Addition, Enforcer};
-use super::schema::{self, Finding, child_path};
+use super::schema::{self, Finding};
 use super::shape::ValueShape;
-use super::{Cause, Change, Class, Edit, field, hints};
+use super::{Change, Class, Edit, field, hints, unshown};
 use crate::glue::descriptor::{Field, FieldSource, Presence};
+use crate::lower::managed::cel::Demand;
+use crate::text::child_path;
 
 /// A field of one side, with its place.
 pub struct Attribute<'d> {
@@ -30,6 +32,17 @@ impl<'d> Attribute<'d> {
             json_parent: String::new(),
             in_input: true,
         }
+    }
+
+    /// The attribute at a Terraform path.
+    pub fn at(fields: &'d [Field], path: &str) -> Option<Self> {
+        let named =
+            |fields: &'d [Field], name| fields.iter().find(|own| own.terraform_name == name);
+        let mut names = path.split('.');
+        let top = Self::top(named(fields, names.next()?)?);
+        names.try_fold(top, |parent, name| {
+            Some(parent.member(named(parent.members(), name)?))
+        })
     }
 
     pub fn member(&self, field: &'d Field) -> Self {
@@ -64,18 +77,25 @@ impl<'d> Attribute<'d> {
     }
 
     /// Ignored fields, and those that the name feeds, are no part of the API.
-    fn is_exposed(&self) -> bool {
+    pub fn is_exposed(&self) -> bool {
         !matches!(
             self.field.source,
             FieldSource::Ignored | FieldSource::Name(_)
         )
     }
 
-    /// Whether an object that is to be created must supply it.
-    fn is_needed(&self) -> bool {
-        self.is_argument()
-            && self.field.presence == Presence::Required
-            && self.field.source != FieldSource::Unsent
+    /// When the controller refuses an object that does not supply it.
+    fn demand(&self) -> Demand {
+        let field = self.field;
+        let is_required = field.presence == Presence::Required || field.provider_requires;
+        let is_supplied = field.default.is_some() || field.source == FieldSource::Unsent;
+        if !self.in_input || !is_required || is_supplied {
+            Demand::Never
+        } else if field.needed_by_id {
+            Demand::Always
+        } else {
+            Demand::UnlessObserving
+        }
     }
 
     fn path(&self) -> String {
@@ -91,6 +111,8 @@ impl<'d> Attribute<'d> {
 pub struct AttributePair<'a> {
     pub before: Option<&'a Attribute<'a>>,
     pub after: Option<&'a Attribute<'a>>,
+    /// Conversion follows a rename, which then explains nothing else.
+    pub is_across_versions: bool,
     /// The findings at the attribute's own keys.
     pub own: Vec<&'a Finding<'a>>,
     /// The findings at its Ref, Selector or `xFrom`.
@@ -107,8 +129,11 @@ impl AttributePair<'_> {
     pub fn judge(&self) -> Verdict {
         let before = self.before.filter(|side| side.is_exposed());
         let after = self.after.filter(|side| side.is_exposed());
-        let changes = match (before, after) {
-            (None, None) => Vec::new(),
+        let mut changes = match (before, after) {
+            (None, None) => match (self.before, self.after) {
+                (Some(old), Some(new)) => unshown::constraints(old.field, new.field, &new.path()),
+                _ => Vec::new(),
+            },
             (Some(before), None) => self.removed(before),
             (None, Some(after)) => self.added(after),
             (Some(before), Some(after)) => match self.reshaped(before, after) {
@@ -121,6 +146,7 @@ impl AttributePair<'_> {
                 }
             },
         };
+        changes.extend(unshown::fixed_values(self.before, self.after));
         Verdict {
             changes,
             covers_members: true,
@@ -166,7 +192,7 @@ impl AttributePair<'_> {
         let addition = self.addition();
         let imposed = field::imposed_on_stored_objects(after).or_else(|| {
             let how = Addition::Required(Enforcer::Controller);
-            after.is_needed().then_some(how)
+            (after.demand() > Demand::Never).then_some(how)
         });
         let mut change = match (addition, imposed) {
             (Some(found), _) if found.change.class.needs_acceptance() => found.change.clone(),
@@ -197,7 +223,10 @@ impl AttributePair<'_> {
             }
             _ => {}
         }
-        if before.field.json_name != after.field.json_name && before.is_in_a_struct() {
+        if before.field.json_name != after.field.json_name
+            && before.is_in_a_struct()
+            && !self.is_across_versions
+        {
             let to = after.field.json_name.clone();
             let hint = hints::keep_name(&after.terraform_path, hints::plain_name(before.field));
             let change = Change::at(&old_path(), Class::Breaking, Edit::FieldRenamed { to });
@@ -239,9 +268,14 @@ impl AttributePair<'_> {
             list.changes
                 .retain(|own| own.edit != Edit::NoLongerRequired);
         }
-        if after.field.source == FieldSource::Unsent {
+        if self
+            .own
+            .iter()
+            .all(|own| own.change.class == Class::Documentation)
+            && !self.is_across_versions
+        {
             list.changes
-                .retain(|own| own.cause() != Cause::DefaultChanged);
+                .extend(unshown::constraints(before.field, after.field, &path));
         }
         list.changes.extend(of_descriptor);
         drop_rewording(&mut list.changes);
@@ -281,7 +315,7 @@ fn compare_need(before: &Attribute, after: &Attribute, list: &mut ChangeList) {
                 }
         )
     });
-    if after.is_needed() && !before.is_needed() && !is_told {
+    if after.demand() > before.demand() && !is_told {
         let by = Enforcer::Controller;
         list.add(Class::Behaviour, Edit::NowRequired { by });
     }
@@ -289,7 +323,7 @@ fn compare_need(before: &Attribute, after: &Attribute, list: &mut ChangeList) {
         .changes
         .iter()
         .any(|own| own.edit == Edit::NoLongerRequired);
-    if before.is_needed() && !after.is_needed() && !is_told {
+    if before.demand() > Demand::Never && after.demand() == Demand::Never && !is_told {
         list.add(Class::Safe, Edit::NoLongerRequired);
     }
 }

@@ -3,13 +3,15 @@
 //! An attribute shows in three structs, with a Ref and a Selector or as a Secret reference.
 //! Gathering the findings by attribute is what lets one change be reported once.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
 use super::attribute::{Attribute, AttributePair};
 use super::change::keep_distinct;
-use super::schema::{Finding, child_path};
+use super::schema::Finding;
 use super::{Change, version};
 use crate::glue::descriptor::Field;
+use crate::lower::managed::versions::pairing::same_fields;
+use crate::text::child_path;
 
 pub const FOR_PROVIDER: &str = "spec.forProvider";
 pub const INIT_PROVIDER: &str = "spec.initProvider";
@@ -27,6 +29,8 @@ pub struct AttributeWalk<'f> {
     /// Positions in `findings`, by [`key_in_struct`].
     by_key: BTreeMap<&'f str, Vec<usize>>,
     claimed: Vec<bool>,
+    /// Whether conversion lies between the two sides, so that their schemas play no part.
+    is_across_versions: bool,
 }
 
 impl<'f> AttributeWalk<'f> {
@@ -41,12 +45,20 @@ impl<'f> AttributeWalk<'f> {
             findings,
             by_key,
             claimed: vec![false; findings.len()],
+            is_across_versions: false,
+        }
+    }
+
+    pub fn across_versions() -> Self {
+        Self {
+            is_across_versions: true,
+            ..Self::new(&[])
         }
     }
 
     pub fn variant(&mut self, old: &[Field], new: &[Field]) -> Vec<Change> {
         let mut changes = Vec::new();
-        for (before, after) in paired(old, new) {
+        for (before, after) in same_fields(old, new) {
             let (before, after) = (before.map(Attribute::top), after.map(Attribute::top));
             self.attribute(before.as_ref(), after.as_ref(), &mut changes);
         }
@@ -65,7 +77,7 @@ impl<'f> AttributeWalk<'f> {
         changes
     }
 
-    fn attribute(
+    pub fn attribute(
         &mut self,
         before: Option<&Attribute>,
         after: Option<&Attribute>,
@@ -86,6 +98,7 @@ impl<'f> AttributeWalk<'f> {
         let pair = AttributePair {
             before,
             after,
+            is_across_versions: self.is_across_versions,
             own: self.claim(own),
             of_references: self.claim(of_references),
         };
@@ -98,7 +111,7 @@ impl<'f> AttributeWalk<'f> {
         if let (Some(before), Some(after)) = (before, after)
             && !verdict.covers_members
         {
-            for (old, new) in paired(before.members(), after.members()) {
+            for (old, new) in same_fields(before.members(), after.members()) {
                 let old = old.map(|field| before.member(field));
                 let new = new.map(|field| after.member(field));
                 self.attribute(old.as_ref(), new.as_ref(), changes);
@@ -126,26 +139,4 @@ impl<'f> AttributeWalk<'f> {
         }
         positions.iter().map(|own| &self.findings[*own]).collect()
     }
-}
-
-/// Pairs by Terraform name, and the rest by JSON name, which a mapping can keep through a rename.
-fn paired<'d>(old: &'d [Field], new: &'d [Field]) -> Vec<(Option<&'d Field>, Option<&'d Field>)> {
-    let new_names: HashSet<&str> = new.iter().map(|own| own.terraform_name.as_str()).collect();
-    let mut by_name = HashMap::new();
-    let mut left_by_json_name = BTreeMap::new();
-    let mut pairs = Vec::new();
-    for field in old {
-        if new_names.contains(field.terraform_name.as_str()) {
-            by_name.insert(&field.terraform_name, field);
-        } else if let Some(namesake) = left_by_json_name.insert(&field.json_name, field) {
-            pairs.push((Some(namesake), None));
-        }
-    }
-    for field in new {
-        let before = by_name.get(&field.terraform_name).copied();
-        let before = before.or_else(|| left_by_json_name.remove(&field.json_name));
-        pairs.push((before, Some(field)));
-    }
-    pairs.extend(left_by_json_name.into_values().map(|own| (Some(own), None)));
-    pairs
 }

@@ -67,6 +67,8 @@ pub struct Change {
     pub hint: Option<Hint>,
     /// The reason given for accepting it.
     pub accepted: Option<String>,
+    /// A break that would not reach clients if the kind's old version were frozen.
+    pub freezing_helps: bool,
     /// A new text input, which could be a reference.
     pub(super) may_refer: bool,
 }
@@ -90,6 +92,7 @@ impl Change {
             terraform_path: None,
             hint: None,
             accepted: None,
+            freezing_helps: false,
             may_refer: false,
         }
     }

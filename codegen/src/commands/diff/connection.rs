@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::schema::child_path;
 use super::{Change, Class, Edit};
 use crate::glue::descriptor::{Field, Layer, Secret, SecretForm};
+use crate::text::child_path;
 
 /// `of_fields` are the changes that have been found for the same fields.
 pub fn compare(old: &[Field], new: &[Field], of_fields: &[Change]) -> Vec<Change> {

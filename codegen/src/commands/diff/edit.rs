@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::fact::{Aspect, Fact, ValueOrigin};
 use super::shape::ValueShape;
 use super::{Change, Class};
+use crate::glue::descriptor::RelationRule;
 use crate::model::schema::Keyword;
 use crate::string_enum::string_enum;
 
@@ -30,6 +31,10 @@ pub enum Edit {
     VersionRemoved {
         version: String,
     },
+    /// A frozen version is no longer served.
+    VersionRetired {
+        version: String,
+    },
     VariantAdded {
         terraform_type: String,
     },
@@ -48,6 +53,10 @@ pub enum Edit {
     /// The stored version lacks the field, and nothing converts it.
     FieldNotStored {
         stored_version: String,
+    },
+    /// The version after this frozen one cannot hold every value of the field.
+    MayNotFit {
+        next_version: String,
     },
     Retyped {
         from: ValueShape,
@@ -81,6 +90,23 @@ pub enum Edit {
     RuleChanged {
         from: RuleText,
         to: RuleText,
+    },
+    NowImmutable,
+    NoLongerImmutable,
+    /// The fields are Terraform paths.
+    RelationAdded {
+        rule: RelationRule,
+        fields: Vec<String>,
+    },
+    RelationRemoved {
+        rule: RelationRule,
+        fields: Vec<String>,
+    },
+    /// The value that is sent for an attribute which the API lacks; null for none.
+    FixedValue {
+        attribute: String,
+        from: Value,
+        to: Value,
     },
     BecameSecret,
     NoLongerSecret,
@@ -218,7 +244,7 @@ impl Edit {
             Self::KindAdded => Cause::KindAdded,
             Self::KindRemoved => Cause::KindRemoved,
             Self::VersionAdded { .. } => Cause::VersionAdded,
-            Self::VersionRemoved { .. } => Cause::VersionRemoved,
+            Self::VersionRemoved { .. } | Self::VersionRetired { .. } => Cause::VersionRemoved,
             Self::VariantAdded { .. } | Self::VariantRemoved { .. } => Cause::TerraformTypeChanged,
             Self::FieldAdded { how } => match how {
                 Addition::Optional => Cause::FieldAdded,
@@ -241,10 +267,15 @@ impl Edit {
                 }
                 _ => narrowed_or(Cause::Narrowed, Cause::Widened),
             },
-            Self::EnumNarrowed { .. } => Cause::Narrowed,
+            Self::EnumNarrowed { .. } | Self::MayNotFit { .. } => Cause::Narrowed,
             Self::EnumWidened { .. } => Cause::Widened,
-            Self::RuleAdded { .. } => Cause::RuleAdded,
-            Self::RuleRemoved { .. } => Cause::RuleRemoved,
+            Self::FixedValue { .. } => Cause::DefaultChanged,
+            Self::RuleAdded { .. } | Self::RelationAdded { .. } | Self::NowImmutable => {
+                Cause::RuleAdded
+            }
+            Self::RuleRemoved { .. } | Self::RelationRemoved { .. } | Self::NoLongerImmutable => {
+                Cause::RuleRemoved
+            }
             Self::RuleChanged { .. } => narrowed_or(Cause::RuleAdded, Cause::Widened),
             Self::BecameSecret => Cause::BecameSecret,
             Self::NoLongerSecret => Cause::NoLongerSecret,

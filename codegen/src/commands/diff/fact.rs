@@ -44,10 +44,13 @@ pub enum Aspect {
     // Of a field.
     TerraformName,
     TerraformShape,
+    MovedFrom,
     Source,
     Fallback,
     LateInitialize,
     Reference,
+    Companions,
+    Immutability,
     Literal,
 }
 
@@ -85,8 +88,10 @@ impl Aspect {
             | Self::IamMember
             | Self::Parents
             | Self::Source
+            | Self::MovedFrom
             | Self::Fallback => Cause::SourceChanged,
-            Self::Reference | Self::Literal => Cause::ReferenceChanged,
+            Self::Immutability => Cause::RuleAdded,
+            Self::Reference | Self::Companions | Self::Literal => Cause::ReferenceChanged,
         }
     }
 }

@@ -6,24 +6,26 @@ use super::edit::Addition;
 use super::fact::{Aspect, Fact, ValueOrigin};
 use super::shape::ValueShape;
 use super::{Change, Class, Edit, members, references};
-use crate::glue::descriptor::{Field, FieldSource, Leaf, SecretForm};
+use crate::glue::descriptor::{Field, FieldSource, Immutability, Leaf, SecretForm};
+use crate::model::schema::Keyword;
 
 pub fn compare(before: &Attribute, after: &Attribute, path: &str) -> Vec<Change> {
     // No `..`, so that a new member does not compile until it is judged.
     let Field {
-        provider_requires: _,
-        needed_by_id: _,
-        unobserved: _,
-        immutable: _,
-        default: _,
-        constraints: _,
-        secret_keys: _,
+        provider_requires: _, // by `AttributePair`
+        needed_by_id: _,      // likewise
+        unobserved: _,        // shows as a change to `atProvider`
+        immutable,
+        default,
+        constraints: _, // by the schemas, or else by `unshown`
+        secret_keys,
         terraform_name,
         source,
         fallback,
         skip_late_init,
         unreadable,
         reference,
+        moved_from,
         layers: _,     // by `compare_terraform_type`, and by the schemas
         leaf: _,       // likewise
         sent_as: _,    // by `compare_terraform_type`
@@ -43,6 +45,9 @@ pub fn compare(before: &Attribute, after: &Attribute, path: &str) -> Vec<Change>
     let (from, to) = (Fact::name(&old.terraform_name), Fact::name(terraform_name));
     list.compare(Class::Safe, Aspect::TerraformName, from, to);
 
+    let [from, to] = [&old.moved_from, moved_from].map(Fact::json);
+    list.compare(Class::Behaviour, Aspect::MovedFrom, from, to);
+
     if *source == FieldSource::Unsent {
         if old.source != FieldSource::Unsent {
             list.add(Class::Behaviour, Edit::NoLongerSent);
@@ -55,6 +60,14 @@ pub fn compare(before: &Attribute, after: &Attribute, path: &str) -> Vec<Change>
         let [from, to] = [&old.fallback, fallback].map(|own| Fact::origin_of(own.as_deref()));
         list.compare(Class::Behaviour, Aspect::Fallback, from, to);
     }
+    if after.is_argument() && old.default != *default {
+        let [from, to] =
+            [&old.default, default].map(|own| own.as_deref().cloned().unwrap_or_default());
+        let keyword = Keyword::Default;
+        list.add(Class::Behaviour, Edit::Keyword { keyword, from, to });
+    }
+    compare_immutability(old.immutable, *immutable, &mut list);
+    compare_secret_keys(&old.secret_keys, secret_keys, &mut list);
     if before.is_input() && after.is_input() {
         let (from, to) = (!old.skip_late_init, !skip_late_init);
         list.compare(Class::Behaviour, Aspect::LateInitialize, from, to);
@@ -67,6 +80,38 @@ pub fn compare(before: &Attribute, after: &Attribute, path: &str) -> Vec<Change>
     compare_terraform_type(before, after, &mut list);
     members::compare(old, after.field, &mut list);
     list.changes
+}
+
+fn compare_immutability(
+    old: Option<Immutability>,
+    new: Option<Immutability>,
+    list: &mut ChangeList,
+) {
+    match (old, new) {
+        (None, Some(_)) => list.add(Class::Breaking, Edit::NowImmutable),
+        (Some(_), None) => list.add(Class::Safe, Edit::NoLongerImmutable),
+        _ => {
+            let class = Class::breaking_if(new == Some(Immutability::Strict));
+            list.compare(
+                class,
+                Aspect::Immutability,
+                Fact::json(old),
+                Fact::json(new),
+            );
+        }
+    }
+}
+
+fn compare_secret_keys(old: &[String], new: &[String], list: &mut ChangeList) {
+    for (keys, others, class, edit) in [
+        (new, old, Class::Breaking, Edit::BecameSecret),
+        (old, new, Class::Behaviour, Edit::NoLongerSecret),
+    ] {
+        for key in keys.iter().filter(|key| !others.contains(key)) {
+            let (member, edit) = (key.clone(), Box::new(edit.clone()));
+            list.add(class, Edit::Member { member, edit });
+        }
+    }
 }
 
 fn origin(source: &FieldSource) -> ValueOrigin {
@@ -106,6 +151,13 @@ pub fn imposed_on_stored_objects(attribute: &Attribute) -> Option<Addition> {
     let field = attribute.field;
     if !attribute.is_argument() {
         return None;
+    }
+    if let Some(default) = field
+        .default
+        .as_deref()
+        .filter(|_| field.source != FieldSource::Unsent)
+    {
+        return Some(Addition::Defaulted(default.clone()));
     }
     if let Some(fallback) = &field.fallback {
         return Some(Addition::Fed(ValueOrigin::of(fallback)));

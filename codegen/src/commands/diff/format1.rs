@@ -1,31 +1,88 @@
-//! What the first release wrote. This describes stored files, so it never follows the generator.
+//! What the first release wrote and did. This describes stored files, so it never follows the generator.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::Change;
-use super::own_rules::RuleEffect;
-use super::schema::Demand;
+use serde_json::Value;
+
+use super::{Change, Edit};
 use crate::glue::Descriptor;
-use crate::glue::descriptor::{Field, Presence};
+use crate::glue::descriptor::{Field, Immutability, Variant};
 use crate::model::schema::{Keyword, Schema};
-use crate::names::cel_name;
 
-const UNLESS_OBSERVING: &str = "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)";
+/// The only rule that a field's own schema could have.
+const IMMUTABLE: &str = "self == oldSelf";
 
 /// A change as an acceptance of format 1 quotes it.
 pub fn sentence(change: &Change) -> String {
-    change.to_string()
+    match change.edit {
+        Edit::NowImmutable => format!("{}: rule `{IMMUTABLE}` added", change.place()),
+        _ => change.to_string(),
+    }
 }
 
-/// Whether late initialisation passed a field over for its constraints, whatever the mapping said.
-pub fn is_constrained(root: &Schema, path: &str) -> bool {
+/// Moves defaults and immutability from the CRD to the descriptor, where they now are.
+///
+/// What format 1 did not record is taken from the `other` side, and so shows no change.
+pub fn upgrade(root: &mut Schema, descriptor: &mut Descriptor, other: &Descriptor) {
+    let inputs = root
+        .property("spec")
+        .and_then(|spec| spec.property("forProvider"));
+    let inputs = inputs.cloned().unwrap_or_default();
+    for variant in &mut descriptor.variants {
+        let is_pair = |own: &&Variant| own.locality == variant.locality;
+        let other = other.variants.iter().find(is_pair);
+        upgrade_fields(
+            &mut variant.fields,
+            Some(&inputs),
+            other.map_or(&[], |own| &own.fields),
+        );
+    }
+    for name in ["forProvider", "initProvider"] {
+        if let Some(inputs) = root
+            .property_mut("spec")
+            .and_then(|spec| spec.property_mut(name))
+        {
+            remove_rules(inputs);
+        }
+    }
+}
+
+fn upgrade_fields(fields: &mut [Field], object: Option<&Schema>, others: &[Field]) {
+    let others: HashMap<_, _> = others
+        .iter()
+        .map(|own| (&own.terraform_name, own))
+        .collect();
+    for field in fields {
+        let other = others.get(&field.terraform_name);
+        let schema = object.and_then(|own| own.property(&field.json_name));
+        let schema = schema.filter(|_| field.in_parameters());
+        if let Some(other) = other {
+            field.provider_requires = other.provider_requires;
+        }
+        if let Some(schema) = schema {
+            let default = Some(schema.get(Keyword::Default)).filter(|own| !own.is_null());
+            field.default = default.cloned().map(Box::<Value>::new);
+            if schema.has(Keyword::Validations) {
+                field.immutable = Some(Immutability::Strict);
+            }
+        }
+        if let (Some(schema), Some(other)) = (schema, other) {
+            field.constraints.clone_from(&other.constraints);
+            if field.skip_late_init && is_constrained(schema) {
+                field.skip_late_init = other.skip_late_init;
+            }
+        }
+        let members = other.map_or(&[][..], |own| &own.fields);
+        upgrade_fields(&mut field.fields, schema.map(Schema::element), members);
+    }
+}
+
+/// Late initialisation passed such a field over, unless the mapping said otherwise.
+fn is_constrained(field: &Schema) -> bool {
     use Keyword::*;
-    let mut names = path.split('.');
-    let Some(field) = names.try_fold(root, |schema, name| schema.element().property(name)) else {
-        return false;
-    };
-    let of_scalars = [Enum, Pattern, Minimum, Maximum, MinLength, MaxLength];
     let element = field.element();
+    let of_scalars = [Enum, Pattern, Minimum, Maximum, MinLength, MaxLength];
     of_scalars.into_iter().any(|keyword| element.has(keyword))
         || element.has(Format) && element.get(Format) != "int64"
         || [MinItems, MaxItems, ListMapKeys]
@@ -33,127 +90,12 @@ pub fn is_constrained(root: &Schema, path: &str) -> bool {
             .any(|keyword| field.has(keyword))
 }
 
-/// An input that is in no list or map.
-struct RuleInput<'d> {
-    /// The field's own name, then those that can stand in for it in any variant.
-    keys: Vec<&'d str>,
-    is_required: bool,
-    parent_sides: &'static [&'static str],
-    sides: &'static [&'static str],
-}
-
-const BOTH_SIDES: &[&str] = &["forProvider", "initProvider"];
-const ONE_SIDE: &[&str] = &["forProvider"];
-
-/// The rules on `spec` that a descriptor can have led to, by expression.
-pub fn rules(descriptor: &Descriptor, spec: &Schema) -> HashMap<String, RuleEffect> {
-    let mut inputs = BTreeMap::new();
-    for variant in &descriptor.variants {
-        collect(&variant.fields, &[], BOTH_SIDES, &mut inputs);
-    }
-    let mut rules = HashMap::new();
-    for (names, input) in &inputs {
-        let effect = |demand| RuleEffect {
-            path: format!("spec.forProvider.{}", names.join(".")),
-            demand,
-        };
-        let parents = &names[..names.len() - 1];
-        if input.is_required
-            && let Some(rule) = required_rule(parents, input)
-        {
-            rules.insert(rule, effect(Demand::UnlessObserving));
+fn remove_rules(object: &mut Schema) {
+    for property in object.properties.iter_mut().flat_map(Arc::make_mut) {
+        let rules = property.schema.list_of(Keyword::Validations);
+        if rules.iter().all(|rule| rule["rule"] == IMMUTABLE) {
+            property.schema.remove(Keyword::Validations);
         }
-        if is_immutable(spec, names)
-            && let Some(rule) = kept_rule(parents, input)
-        {
-            rules.insert(rule, effect(Demand::Never));
-        }
+        remove_rules(&mut property.schema);
     }
-    rules
-}
-
-fn collect<'d>(
-    fields: &'d [Field],
-    parents: &[&'d str],
-    parent_sides: &'static [&'static str],
-    inputs: &mut BTreeMap<Vec<&'d str>, RuleInput<'d>>,
-) {
-    for field in fields.iter().filter(|field| field.in_parameters()) {
-        let names = [parents, &[field.json_name.as_str()]].concat();
-        let sides = if field.in_init_parameters() {
-            parent_sides
-        } else {
-            ONE_SIDE
-        };
-        if field.is_single() && field.secret.is_none() {
-            collect(&field.fields, &names, sides, inputs);
-        }
-        let input = inputs.entry(names).or_insert(RuleInput {
-            keys: Vec::new(),
-            is_required: field.presence == Presence::Required,
-            parent_sides,
-            sides,
-        });
-        for key in field.keys() {
-            if !input.keys.contains(&key) {
-                input.keys.push(key);
-            }
-        }
-    }
-}
-
-/// The only rule that a field itself could carry was `self == oldSelf`.
-fn is_immutable(spec: &Schema, names: &[&str]) -> bool {
-    let mut path = std::iter::once(&"forProvider").chain(names);
-    path.try_fold(spec, |schema, name| schema.property(name))
-        .is_some_and(|schema| schema.has(Keyword::Validations))
-}
-
-fn required_rule(parents: &[&str], input: &RuleInput) -> Option<String> {
-    let mut terms = vec![UNLESS_OBSERVING.to_owned()];
-    if let Some((parent, outer)) = parents.split_last() {
-        let has_parent = on_any_side(input.parent_sides, outer, &[parent])?;
-        terms.push(format!("!({has_parent})"));
-    }
-    terms.push(on_any_side(input.sides, parents, &input.keys)?);
-    Some(terms.join(" || "))
-}
-
-fn kept_rule(parents: &[&str], input: &RuleInput) -> Option<String> {
-    let mut terms = Vec::new();
-    for side in input.sides {
-        let before = has("oldSelf", side, parents, &input.keys[..1])?;
-        let after = has("self", side, parents, &input.keys[..1])?;
-        terms.push(format!("(!{before} || {after})"));
-    }
-    Some(terms.join(" && "))
-}
-
-fn on_any_side(sides: &[&str], parents: &[&str], keys: &[&str]) -> Option<String> {
-    let terms = sides.iter().map(|side| has("self", side, parents, keys));
-    Some(terms.collect::<Option<Vec<_>>>()?.join(" || "))
-}
-
-fn has(root: &str, side: &str, parents: &[&str], keys: &[&str]) -> Option<String> {
-    let mut path = format!("{root}.{side}");
-    let mut guards = Vec::new();
-    if side == "initProvider" {
-        guards.push(format!("has({path})"));
-    }
-    for parent in parents {
-        path = format!("{path}.{}", cel_name(parent)?);
-        guards.push(format!("has({path})"));
-    }
-    let mut tests = Vec::new();
-    for key in keys {
-        tests.push(format!("has({path}.{})", cel_name(key)?));
-    }
-    let (guards, any) = (guards.join(" && "), tests.join(" || "));
-    Some(if guards.is_empty() {
-        any
-    } else if keys.len() > 1 {
-        format!("({guards} && ({any}))")
-    } else {
-        format!("({guards} && {any})")
-    })
 }

@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 use super::Edit;
 use super::attribute::Attribute;
 use super::change::Hint;
-use super::schema::{Finding, child_path};
+use super::schema::Finding;
 use super::shape::ValueShape;
 use crate::glue::descriptor::{Field, FieldReference, Layer, Leaf, Presence, ReferenceTarget};
 use crate::guess::secrets::{Suspect, looks_secret};
 use crate::model::KindNames;
 use crate::model::schema::{Keyword, Schema};
+use crate::text::child_path;
 use crate::text::yaml::{gvk, scalar};
 
 pub fn keep_kind(old: &KindNames, new: &KindNames) -> Hint {
@@ -31,6 +32,16 @@ pub fn keep_plural(old: &KindNames) -> Hint {
     Hint {
         advice: "to keep it".into(),
         lines: format!("plural: {}", scalar(&old.plural)),
+    }
+}
+
+pub fn before_retiring(names: &KindNames, version: &str) -> Hint {
+    Hint {
+        advice: format!("accept this once no client uses {version}, and no cluster lists it in"),
+        lines: format!(
+            "kubectl get crd {} -o jsonpath='{{.status.storedVersions}}'",
+            names.crd_name()
+        ),
     }
 }
 

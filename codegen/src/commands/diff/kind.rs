@@ -8,7 +8,7 @@ use super::change::ChangeList;
 use super::fact::{Aspect, Fact};
 use super::keywords::missing;
 use super::published::PublishedKind;
-use super::{Change, Class, Edit, KindId, Kinds, aliases, hints, schema, version};
+use super::{Change, Class, Edit, KindId, Kinds, aliases, hints, schema, succession, version};
 use crate::model::KindNames;
 
 /// The new kinds, among which a removed one may live on.
@@ -51,12 +51,33 @@ fn kept_kind(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
         return changes;
     }
     changes.extend(shared_versions(old, new));
+    if can_freeze(old, new) {
+        offer_freezing(old, &mut changes);
+    }
+    changes.extend(succession::compare(old, new).unwrap_or_default());
     changes.extend(newly_pruned(old, new));
     // Worse changes need the same version bump, and split aliases as a matter of course.
     if changes.iter().all(|change| change.class > Class::Rust) {
         changes.extend(aliases::split(old, new));
     }
     changes
+}
+
+/// All versions of a kind share one CRD, and conversion needs a descriptor at both ends.
+fn can_freeze(old: &PublishedKind, new: &PublishedKind) -> bool {
+    old.descriptor().is_some() && new.descriptor().is_some() && old.names.plural == new.names.plural
+}
+
+fn offer_freezing(old: &PublishedKind, changes: &mut [Change]) {
+    for change in changes
+        .iter_mut()
+        .filter(|own| own.class == Class::Breaking)
+    {
+        let is_frozen_already = change.versions.iter().any(|name| old.is_frozen(name));
+        let is_in_a_version =
+            !change.path.is_empty() || matches!(change.edit, Edit::VersionRemoved { .. });
+        change.freezing_helps = is_in_a_version && !is_frozen_already;
+    }
 }
 
 fn names(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
@@ -91,7 +112,13 @@ fn settings(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
     let (from, to) = (old.setting("scope"), new.setting("scope"));
     list.compare(Class::Breaking, Aspect::Scope, from, to);
     let (from, to) = (conversion(old), conversion(new));
-    list.compare(Class::Behaviour, Aspect::Conversion, from, to);
+    if old.descriptor().is_none() || new.descriptor().is_none() {
+        list.compare(Class::Behaviour, Aspect::Conversion, from, to);
+    } else if from != to {
+        // Our own webhook comes and goes with the frozen versions.
+        let aspect = Aspect::Conversion;
+        list.add(Class::Safe, Edit::Adjusted { aspect });
+    }
 
     // A plain folder says nothing of crates, or of what acts on its kinds.
     if old.is_generated() && new.is_generated() {
@@ -122,8 +149,12 @@ fn served(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
     for before in &old.crd.spec.versions {
         // Objects may still be stored in a version that is not served.
         let is_gone = new.version(&before.name).is_none();
-        if is_gone || before.served && !new.serves(&before.name) {
-            let version = before.name.clone();
+        let version = before.name.clone();
+        if is_gone && old.is_frozen(&version) {
+            let hint = Some(hints::before_retiring(&old.names, &version));
+            let change = Change::of_kind(Class::Breaking, Edit::VersionRetired { version });
+            list.changes.push(change.with_hint(hint));
+        } else if is_gone || before.served && !new.serves(&version) {
             list.add(Class::Breaking, Edit::VersionRemoved { version });
         }
     }

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::change::ChangeList;
 use super::edit::{Addition, Enforcer};
-use super::schema::child_path;
 use super::shape::ValueShape;
 use super::{Class, Edit};
 use crate::glue::descriptor::{Field, OutlineMember, Presence};
+use crate::text::child_path;
 
 type Outline = [Vec<OutlineMember>];
 

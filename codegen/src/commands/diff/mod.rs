@@ -19,15 +19,17 @@ pub mod input;
 mod keywords;
 mod kind;
 mod members;
-mod own_rules;
 pub mod published;
 mod references;
+mod relations;
 mod renames;
 mod report;
 mod rules;
 mod schema;
 mod shape;
+mod succession;
 mod suggest;
+mod unshown;
 mod variant;
 mod version;
 mod wording;
@@ -37,7 +39,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use crate::diagnostics::Report;
-pub use crate::load::accepted::{ACCEPTANCE_FILE, ACCEPTANCE_KIND, acceptances};
+use crate::load::accepted::{ACCEPTANCE_FILE, ACCEPTANCE_KIND};
 pub use change::{Change, Class, KindId};
 pub use edit::{Cause, Edit};
 use published::{KindFiles, PublishedKind};
@@ -126,6 +128,12 @@ fn renamed_crate(old: &Tree, new: &Tree) -> Option<Change> {
 }
 
 impl Comparison {
+    /// The kinds with a break that keeping their old version would mend.
+    pub fn kinds_to_freeze(&self) -> BTreeSet<KindId> {
+        let breaks = self.blocking().filter(|change| change.freezing_helps);
+        breaks.filter_map(|change| change.kind.clone()).collect()
+    }
+
     /// The changes that fail the run.
     pub fn blocking(&self) -> impl Iterator<Item = &Change> {
         self.changes

@@ -5,14 +5,17 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
-use super::schema::Demand;
-use super::{KindId, Tree, own_rules};
+use super::attributes::FOR_PROVIDER;
+use super::{KindId, Tree, format1};
 use crate::diagnostics::{Quoting, Report, Source};
 use crate::glue::Descriptor;
+use crate::glue::descriptor::{DescriptorFormat, Field, Relation};
 use crate::lower::imported;
+use crate::lower::managed::cel::{self, Demand, RuleEffect};
 use crate::model::KindNames;
 use crate::model::crd::{Crd, CrdVersion};
-use crate::model::schema::Schema;
+use crate::model::schema::{Keyword, Schema};
+use crate::text::child_path;
 use crate::tree::{CRDS, DESCRIPTORS, INDEX_FILE, SERVICES};
 
 const FACADE_MANIFEST: &str = "Cargo.toml";
@@ -39,6 +42,9 @@ pub struct PublishedVersion<'a> {
     pub schema: Schema,
     /// What those rules require, by dotted path.
     pub demands: HashMap<String, Demand>,
+    /// The relations that those rules enforce.
+    pub relations: Vec<Relation>,
+    /// In today's format.
     pub descriptor: Option<Cow<'a, Descriptor>>,
 }
 
@@ -159,6 +165,11 @@ impl<'a> PublishedKind<'a> {
         self.version(name).is_some_and(|version| version.served)
     }
 
+    pub fn is_frozen(&self, version: &str) -> bool {
+        let mut frozen = self.descriptor().into_iter().flat_map(|own| &own.frozen);
+        frozen.any(|own| own.name == version)
+    }
+
     pub fn stored_version(&self) -> Option<&CrdVersion> {
         self.crd.spec.versions.iter().find(|own| own.storage)
     }
@@ -170,17 +181,77 @@ impl<'a> PublishedVersion<'a> {
         Self {
             schema: version.schema.clone(),
             demands: HashMap::new(),
+            relations: Vec::new(),
             descriptor: None,
         }
     }
 
-    pub fn managed(version: &CrdVersion, descriptor: &'a Descriptor) -> Self {
-        let mut schema = version.schema.clone();
-        let demands = own_rules::take(&mut schema, descriptor);
-        Self {
-            schema,
-            demands,
-            descriptor: Some(Cow::Borrowed(descriptor)),
+    /// `other` is the descriptor that it will be compared with.
+    pub fn managed(version: &CrdVersion, descriptor: &'a Descriptor, other: &Descriptor) -> Self {
+        let mut descriptor = Cow::Borrowed(descriptor);
+        let mut own = Self::plain(version);
+        own.take_own_rules(&descriptor);
+        if descriptor.format == DescriptorFormat::FIRST {
+            format1::upgrade(&mut own.schema, descriptor.to_mut(), other);
+        }
+        for variant in &descriptor.variants {
+            own.take_defaults(&variant.fields, &mut Vec::new());
+        }
+        own.descriptor = Some(descriptor);
+        own
+    }
+
+    /// Their changes are reported with their fields, and any other rule is compared as a rule.
+    fn take_own_rules(&mut self, descriptor: &Descriptor) {
+        let ours = cel::recognise(descriptor, &self.schema);
+        let mut take = |holder: &mut Schema| {
+            let mut others = Vec::new();
+            for rule in holder.list_of(Keyword::Validations) {
+                match ours.get(cel::expression(rule)) {
+                    Some(RuleEffect::Requires { path, demand }) => {
+                        self.demands.insert(child_path(FOR_PROVIDER, path), *demand);
+                    }
+                    Some(RuleEffect::Relates { relation, .. }) => {
+                        self.relations.push(relation.clone())
+                    }
+                    Some(RuleEffect::Fixes) => {}
+                    None => others.push(rule.clone()),
+                }
+            }
+            holder.set(Keyword::Validations, others);
+        };
+        take(&mut self.schema);
+        self.schema.property_mut("spec").map(take);
+    }
+
+    /// A default is compared in the descriptor, also where the CRD has it. It meets any demand.
+    fn take_defaults<'f>(&mut self, fields: &'f [Field], parents: &mut Vec<&'f str>) {
+        for field in fields.iter().filter(|field| field.in_parameters()) {
+            if field.default.is_some() {
+                self.take_default(parents, &field.json_name);
+            }
+            parents.push(&field.json_name);
+            self.take_defaults(&field.fields, parents);
+            parents.pop();
+        }
+    }
+
+    fn take_default(&mut self, parents: &[&str], name: &str) {
+        self.demands
+            .remove(&[&[FOR_PROVIDER], parents, &[name]].concat().join("."));
+        for side in ["forProvider", "initProvider"] {
+            let mut path = ["spec", side].into_iter().chain(parents.iter().copied());
+            let Some(object) = path.try_fold(&mut self.schema, |own, key| {
+                own.property_mut(key).map(Schema::element_mut)
+            }) else {
+                continue;
+            };
+            let mut required = object.list_of(Keyword::Required).to_vec();
+            required.retain(|own| own != name);
+            object.set(Keyword::Required, required);
+            if let Some(own) = object.property_mut(name) {
+                own.remove(Keyword::Default);
+            }
         }
     }
 }

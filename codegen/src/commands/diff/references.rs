@@ -47,6 +47,9 @@ fn compare_target(old: &ReferenceTarget, new: &ReferenceTarget, list: &mut Chang
     let (from, to) = (target_fact(old), target_fact(new));
     list.compare(Class::Behaviour, Aspect::Reference, from, to);
 
+    let [from, to] = [old, new].map(|own| Fact::json(own.companions.keys().collect::<Vec<_>>()));
+    list.compare(Class::Behaviour, Aspect::Companions, from, to);
+
     let Gvk {
         group,
         version,
@@ -65,7 +68,7 @@ fn compare_target(old: &ReferenceTarget, new: &ReferenceTarget, list: &mut Chang
 
 fn target_fact(target: &ReferenceTarget) -> Fact {
     let ReferenceTarget {
-        companions: _,
+        companions: _, // by `compare_target`
         target,
         target_field,
         value_template,

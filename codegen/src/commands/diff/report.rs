@@ -121,6 +121,16 @@ impl Comparison {
         })
     }
 
+    fn freeze_offer(&self) -> Option<String> {
+        let kinds = self.kinds_to_freeze().len();
+        (kinds > 0).then(|| {
+            format!(
+                "To keep serving the old API of {}, run `codegen freeze` on the same old side, with `--next VERSION`.",
+                crate::text::count(kinds, "kind")
+            )
+        })
+    }
+
     /// The worst changes and the summary come last, where a terminal leaves them in view.
     fn text(&self) -> String {
         let mut text = String::new();
@@ -132,6 +142,9 @@ impl Comparison {
         text.push_str(&format!("{}\n", self.summary()));
         for (class, title) in self.present() {
             text.push_str(&format!("  {title}: {}\n", self.causes(class)));
+        }
+        if let Some(offer) = self.freeze_offer() {
+            text.push_str(&format!("{offer}\n"));
         }
         if let Some(NextStep { advice, yaml }) = self.next_step() {
             text.push_str(&format!("{advice}\n  {}\n", yaml.replace('\n', "\n  ")));
@@ -146,6 +159,9 @@ impl Comparison {
         }
         for (class, title) in self.present() {
             page.push_str(&format!("| {title} | {} |\n", self.causes(class)));
+        }
+        if let Some(offer) = self.freeze_offer() {
+            page.push_str(&format!("\n{offer}\n"));
         }
         if let Some(NextStep { advice, yaml }) = self.next_step()
             && yaml.len() < MARKDOWN_BUDGET / 10
@@ -186,6 +202,7 @@ impl Comparison {
                 "documentation": self.documentation,
             },
             "notAccepted": self.blocking().count(),
+            "toFreeze": self.kinds_to_freeze().iter().map(ToString::to_string).collect::<Value>(),
             "changes": self.changes.iter().map(json_entry).collect::<Value>(),
         });
         format!("{report:#}\n")

@@ -6,8 +6,10 @@ use super::edit::{Addition, Enforcer};
 use super::published::PublishedVersion;
 use super::shape::ValueShape;
 use super::{Change, Class, Edit, keywords, rules};
+use crate::lower::managed::cel::Demand;
 use crate::lower::rust_types::{KindOrigin, is_same_sort};
 use crate::model::schema::{Keyword, Schema};
+use crate::text::child_path;
 
 /// A change, with the schemas that it is about.
 pub struct Finding<'s> {
@@ -30,22 +32,6 @@ pub fn compare<'s>(
     };
     walk.schema("", &old.schema, &new.schema);
     walk.findings
-}
-
-/// When the API server refuses an object that lacks a field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Demand {
-    Never,
-    UnlessObserving,
-    Always,
-}
-
-pub fn child_path(parent: &str, name: &str) -> String {
-    if parent.is_empty() {
-        name.into()
-    } else {
-        format!("{parent}.{name}")
-    }
 }
 
 struct SchemaWalk<'s> {
@@ -131,7 +117,7 @@ impl<'s> SchemaWalk<'s> {
             let side =
                 |object: &'s Schema, required: &HashSet<&str>, version: &PublishedVersion| {
                     let demand = if required.contains(name) {
-                        Demand::Always
+                        Demand::Itself
                     } else {
                         version.demands.get(&path).copied().unwrap_or(Demand::Never)
                     };

@@ -7,14 +7,15 @@ use std::collections::BTreeSet;
 use super::attributes::AttributeWalk;
 use super::change::{ChangeList, keep_distinct};
 use super::fact::{Aspect, Fact, FedField, ValueOrigin};
-use super::schema::child_path;
 use super::{Change, Class, Edit, connection};
 use crate::glue::descriptor::{Field, FieldSource, Hints, Identity, Naming, Variant};
 use crate::glue::{Descriptor, ValueExpr};
+use crate::text::child_path;
 
 pub fn compare_all(old: &Descriptor, new: &Descriptor, mut walk: AttributeWalk) -> Vec<Change> {
     let Descriptor {
         format: _, // both sides have been brought to today's
+        frozen: _, // each version is compared by itself; see also `succession`
         scope: _,  // compared with the CRD
         provider,
         domain,
@@ -73,7 +74,7 @@ fn has_unreadable_field(variant: &Variant) -> bool {
 
 fn compare(old: &Variant, new: &Variant, walk: &mut AttributeWalk) -> Vec<Change> {
     let Variant {
-        relations: _,
+        relations: _, // by `relations` where the CRD has them; the rest only hold back late initialisation
         terraform_type,
         schema_version,
         locality,

@@ -10,7 +10,7 @@ use super::fact::Aspect;
 use super::keywords::missing;
 use super::published::{PublishedKind, PublishedVersion};
 use super::schema::{self, Finding};
-use super::{Change, Class, Edit, format1, renames, variant};
+use super::{Change, Class, Edit, relations, renames, variant};
 use crate::lower::rust_types::KindOrigin;
 use crate::model::crd::CrdVersion;
 
@@ -25,10 +25,13 @@ pub fn compare(
         None => KindOrigin::Imported,
     };
     let (old, new) = match (old.descriptor(), new.descriptor()) {
-        (Some(old), Some(new)) => (
-            PublishedVersion::managed(before, old),
-            PublishedVersion::managed(after, new),
-        ),
+        (Some(old), Some(new)) => {
+            let (old, new) = (old.of_version(&before.name), new.of_version(&after.name));
+            (
+                PublishedVersion::managed(before, old, new),
+                PublishedVersion::managed(after, new, old),
+            )
+        }
         _ => (
             PublishedVersion::plain(before),
             PublishedVersion::plain(after),
@@ -39,18 +42,7 @@ pub fn compare(
         (Some(old), Some(new)) => variant::compare_all(old, new, AttributeWalk::new(&findings)),
         _ => by_path(&findings),
     };
-    changes.retain(|change| {
-        let is_constrained =
-            |side: &PublishedVersion| format1::is_constrained(&side.schema, &change.path);
-        let is_late_init = matches!(
-            change.edit,
-            Edit::Changed {
-                aspect: Aspect::LateInitialize,
-                ..
-            }
-        );
-        !is_late_init || !is_constrained(&old) && !is_constrained(&new)
-    });
+    changes.extend(relations::compare(&old, &new));
     renames::suggest(&mut changes, &findings);
     changes.extend(settings(before, after));
     changes

@@ -19,6 +19,11 @@ impl Display for Edit {
             Self::KindRemoved => write!(f, "kind removed"),
             Self::VersionAdded { version } => write!(f, "version {version} added"),
             Self::VersionRemoved { version } => write!(f, "version {version} removed"),
+            Self::VersionRetired { version } => write!(f, "version {version} retired"),
+            Self::MayNotFit { next_version } => write!(
+                f,
+                "{next_version} cannot hold every value; an object with such an input is not applied until it is changed"
+            ),
             Self::VariantAdded { terraform_type } => {
                 write!(f, "`{terraform_type}` also backs the kind")
             }
@@ -46,6 +51,24 @@ impl Display for Edit {
             Self::RuleAdded { rule } => write!(f, "rule `{rule}` added"),
             Self::RuleRemoved { rule } => write!(f, "rule `{rule}` removed"),
             Self::RuleChanged { from, to } => write!(f, "rule changed from `{from}` to `{to}`"),
+            Self::NowImmutable => write!(f, "now immutable"),
+            Self::NoLongerImmutable => write!(f, "no longer immutable"),
+            Self::RelationAdded { rule, fields } => {
+                write!(f, "new rule: {}", rule.sentence(fields))
+            }
+            Self::RelationRemoved { rule, fields } => {
+                write!(f, "rule removed: {}", rule.sentence(fields))
+            }
+            Self::FixedValue {
+                attribute,
+                from,
+                to,
+            } => {
+                write!(
+                    f,
+                    "the value sent for `{attribute}` changed from {from} to {to}"
+                )
+            }
             Self::BecameSecret => write!(f, "became a secret"),
             Self::NoLongerSecret => write!(f, "was a secret, and is now a plain field"),
             Self::NoLongerSent => write!(f, "kept as deprecated, and no longer sent"),
@@ -156,10 +179,13 @@ impl Display for Aspect {
             Self::ControllerHints => "what the mapping notes for controllers",
             Self::TerraformName => "the Terraform name",
             Self::TerraformShape => "the type in Terraform",
+            Self::MovedFrom => "movedFrom",
             Self::Source => "the source",
             Self::Fallback => "the fallback",
             Self::LateInitialize => "lateInitialize",
             Self::Reference => "the reference",
+            Self::Companions => "what else the reference fills",
+            Self::Immutability => "immutability",
             Self::Literal => "a literal",
         })
     }

@@ -75,6 +75,18 @@ impl<'a> KindIndex<'a> {
             }
         }
         fill_defaults(&version.schema, &mut json);
+        // Only the stored version is reconciled, and references read it.
+        if let (Some(terraform), Some(stored)) = (kind.terraform(), kind.versions.first())
+            && kind.is_frozen(version)
+        {
+            crate::commands::convert::convert(
+                &terraform.descriptor,
+                &mut json,
+                &stored.name,
+                node,
+                report,
+            );
+        }
         Some((json, Some(kind)))
     }
 

@@ -41,8 +41,8 @@ pub fn service_root(service: &Service) -> Emitted<String> {
         quote!(#module::#name)
     };
     let paths: Vec<_> = served.iter().map(path).collect();
-    let methods = served.iter().map(|(kind, _)| {
-        if kind.terraform().is_some() {
+    let methods = served.iter().map(|(kind, version)| {
+        if kind.terraform().is_some() && !kind.is_frozen(version) {
             quote!(managed)
         } else {
             quote!(typed)

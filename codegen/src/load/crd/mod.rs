@@ -22,6 +22,18 @@ pub struct CrdDocument {
     pub locator: Locator,
 }
 
+impl CrdDocument {
+    /// A CRD that is a part of some other file.
+    pub fn within(json: Value, source: &Arc<Source>) -> Self {
+        let locator = Locator {
+            source: source.clone(),
+            name: json["metadata"]["name"].as_str().unwrap_or_default().into(),
+            documents: Arc::default(),
+        };
+        Self { json, locator }
+    }
+}
+
 /// Finds places in a CRD's file. It reads the file again, and only when there is a fault.
 #[derive(Clone)]
 pub struct Locator {

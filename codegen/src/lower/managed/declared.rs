@@ -8,6 +8,7 @@ use super::spec::{self, Declaration, KindSpec, ResourceSpec, VersionsSpec};
 use crate::diagnostics::{Report, Span};
 use crate::glue::descriptor::Scope;
 use crate::load::Provider;
+use crate::load::frozen::FrozenInput;
 use crate::load::mapping::{ServiceMapping, Text};
 use crate::lower::{check_group, check_label, service_id};
 use crate::model::{KindNames, ServiceId};
@@ -23,8 +24,10 @@ pub struct Declared<'a> {
     pub scope: Scope,
     pub service: ServiceId,
     pub span: Span,
-    /// The served versions, the stored one first.
+    /// The versions that the entries describe, the stored one first.
     pub versions: Vec<String>,
+    /// The earlier versions that are served too.
+    pub frozen: Vec<&'a FrozenInput>,
     /// What each entry says of the kind, sorted by locality.
     pub kinds: Vec<KindSpec>,
     /// Each entry's resource, in the same order.
@@ -69,10 +72,12 @@ pub fn kinds<'a>(provider: &'a Provider, report: &mut Report) -> Vec<Declared<'a
                 .push(own);
         }
     }
-    kinds
+    let mut declared: Vec<_> = kinds
         .into_iter()
         .filter_map(|((group, _), entries)| declare(provider, group, entries, report))
-        .collect()
+        .collect();
+    super::frozen::hand_out(provider, &mut declared, report);
+    declared
 }
 
 fn checked_group(provider: &Provider, mapping: &ServiceMapping, report: &mut Report) -> String {
@@ -134,6 +139,7 @@ fn declare<'a>(
         service: service_id(provider, &first.service.to_lowercase()),
         span: name.span.clone(),
         versions: versions(&first.versions, report),
+        frozen: Vec::new(),
         kinds,
         resources,
     })

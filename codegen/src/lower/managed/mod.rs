@@ -12,6 +12,7 @@ mod crd;
 mod declared;
 mod descriptor;
 mod envelope;
+mod frozen;
 mod passes;
 mod prose;
 mod sample;
@@ -20,6 +21,7 @@ mod spec;
 mod targets;
 mod tree;
 mod union;
+pub mod versions;
 mod views;
 
 use std::sync::Arc;
@@ -32,6 +34,7 @@ use crate::glue::descriptor::DescriptorFormat;
 use crate::load::Provider;
 use crate::model::{Apply, Kind, Terraform};
 use declared::Declared;
+pub use declared::group;
 use spec::ResourceSpec;
 use targets::Targets;
 use tree::{KindTrees, ResourceTree};
@@ -98,12 +101,13 @@ fn kind(
     report: &mut Report,
 ) -> Option<Kind> {
     let variant = |tree| descriptor::variant(tree, declared.provider, targets, report);
-    let descriptor = Descriptor {
+    let mut descriptor = Descriptor {
         format: DescriptorFormat::CURRENT,
         provider: declared.provider.schema.as_ref()?.address.clone(),
         domain: declared::domain(declared.provider).into(),
         scope: declared.scope,
         variants: trees.iter().map(variant).collect(),
+        frozen: Vec::new(),
     };
     // Entries that no locality tells apart have been reported, and are not meant to be united.
     if trees.len() > 1 && trees.iter().any(|tree| tree.spec.locality.is_none()) {
@@ -121,21 +125,21 @@ fn kind(
     );
     let structs = union::united(structs, declared, report)?;
     let schema = crd::schema(declared, trees, structs, &cel::rules(&descriptor));
-    let (crd, apply) = size_budget::crd(declared, trees, &schema, report);
+    let whole = frozen::whole_crd(declared, trees, schema, &mut descriptor, report);
+    let served = whole.spec.versions.iter();
+    let schemas = served
+        .map(|own| (own.name.clone(), own.schema.clone()))
+        .collect();
+    let (crd, apply) = size_budget::crd(declared, trees, whole, report);
 
-    let schemas = declared
-        .versions
-        .iter()
-        .map(|version| (version.clone(), schema.clone()));
-    let mut versions =
-        rust_types::versions(&declared.names, KindOrigin::Terraform, schemas.collect());
+    let mut versions = rust_types::versions(&declared.names, KindOrigin::Terraform, schemas);
     let provenance = trees.iter().map(|tree| tree.provenance.clone()).collect();
     let terraform = Arc::new(Terraform {
         descriptor,
         provenance,
     });
     for version in &mut versions {
-        version.terraform = Some(terraform.clone());
+        version.terraform = Some(frozen::terraform_of(version, &terraform));
     }
     Some(Kind {
         names: declared.names.clone(),

@@ -32,20 +32,18 @@ const LEVELS: [[Prose; 3]; 4] = [
 pub fn crd(
     declared: &Declared,
     trees: &[ResourceTree],
-    schema: &Schema,
+    whole: Crd,
     report: &mut Report,
 ) -> (Crd, Apply) {
-    let whole = super::crd::crd(declared, schema, report);
     let whole_size = Size::of(&whole);
     if whole_size.apply() == Apply::Either {
         return (whole, Apply::Either);
     }
     let shortened = |level: &[Prose; 3]| {
-        let (mut crd, schema) = (whole.clone(), shorten_structs(schema, *level));
-        crd.spec
-            .versions
-            .iter_mut()
-            .for_each(|version| version.schema = schema.clone());
+        let mut crd = whole.clone();
+        for version in &mut crd.spec.versions {
+            version.schema = shorten_structs(&version.schema, *level);
+        }
         (Size::of(&crd), crd)
     };
     let [longer @ .., shortest] = &LEVELS;
@@ -125,7 +123,10 @@ fn first_sentence(text: &str) -> &str {
 fn report_oversize(declared: &Declared, trees: &[ResourceTree], size: Size, report: &mut Report) {
     for tree in trees {
         let total: usize = tree.nodes.iter().map(|node| weight(node, 0)).sum();
-        let mut excess = (total as f64 * (1.0 - TARGET_LOAD / size.fraction_of_limit())) as usize;
+        // Frozen versions are about as large, and cannot be cut.
+        let all_versions = total * (1 + declared.frozen.len());
+        let mut excess =
+            (all_versions as f64 * (1.0 - TARGET_LOAD / size.fraction_of_limit())) as usize;
         let mut paths = Vec::new();
         opaque_candidates(&tree.nodes, "", 0, &mut excess, &mut paths);
         let fix = |path| Fix {

@@ -85,7 +85,8 @@ impl<'a> Targets<'a> {
             .and_then(|kinds| kinds.get(gvk.kind.as_str()));
         let forms = match known {
             Some(known) => {
-                gvk.version = served_version(referrer, plan, &known.versions(), report);
+                let named = served_version(referrer, plan, &known.versions(), report);
+                gvk.version = known.version_to_read(named);
                 known.forms(&gvk.version)
             }
             None => {
@@ -231,12 +232,30 @@ fn served_version(
 impl<'a> Target<'a> {
     fn versions(self) -> Vec<&'a str> {
         match self {
-            Self::Managed(kind) => kind.declared.versions.iter().map(String::as_str).collect(),
+            Self::Managed(kind) => {
+                let frozen = kind.declared.frozen.iter().map(|own| &own.name);
+                kind.declared
+                    .versions
+                    .iter()
+                    .chain(frozen)
+                    .map(String::as_str)
+                    .collect()
+            }
             Self::Imported(kind) => kind
                 .versions
                 .iter()
                 .map(|version| version.name.as_str())
                 .collect(),
+        }
+    }
+
+    /// A frozen version stands for the stored one, against whose fields a reference is bound.
+    fn version_to_read(self, named: String) -> String {
+        match self {
+            Self::Managed(kind) if kind.declared.frozen.iter().any(|own| own.name == named) => {
+                kind.declared.versions.first().cloned().unwrap_or(named)
+            }
+            _ => named,
         }
     }
 

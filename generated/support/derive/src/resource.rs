@@ -150,7 +150,7 @@ fn managed(name: &Ident, descriptor: &LitStr) -> TokenStream {
         impl ::support::Managed for #name {
             #[inline]
             fn descriptor() -> &'static ::support::Descriptor {
-                &DESCRIPTOR
+                DESCRIPTOR.of_version(Self::VERSION)
             }
 
             #[inline]

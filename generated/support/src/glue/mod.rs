@@ -9,6 +9,7 @@
 mod arguments;
 mod cluster;
 mod connection;
+pub mod conversion;
 pub mod descriptor;
 mod error;
 mod identity;

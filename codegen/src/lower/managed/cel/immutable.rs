@@ -4,7 +4,7 @@
 //! the original manifest, which has neither.
 
 use super::place::InputStruct;
-use super::{OwnRule, Place, RuleTopic};
+use super::{OwnRule, Place, RuleEffect, RuleTopic};
 use crate::glue::descriptor::{Field, FieldSource, Immutability};
 
 const OBSERVED: &str = "oldSelf.status.atProvider";
@@ -19,6 +19,7 @@ pub fn rule(place: &Place) -> Option<OwnRule> {
     let kept = sides.iter().map(|side| kept(place, *side, immutability));
     Some(OwnRule {
         topic: RuleTopic::Immutable,
+        effect: RuleEffect::Fixes,
         rule: format!(
             "{NOT_CREATED} || {}",
             kept.collect::<Option<Vec<_>>>()?.join(" && ")

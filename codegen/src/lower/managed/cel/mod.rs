@@ -2,14 +2,19 @@
 //!
 //! Rules stop at lists and maps, where their cost would be multiplied past the server's budget.
 
+mod format1;
 mod immutable;
 mod place;
 mod relations;
 mod required;
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use crate::glue::Descriptor;
+use crate::glue::descriptor::{DescriptorFormat, Relation};
+use crate::model::schema::Schema;
 use place::Place;
 
 const UNLESS_OBSERVING: &str = "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)";
@@ -18,6 +23,7 @@ const UNLESS_OBSERVING: &str = "!('*' in self.managementPolicies || 'Create' in 
 #[derive(Clone, PartialEq)]
 pub struct OwnRule {
     pub topic: RuleTopic,
+    pub effect: RuleEffect,
     pub rule: String,
     pub message: String,
 }
@@ -30,6 +36,32 @@ pub enum RuleTopic {
     Relation,
     /// On the root, where status shows whether the resource exists.
     Immutable,
+}
+
+/// What one of our rules does. Paths are dotted JSON names below `spec.forProvider`.
+#[derive(Clone, PartialEq)]
+pub enum RuleEffect {
+    Requires {
+        path: String,
+        demand: Demand,
+    },
+    /// The field cannot change.
+    Fixes,
+    /// The fields are set together, or not together.
+    Relates {
+        relation: Relation,
+        paths: Vec<String>,
+    },
+}
+
+/// When the API server refuses an object that lacks a field, from the least strict to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Demand {
+    Never,
+    UnlessObserving,
+    Always,
+    /// Always, and neither a reference nor `initProvider` can stand in for it.
+    Itself,
 }
 
 impl OwnRule {
@@ -58,4 +90,24 @@ pub fn rules(descriptor: &Descriptor) -> Vec<OwnRule> {
     }
     rules.extend(shared);
     rules
+}
+
+/// The rules that a descriptor of any format can have put in this root schema, by expression.
+///
+/// A rule is ours only if its whole expression is among them. So a change to an expression above
+/// needs a new [`DescriptorFormat`], and a module like `format1` for the old one.
+pub fn recognise(descriptor: &Descriptor, root: &Schema) -> HashMap<String, RuleEffect> {
+    if descriptor.format == DescriptorFormat::FIRST {
+        let spec = root.property("spec");
+        return spec
+            .map(|spec| format1::rules(descriptor, spec))
+            .unwrap_or_default();
+    }
+    let all = rules(descriptor).into_iter();
+    all.map(|own| (own.rule, own.effect)).collect()
+}
+
+/// The expression of a rule in a CRD.
+pub fn expression(rule: &Value) -> &str {
+    rule["rule"].as_str().unwrap_or_default()
 }

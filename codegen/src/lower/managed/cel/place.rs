@@ -88,10 +88,15 @@ impl<'d> Place<'d> {
         }
     }
 
+    /// Such as `boot.mode`.
+    pub fn path(&self) -> String {
+        let names: Vec<_> = self.chain().map(|field| field.json_name.as_str()).collect();
+        names.join(".")
+    }
+
     /// Such as `spec.forProvider.boot.mode`.
     pub fn label(&self) -> String {
-        let names: Vec<_> = self.chain().map(|field| field.json_name.as_str()).collect();
-        format!("spec.forProvider.{}", names.join("."))
+        format!("spec.forProvider.{}", self.path())
     }
 
     /// The field's value below `root`. `None` if CEL cannot spell a name.

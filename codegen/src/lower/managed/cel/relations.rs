@@ -4,7 +4,7 @@
 //! surely sent, and whether it may be.
 
 use super::place::InputStruct;
-use super::{OwnRule, Place, RuleTopic, UNLESS_OBSERVING};
+use super::{OwnRule, Place, RuleEffect, RuleTopic, UNLESS_OBSERVING};
 use crate::glue::descriptor::{Field, FieldSource, Leaf, Relation, RelationRule, Variant};
 
 /// The server compiles each rule whenever it loads the CRD.
@@ -56,6 +56,10 @@ fn rule(fields: &[Field], relation: &Relation) -> Option<OwnRule> {
     let names: Vec<_> = places.iter().map(name).collect();
     Some(OwnRule {
         topic: RuleTopic::Relation,
+        effect: RuleEffect::Relates {
+            relation: relation.clone(),
+            paths: places.iter().map(Place::path).collect(),
+        },
         rule: terms.join(" || "),
         message: relation.rule.sentence(&names),
     })

@@ -79,7 +79,7 @@ fn why_idle(key: FieldKey, node: &FieldNode, role: Role) -> Option<&'static str>
         | FieldKey::Removed => true,
         FieldKey::Required => matches!(role, Input | Fed | Output),
         FieldKey::Type => matches!(role, Input | Fed | Output),
-        FieldKey::Singleton | FieldKey::Rename | FieldKey::Description => {
+        FieldKey::Singleton | FieldKey::MovedFrom | FieldKey::Rename | FieldKey::Description => {
             role == Input || is_in_status
         }
         FieldKey::ItemLimits | FieldKey::Immutable | FieldKey::LateInitialize => role == Input,

@@ -50,6 +50,9 @@ impl Shaper<'_> {
         if let Some(name) = &rules.rename {
             field.json_name.clone_from(&name.value);
         }
+        if let Some(earlier) = &rules.moved_from {
+            field.moved_from = Some(earlier.value.clone());
+        }
         if let Some(identifier) = &rules.identifier {
             field.identifier = identifier.value;
         }

@@ -75,6 +75,7 @@ pub struct FieldRules {
     pub immutable: Option<Rule<bool>>,
     pub late_initialize: Option<Rule<bool>>,
     pub removed: Option<Rule<Value>>,
+    pub moved_from: Option<Rule<String>>,
     pub rename: Option<Rule<String>>,
     pub description: Option<Rule<String>>,
     pub default: Option<Rule<Value>>,
@@ -209,6 +210,7 @@ impl FieldRules {
             immutable,
             late_initialize,
             removed,
+            moved_from,
             rename,
             description,
             default,
@@ -249,6 +251,7 @@ impl FieldRules {
             &mut self.late_initialize,
         );
         taker.rule(FieldKey::Removed, removed, &mut self.removed);
+        taker.rule(FieldKey::MovedFrom, moved_from, &mut self.moved_from);
         taker.rule(FieldKey::Rename, rename, &mut self.rename);
         taker.rule(FieldKey::Description, description, &mut self.description);
         taker.rule(FieldKey::Default, default, &mut self.default);

@@ -70,6 +70,9 @@ pub struct Field {
     /// For a plain map, the keys whose values are secret. Each has a [`FieldSource::MapEntry`] beside it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub secret_keys: Vec<String>,
+    /// The Terraform path that the field had in the version before.
+    #[serde(skip_serializing_if = "is_default")]
+    pub moved_from: Option<String>,
     /// How other objects can supply the value.
     #[serde(rename = "link", skip_serializing_if = "is_default")]
     pub reference: Option<Box<FieldReference>>,

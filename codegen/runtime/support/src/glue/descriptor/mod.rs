@@ -10,6 +10,7 @@ mod relation;
 use serde::{Deserialize, Serialize};
 
 use super::ValueExpr;
+use super::conversion::FrozenVersion;
 use super::template::Template;
 pub use constraints::{Constraints, TextFormat};
 pub use field::{Field, FieldSource, Immutability, Layer, Leaf, Presence, Secret, SecretForm};
@@ -33,6 +34,9 @@ pub struct Descriptor {
     pub scope: Scope,
     /// One per Terraform type. With several, `location` picks one.
     pub variants: Vec<Variant>,
+    /// The earlier versions that are still served, oldest first. The rest describes the stored one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub frozen: Vec<FrozenVersion>,
 }
 
 /// Where the objects of a kind live.
@@ -154,6 +158,6 @@ pub struct Hints {
     pub auto_generated: bool,
 }
 
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

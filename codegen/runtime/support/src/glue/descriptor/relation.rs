@@ -21,7 +21,7 @@ pub struct Relation {
 }
 
 /// What a [`Relation`] asks of its fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum RelationRule {
     /// One or more are set.

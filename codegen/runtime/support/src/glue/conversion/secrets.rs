@@ -1,0 +1,85 @@
+//! Values that the next version treats as secret. They are dropped, and never remembered.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::memory::Memory;
+
+/// In a path, every entry of a map.
+pub const ANY_KEY: &str = "*";
+
+/// A field that is plain in one version and secret in the next.
+///
+/// Paths start below the three structs, and pass through lists without a step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NewSecret {
+    /// Where the plain value is.
+    pub plain: Vec<String>,
+    /// Where the next version has its Secret reference; empty for an output.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reference: Vec<String>,
+}
+
+impl NewSecret {
+    pub(super) fn withhold(&self, content: &mut Value, memory: &mut Memory) {
+        if let Some(observed) = content.pointer_mut("/status/atProvider") {
+            remove(observed, &self.plain);
+        }
+        for pointer in ["/spec/forProvider", "/spec/initProvider"] {
+            let inputs = content.pointer_mut(pointer);
+            if inputs.is_some_and(|inputs| remove(inputs, &self.plain))
+                && !self.reference.is_empty()
+            {
+                memory.withheld.insert(self.reference.clone());
+            }
+        }
+    }
+}
+
+/// Whether there was anything to remove.
+fn remove(value: &mut Value, path: &[String]) -> bool {
+    let mut found = false;
+    match (value, path) {
+        (Value::Array(items), _) => {
+            for item in items {
+                found |= remove(item, path);
+            }
+        }
+        (Value::Object(members), [key]) => found = members.remove(key).is_some(),
+        (Value::Object(entries), [key, rest @ ..]) if key == ANY_KEY => {
+            for entry in entries.values_mut() {
+                found |= remove(entry, rest);
+            }
+        }
+        (Value::Object(members), [key, rest @ ..]) => {
+            found = members
+                .get_mut(key)
+                .is_some_and(|member| remove(member, rest));
+        }
+        _ => {}
+    }
+    found
+}
+
+/// Whether a spec has the place for a Secret reference, but no reference there.
+pub(super) fn lacks_reference(spec: &Value, path: &[String]) -> bool {
+    let has = |path| {
+        ["forProvider", "initProvider"]
+            .iter()
+            .any(|side| exists(&spec[side], path))
+    };
+    let parents = path.split_last().map_or(path, |(_, parents)| parents);
+    (parents.is_empty() || has(parents)) && !has(path)
+}
+
+fn exists(value: &Value, path: &[String]) -> bool {
+    match (value, path) {
+        (Value::Null, _) => false,
+        (Value::Array(items), _) => items.iter().any(|item| exists(item, path)),
+        (_, []) => true,
+        (Value::Object(entries), [key, rest @ ..]) if key == ANY_KEY => {
+            entries.values().any(|entry| exists(entry, rest))
+        }
+        (_, [key, rest @ ..]) => exists(&value[key], rest),
+    }
+}

@@ -1,0 +1,70 @@
+//! Writing a freeze: all of its files, or none.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+use super::Freeze;
+use crate::sync::write_file;
+
+/// Reading a file drops its byte order mark, and an edit should not.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A file as it was before it was written.
+struct Earlier<'f> {
+    path: &'f Path,
+    /// `None` if it is new.
+    bytes: Option<Vec<u8>>,
+}
+
+impl Freeze {
+    /// The frozen files go first, so that an interrupted run has dropped no version, and running
+    /// it again completes it.
+    pub fn write(&self) -> io::Result<()> {
+        let mut written = Vec::new();
+        for (path, text) in self.frozen_files.iter().chain(&self.edited_mappings) {
+            match replace(path, text) {
+                Ok(bytes) => written.push(Earlier { path, bytes }),
+                Err(error) => {
+                    written.iter().rev().for_each(Earlier::restore);
+                    return Err(error);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Gives what the file held. A link is followed, and permissions are kept.
+fn replace(path: &Path, text: &str) -> io::Result<Option<Vec<u8>>> {
+    if !path.exists() {
+        return write_file(path, text.as_bytes()).map(|()| None);
+    }
+    let earlier = fs::read(path)?;
+    let has_mark = earlier.starts_with(BYTE_ORDER_MARK);
+    let mark = if has_mark { BYTE_ORDER_MARK } else { &[] };
+    overwrite(path, &[mark, text.as_bytes()].concat())?;
+    Ok(Some(earlier))
+}
+
+fn overwrite(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let real = path.canonicalize()?;
+    let permissions = fs::metadata(&real)?.permissions();
+    write_file(&real, bytes)?;
+    fs::set_permissions(&real, permissions)
+}
+
+impl Earlier<'_> {
+    /// The first error is the one to report, so those of putting things back are dropped.
+    fn restore(&self) {
+        if let Some(bytes) = &self.bytes {
+            overwrite(self.path, bytes).ok();
+            return;
+        }
+        fs::remove_file(self.path).ok();
+        // It goes only if it is empty.
+        if let Some(folder) = self.path.parent() {
+            fs::remove_dir(folder).ok();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Several API versions of a kind.
+
+mod conversion;
+mod freezing;
+mod typed;
