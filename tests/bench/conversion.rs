@@ -33,6 +33,7 @@ pub fn run(_: &Bench) {
             Cost {
                 seconds: start.elapsed().as_secs_f64(),
                 megabytes: 0.0,
+                cpu_seconds: 0.0,
             }
         };
         let convert = |object: &mut Value| descriptor.convert(object, &to.name).unwrap();
