@@ -7,7 +7,7 @@ use tokio::time::{sleep, timeout};
 
 use super::startup::Startup;
 use crate::commands::plugin::Isolation;
-use crate::tfplugin::{Binary, Diagnostic, Error, Provider, ProviderSchema};
+use crate::tfplugin::{Binary, Diagnostic, Error, Provider, ProviderSchema, Value};
 
 /// A call that takes this long has stalled. It is generous, so that load changes no fact.
 const STALL: Duration = Duration::from_secs(60);
@@ -38,8 +38,10 @@ pub enum Reply<T> {
 
 pub struct Session<'a> {
     pub target: Target<'a>,
-    /// Why the provider could not be configured, if it could not. It can still validate.
-    pub unconfigured: Option<String>,
+    /// The configuration in use, and those to fall back on.
+    attempts: Vec<Value>,
+    /// Why the first configuration was refused.
+    refusal: Option<String>,
     provider: Provider,
     isolation: Isolation,
 }
@@ -47,14 +49,24 @@ pub struct Session<'a> {
 impl<'a> Session<'a> {
     pub fn start(target: Target<'a>) -> Result<Self, String> {
         let isolation = Isolation::new().map_err(|error| error.to_string())?;
+        let attempts = target
+            .startup
+            .attempts(&target.schema.provider.block, &isolation);
         let mut session = Self {
             target,
-            unconfigured: None,
+            attempts: attempts
+                .map_err(|error| format!("`probe.configuration` does not fit: {error}"))?,
+            refusal: None,
             provider: start(target, &isolation)?,
             isolation,
         };
         session.configure()?;
         Ok(session)
+    }
+
+    /// Why the provider could not be configured, if it could not. It can still validate.
+    pub fn unconfigured(&self) -> Option<&str> {
+        self.refusal.as_deref().filter(|_| self.attempts.is_empty())
     }
 
     /// Fails only if the provider can no longer be started.
@@ -99,22 +111,22 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
+    /// Takes the first configuration that the provider does not refuse.
     fn configure(&mut self) -> Result<(), String> {
-        if self.unconfigured.is_some() {
-            return Ok(());
-        }
         let block = &self.target.schema.provider.block;
-        let config = self.target.startup.value(block, &self.isolation);
-        let config =
-            config.map_err(|error| format!("`probe.configuration` does not fit: {error}"))?;
-        let configuring =
-            async { timeout(CONFIGURING, self.provider.configure(block, &config)).await };
-        self.unconfigured = Some(match self.isolation.runtime.block_on(configuring) {
-            Ok(Ok(_)) => return Ok(()),
-            Ok(Err(error)) => error.to_string(),
-            Err(_) => "it did not answer".into(),
-        });
-        self.restart()
+        while let Some(config) = self.attempts.first() {
+            let configuring =
+                async { timeout(CONFIGURING, self.provider.configure(block, config)).await };
+            let reason = match self.isolation.runtime.block_on(configuring) {
+                Ok(Ok(_)) => break,
+                Ok(Err(error)) => error.to_string(),
+                Err(_) => "it did not answer".into(),
+            };
+            self.refusal.get_or_insert(reason);
+            self.attempts.remove(0);
+            self.restart()?;
+        }
+        Ok(())
     }
 }
 

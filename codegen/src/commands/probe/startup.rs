@@ -40,6 +40,9 @@ pub struct Startup {
     pub environment: BTreeMap<String, String>,
     /// A second valid value for a setting that resources can override.
     pub alternatives: BTreeMap<String, String>,
+    /// The settings that are only guessed credentials.
+    #[serde(skip)]
+    optional: Vec<String>,
 }
 
 impl From<&ProviderFile> for Startup {
@@ -70,6 +73,12 @@ impl Startup {
         whole.configuration.retain(|name, _| {
             block.attributes.contains_key(name) || block.blocks.contains_key(name)
         });
+        for (name, value) in credentials(block) {
+            if !whole.configuration.contains_key(&name) && !self.configuration.contains_key(&name) {
+                whole.optional.push(name.clone());
+                whole.configuration.insert(name, value);
+            }
+        }
         for (name, value) in guesses(block) {
             whole.configuration.entry(name).or_insert(value);
         }
@@ -78,7 +87,28 @@ impl Startup {
         whole
     }
 
-    pub fn value(&self, block: &Block, isolation: &Isolation) -> Result<Value, ValueError> {
+    /// The configurations to try in turn. A provider that checks a token at once, and so fails,
+    /// may still start without one.
+    pub fn attempts(&self, block: &Block, isolation: &Isolation) -> Result<Vec<Value>, ValueError> {
+        let mut anonymous = self.clone();
+        let is_required = |name: &String| {
+            block
+                .attributes
+                .get(name)
+                .is_some_and(|it| it.presence == Presence::Required)
+        };
+        anonymous
+            .configuration
+            .retain(|name, _| !self.optional.contains(name) || is_required(name));
+        let mut attempts = vec![
+            self.value(block, isolation)?,
+            anonymous.value(block, isolation)?,
+        ];
+        attempts.dedup();
+        Ok(attempts)
+    }
+
+    fn value(&self, block: &Block, isolation: &Isolation) -> Result<Value, ValueError> {
         let text = isolation.expand(&json!(self.configuration).to_string());
         let expanded = serde_json::from_str(&text).unwrap_or_default();
         block.value_from_json(&expanded, JsonForm::Plain)
@@ -125,7 +155,6 @@ fn guesses(block: &Block) -> Map<String, Json> {
         };
         guesses.insert(name.clone(), guess.into());
     }
-    guesses.extend(credentials(block));
     for (name, nested) in &block.blocks {
         if nested.min_items > 0 {
             guesses.insert(name.clone(), self::guesses(&nested.block).into());

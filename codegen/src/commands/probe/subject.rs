@@ -80,7 +80,7 @@ impl<'a, 's> Subject<'a, 's> {
     }
 
     pub fn is_configured(&self) -> bool {
-        self.session.unconfigured.is_none()
+        self.session.unconfigured().is_none()
     }
 
     pub fn begin(&mut self, stage: Stage) {

@@ -49,7 +49,7 @@ pub fn run(
             let facts = learn(&mut subject);
             let mut survey = survey.lock().unwrap_or_else(PoisonError::into_inner);
             survey.add(subject, facts)?;
-            survey.unconfigured.clone_from(&session.unconfigured);
+            survey.unconfigured = session.unconfigured().map(String::from);
             step();
         }
         Ok(())

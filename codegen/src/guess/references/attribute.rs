@@ -9,7 +9,7 @@ impl<'a> Catalog<'a> {
         let target = &self.types[reading.target];
         let with = |handle| target.with_handle(&reading.noun, handle);
         let id = target.find(["id"]);
-        match self.form(mention, reading) {
+        let attribute = match self.form(mention, reading) {
             // An ARN that is an input is that of something else, which the target only attaches.
             Form::Arn => with("arn").filter(|it| !target.required.contains(it)),
             Form::Email => with("email"),
@@ -25,8 +25,29 @@ impl<'a> Catalog<'a> {
             Form::Id if mention.handle.is_none() => {
                 with("id").filter(|it| target.required.contains(it)).or(id)
             }
-            Form::Id => with("identifier").or(with("id")),
-        }
+            Form::Id => {
+                let is_other_id =
+                    |it: &&str| target.outputs.contains(it) && self.wants_whole_id(mention, target);
+                with("identifier")
+                    .or(with("id"))
+                    .filter(|it| !is_other_id(it))
+                    .or(id)
+            }
+        };
+        // A type with a `name` and a `queue_name` is no queue: it only names one too.
+        let is_borrowed = |it: &&str| {
+            let has_own_name = target.required.contains(&"name") && !target.has_path();
+            has_own_name && it.ends_with("_name") && target.required.contains(it)
+        };
+        attribute.filter(|it| !is_borrowed(it))
+    }
+
+    /// Where IDs have a structure, a lone field holds all of one, and not a second, short ID.
+    fn wants_whole_id(&self, mention: &Mention, target: &KnownType) -> bool {
+        let own = &self.types[mention.owner];
+        let mut parents = target.required.iter().filter(|it| it.ends_with("_id"));
+        let is_beside_parent = parents.any(|it| own.attributes.contains(it));
+        target.has_structured_id && !is_beside_parent && !mention.takes_simple_form
     }
 
     /// The evidence, from the strongest to the weakest.

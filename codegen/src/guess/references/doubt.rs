@@ -60,6 +60,8 @@ impl Catalog<'_> {
         match found.evidence {
             Evidence::Neighbour | Evidence::Unique if has_gap => false,
             _ if names_service || mention.is_locator() => true,
+            // A `docker_image_name` is not the name of an `image`.
+            Evidence::Whole if mention.handle == Some(Form::Name) && !ending.is_phrase() => false,
             _ if mention.handle.is_some() => {
                 is_usual
                     || ending.is_phrase()

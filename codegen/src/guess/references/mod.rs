@@ -71,6 +71,8 @@ struct KnownType<'a> {
     required: Vec<&'a str>,
     outputs: Vec<&'a str>,
     id_template: Option<&'a str>,
+    /// Its importer refused every ID that the probe made up.
+    has_structured_id: bool,
     host: Option<&'a str>,
 }
 
@@ -199,6 +201,7 @@ impl<'a> KnownType<'a> {
             required: names(|it| it == Presence::Required),
             outputs: names(|it| it == Presence::ReadOnly),
             id_template: facts.and_then(|it| it.id_template.as_deref()),
+            has_structured_id: facts.is_some_and(|it| it.importable.is_none()),
             host: facts.and_then(|it| it.service_host.as_deref()),
         }
     }

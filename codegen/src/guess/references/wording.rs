@@ -121,6 +121,8 @@ pub struct Mention {
     pub wants_short_name: bool,
     /// The probe saw it refuse anything but an ARN.
     pub needs_arn: bool,
+    /// The probe found a common form that it takes, such as a UUID.
+    pub takes_simple_form: bool,
     /// The words of the blocks around it, from the inside out.
     pub parents: Vec<Vec<String>>,
     /// The words of the description's first sentence.
@@ -175,6 +177,7 @@ impl Mention {
             },
             wants_short_name,
             needs_arn,
+            takes_simple_form: facts.is_some_and(|it| it.example.is_some()),
             parents,
             prose: prose.map(String::from).collect(),
         })
