@@ -131,3 +131,23 @@ fn a_snapshot_holds_what_tofu_prints() {
         assert!(ours == theirs, "{name}");
     }
 }
+
+#[test]
+#[ignore = "live"]
+fn tofu_is_needed_only_to_download() {
+    let project = Project::empty();
+    let mirror = format!("filesystem_mirror {{ path = {:?} }}", plugin_dir());
+    project.write(
+        "tofurc",
+        format!("provider_installation {{\n{mirror}\n}}\n"),
+    );
+    let schema = |more: &str| {
+        let mut command = std::process::Command::new(e2e::program("codegen"));
+        let line = format!("schema --source registry.terraform.io/hashicorp/random {more}");
+        command.args(line.split(' ')).current_dir(project.path(""));
+        command
+    };
+    succeed(schema("--out downloaded.json").env("TF_CLI_CONFIG_FILE", project.path("tofurc")));
+    succeed(schema(&format!("--out found.json --plugin-dir {}", plugin_dir())).env("PATH", ""));
+    assert_eq!(project.read("downloaded.json"), project.read("found.json"));
+}

@@ -13,6 +13,9 @@ use crate::facts::Facts;
 use crate::load::provider::ProviderFile;
 use crate::load::text;
 
+const NOT_SAVED: &str =
+    "The folder names no `facts`, so they only guided the drafts. `codegen probe` adds them.";
+
 impl Run<'_, '_> {
     /// What a new `provider.yaml` names, if there will be facts.
     pub(super) fn facts_name(&self) -> Option<String> {
@@ -58,7 +61,7 @@ impl Run<'_, '_> {
                 self.check_inside(name)?;
                 self.saves.add(path, facts.to_text());
             }
-            None => self.saves.say("The folder names no `facts`, so they only guided the drafts. `codegen probe` adds them.".into()),
+            None => self.saves.say(NOT_SAVED.into()),
         }
         Ok(facts)
     }

@@ -70,9 +70,14 @@ fn completed(subject: &Subject, samples: &Samples, stub: Value, probe: usize) ->
 fn general(subject: &Subject, host: &str) -> String {
     // A region can be the start of a label, as in `us-central1-aiplatform`.
     let host = subject.startup.removed_from(host);
-    let labels = host.split('.').map(|label| label.trim_matches('-'));
-    let is_name = |label: &&str| label.contains(char::is_alphabetic) && !label.contains("probe");
-    let names = labels.filter(is_name).filter(|label| !is_region(label));
+    let without_tokens = |label: &str| {
+        let parts = label
+            .split('-')
+            .filter(|it| !it.is_empty() && !it.contains("probe"));
+        parts.collect::<Vec<_>>().join("-")
+    };
+    let labels = host.split('.').map(without_tokens);
+    let names = labels.filter(|label| label.contains(char::is_alphabetic) && !is_region(label));
     names.collect::<Vec<_>>().join(".")
 }
 

@@ -12,7 +12,7 @@ use crate::tfplugin::{Binary, Diagnostic, Error, Provider, ProviderSchema, Value
 /// A call that takes this long has stalled. It is generous, so that load changes no fact.
 const STALL: Duration = Duration::from_secs(60);
 /// A call that goes on this long after it was refused the network is only retrying.
-const RETRYING: Duration = Duration::from_millis(400);
+const RETRYING: Duration = Duration::from_millis(1500);
 const CONFIGURING: Duration = Duration::from_secs(20);
 
 /// The provider that is probed.
@@ -34,6 +34,14 @@ pub enum Reply<T> {
     Unanswered,
     Crashed,
     Stalled,
+}
+
+/// Whose the requests are that reach the listener during a call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Requests {
+    AreTheCalls,
+    /// The call needs none, so they come from work in the background, at any moment.
+    AreOthers,
 }
 
 pub struct Session<'a> {
@@ -72,12 +80,14 @@ impl<'a> Session<'a> {
     /// Fails only if the provider can no longer be started.
     pub fn call<T>(
         &mut self,
+        requests: Requests,
         call: impl AsyncFnOnce(&Provider) -> Result<T, Error>,
     ) -> Result<Reply<T>, String> {
         let Isolation { runtime, asked, .. } = &self.isolation;
         asked.send_replace(None);
+        let counts = |host: &Option<String>| host.is_some() && requests == Requests::AreTheCalls;
         let retrying = async {
-            _ = asked.subscribe().wait_for(Option::is_some).await;
+            _ = asked.subscribe().wait_for(counts).await;
             sleep(RETRYING).await;
         };
         let answer = runtime.block_on(async {
@@ -90,7 +100,8 @@ impl<'a> Session<'a> {
             answer,
             None | Some(Err(Error::OutcomeUnknown { .. } | Error::NotRunning))
         );
-        let reply = match (answer, asked.send_replace(None)) {
+        let host = asked.send_replace(None);
+        let reply = match (answer, host.filter(|_| requests == Requests::AreTheCalls)) {
             (Some(Ok(result)), None) => Reply::Accepted(result),
             (_, Some(host)) => Reply::Offline { host },
             (None, None) => Reply::Stalled,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::fields::{Config, Fields, looks_legacy};
-use super::session::{Reply, Session};
+use super::session::{Reply, Requests, Session};
 use super::startup::Startup;
 use crate::tfplugin::{Change, Diagnostic, Error, Instance, Plan, Provider, Resource, Value};
 
@@ -164,7 +164,11 @@ impl<'a, 's> Subject<'a, 's> {
             return Reply::Unanswered;
         }
         self.calls_left -= 1;
-        let reply = self.session.call(call).unwrap_or_else(|failure| {
+        let requests = match self.stage {
+            Stage::Validation => Requests::AreOthers,
+            _ => Requests::AreTheCalls,
+        };
+        let reply = self.session.call(requests, call).unwrap_or_else(|failure| {
             self.failure = Some(failure);
             Reply::Unanswered
         });

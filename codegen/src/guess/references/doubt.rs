@@ -38,13 +38,27 @@ impl Catalog<'_> {
             if !around.any(|word| KIN.contains(&word.as_str())) {
                 return Some("It may be this resource's own name, or that of a part of it.");
             }
-        } else if target.words.starts_with(&own.words) && !mention.has_pointer() {
+        } else if target.words.starts_with(&own.words) && may_be_inline(mention) {
             return Some("That type may only be another way to set this field.");
+        }
+        if self.describes_part(mention, found) {
+            return Some("Its description speaks of a part of that type.");
         }
         if !self.is_same_kind(mention, ending, found) {
             return Some("The first words of the name may make it another kind of thing.");
         }
         (!self.is_certain(mention, ending, found)).then_some(ONLY_THE_NAME)
+    }
+
+    /// A `secret` that is described as a "secret version" is not the secret.
+    fn describes_part(&self, mention: &Mention, found: Match) -> bool {
+        let words = &self.types[found.target].words;
+        let is_part = |pair: &[String]| {
+            let part = self.by_name.get(&(words.concat() + &pair[1]));
+            words.last() == Some(&pair[0].as_str()) && part.is_some_and(|it| *it != mention.owner)
+        };
+        let is_path = mention.handle.is_none() && mention.described == Some(Form::Path);
+        is_path && mention.prose.windows(2).any(is_part)
     }
 
     /// An `execution_role` is a role, but a `billing_account` is no service account.
@@ -84,15 +98,14 @@ impl Catalog<'_> {
         let is_top_level = mention.top_level.is_some();
         let is_usual = self.usage.usual(&ending.text) == Some(found.target);
         let is_pointed = self.usage.is_pointed(mention, ending, found.target);
-        let is_weak = matches!(
-            found.evidence,
-            Evidence::Usual | Evidence::Neighbour | Evidence::Unique
-        );
-        let is_plain = ending.ends_in_plain_word()
-            && !has_pointer
-            && !(is_pointed && is_phrase && found.evidence == Evidence::Whole);
-        if is_plain || is_weak && (ending.ends_in_role() || mention.is_named_by_block && !is_usual)
-        {
+        // An `engine_version` is a value, but a `service_account`, so often named, is a thing.
+        let is_famous = is_pointed && is_phrase && found.evidence == Evidence::Whole;
+        if ending.ends_in_plain_word() && !has_pointer && !is_famous {
+            return false;
+        }
+        // A `target_arn` can be of anything, and a block's bare `id` is mostly its own.
+        let is_vague = ending.ends_in_role() || mention.is_named_by_block && !is_usual;
+        if is_vague && found.evidence.is_by_elimination() {
             return false;
         }
         match found.evidence {
@@ -109,4 +122,9 @@ impl Catalog<'_> {
             Evidence::Unique => has_pointer && self.usage.mentions(found.target) >= FEWEST_MENTIONS,
         }
     }
+}
+
+/// Whether the field may define the thing that it names, in place of a resource of its own.
+fn may_be_inline(mention: &Mention) -> bool {
+    !mention.has_pointer() || mention.handle == Some(Form::Name) && mention.top_level.is_none()
 }

@@ -39,6 +39,11 @@ pub enum Evidence {
 }
 
 impl Evidence {
+    /// Whether nothing near the field has the rest of the type's name.
+    pub fn is_by_elimination(self) -> bool {
+        matches!(self, Self::Usual | Self::Neighbour | Self::Unique)
+    }
+
     fn of(self, target: Option<TypeId>) -> Option<Match> {
         target.map(|target| Match {
             target,
@@ -164,6 +169,9 @@ impl Catalog<'_> {
         };
         let siblings = names.filter_map(|name| self.by_name.get(&name).copied());
         let mut siblings = siblings.filter(has_handle);
+        if let Some(parent) = siblings.clone().find(|it| self.is_parent(*it, mention)) {
+            return Some(parent);
+        }
         let nearest = siblings.next()?;
         // The `primary_key` of a `kms_replica_key` is a `kms_key`.
         let is_variant = nearest == mention.owner && !ending.qualifiers.is_empty();
