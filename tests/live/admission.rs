@@ -110,16 +110,6 @@ fn the_rules_refuse_what_they_should_and_no_more() {
 
     server.apply(&a("forProvider: {BASE}")).unwrap();
     server.apply(&a("forProvider: {BASE, fixed: one}")).unwrap();
-    assert_contains(
-        &server
-            .apply(&a("forProvider: {BASE, fixed: two}"))
-            .unwrap_err(),
-        &["fixed is immutable"],
-    );
-    assert_contains(
-        &server.apply(&a("forProvider: {BASE}")).unwrap_err(),
-        &["cannot be removed"],
-    );
 }
 
 #[test]

@@ -8,5 +8,6 @@ mod differential;
 mod docs;
 mod install;
 mod probe;
+mod rules;
 mod tofu;
 mod versions;

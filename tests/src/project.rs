@@ -142,6 +142,17 @@ impl Project {
         );
     }
 
+    /// Gives the provider a facts file, from the YAML of `demo_thing`'s facts.
+    pub fn with_facts(self, facts: &str) -> Self {
+        let file = json!({ "format": 1, "resources": { "demo_thing": yaml(facts) } });
+        self.write("mappings/facts.json", file.to_string());
+        self.write(
+            "mappings/provider.yaml",
+            format!("{PROVIDER}facts: facts.json\n"),
+        );
+        self
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.0.path().join(path)
     }

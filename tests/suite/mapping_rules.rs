@@ -90,6 +90,76 @@ fn each_fault_names_its_cause() {
         ),
         ("fields: {size: {removed: string}}", "still has the field"),
         ("resourceReferences: [{THING}]", "no `tfField`"),
+        (
+            "resourceReferences: [{tfField: pin, THING}]",
+            "has no effect|is a secret",
+        ),
+        (
+            "resourceReferences: [{tfField: arn, THING}]",
+            "has no effect|is an output",
+        ),
+        (
+            "resourceReferences: [{tfField: size, THING}], ignoredFields: [size]",
+            "has no effect|is ignored",
+        ),
+        (
+            "resourceReferences: [{tfField: size, THING}], directives: [size]",
+            "has no effect|is not in the spec",
+        ),
+        (
+            "resourceReferences: [{tfField: name, gvk: {group: demo.example.org, version: v1, kind: Thang}}]",
+            "did you mean `Thing`?",
+        ),
+        (
+            "resourceReferences: [{tfField: name, gvk: {group: demo.exmple.org, version: v1, kind: Thing}}]",
+            "did you mean `demo.example.org`?",
+        ),
+        (
+            "fields: {arn: {enum: [a]}}",
+            "`enum` has no effect|is an output",
+        ),
+        (
+            "fields: {arn: {default: a}}",
+            "`default` has no effect|is an output",
+        ),
+        (
+            "fields: {size: {immutable: true}}, directives: [size]",
+            "`immutable` has no effect|is fed",
+        ),
+        (
+            "fields: {size: {maximum: 1}}, ignoredFields: [size]",
+            "`maximum` has no effect|is not in the API",
+        ),
+        (
+            "fields: {name: {default: a}}, metadataMapping: {name: name}",
+            "`default` has no effect",
+        ),
+        (
+            "fields: {rule: {sensitive: true}, rule.days: {minimum: 1}}",
+            "is inside a secret",
+        ),
+        (
+            "fields: {rule.days: {default: 1}}, ignoredFields: [rule]",
+            "has no item to go in",
+        ),
+        (
+            "fields: {tags.a: {enum: [a]}}",
+            "is a key of the map `tags`",
+        ),
+        (
+            "fields: {rule: {immutable: true}}, resourceReferences: [{tfField: rule.days, THING}]",
+            "holds references",
+        ),
+        ("directives: [arn]", "is an output"),
+        (
+            "containers: [{type: project, tfField: arn}]",
+            "is not in the spec",
+        ),
+        ("timeouts: {create: 3h}", "has no timeout for create"),
+        (
+            "serverGeneratedIDField: arn, resourceID: {targetField: arn, valueTemplate: 'a/{{name}}'}",
+            "no external name can be cut out",
+        ),
         ("resourceReferences: [{tfField: name}]", "no complete `gvk`"),
         (
             "resourceReferences: [{tfField: name, THING}, {tfField: name, THING}]",
@@ -154,12 +224,8 @@ fn doubtful_input_only_warns() {
         ("ignoredFields: [name]", "requires `name`, which is ignored"),
         ("fields: {name: {readOnly: true}}", "read-only here"),
         (
-            "resourceReferences: [{tfField: pin, THING}]",
-            "has no effect",
-        ),
-        (
-            "resourceReferences: [{tfField: name, gvk: {group: demo.example.org, version: v1, kind: Thang}}]",
-            "did you mean `Thing`?",
+            "resourceReferences: [{tfField: name, gvk: {group: demo.example.org, version: v1, kind: Gadget}}]",
+            "is read as an untyped object",
         ),
         (
             "fields: {pin: {sensitive: true}}, SkipImport: true, ignoredFields: [rule], directives: null",
@@ -176,13 +242,6 @@ fn doubtful_input_only_warns() {
             "{keys}: {err}"
         );
     }
-    assert_contains(
-        &Project::thing("db_password: optional string", "")
-            .generate()
-            .ok()
-            .err,
-        &["looks like a secret", "db_password: {sensitive: true}"],
-    );
 }
 
 #[test]

@@ -55,7 +55,16 @@ fn a_spec_comes_back_as_its_observation_and_survives_a_rebuilt_state() {
     for (seed, kind) in std::iter::zip(0..600, kinds.iter().cycle()) {
         let descriptor = kind.descriptor.as_ref().unwrap();
         let variant = &descriptor.variants[0];
-        let parameters = Random::parameters(seed, 0.6, kind);
+        let mut parameters = Random::parameters(seed, 0.6, kind);
+        for field in &variant.fields {
+            if let Some(default) = field
+                .default
+                .as_deref()
+                .filter(|_| parameters[&field.json_name].is_null())
+            {
+                parameters[&field.json_name] = default.clone();
+            }
+        }
         let mut object =
             json!({ "metadata": { "name": "x" }, "spec": { "forProvider": parameters } });
 

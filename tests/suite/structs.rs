@@ -139,7 +139,17 @@ fn constraints_stay_out_of_the_observation() {
         "fields: {tier: {enum: [a, b], default: a, rename: plan}, ports: {type: integer, maximum: 9, maxItems: 2}}",
     );
     let crd = project.generated().crd("things");
-    assert_eq!(schema_at(&crd, "spec.initProvider.plan")["default"], "a");
+    let plan = schema_at(&crd, "spec.initProvider.plan");
+    assert_eq!(
+        (&plan["enum"], &plan["default"]),
+        (&json!(["a", "b"]), &json!(null))
+    );
+    assert!(
+        plan["description"]
+            .as_str()
+            .unwrap()
+            .contains(r#"`"a"` is used"#)
+    );
     assert_eq!(
         schema_at(&crd, "spec.forProvider.ports")["items"],
         json!({ "type": "integer", "format": "int64", "maximum": 9 })

@@ -14,6 +14,8 @@ const ENCODINGS: &str =
     "b64 base64 content data hex json openssh pem pkcs8 plain plaintext raw string text value";
 /// The members of these blocks are units and file names.
 const HARMLESS_PARENTS: [&str; 2] = ["_units", "certificate.file"];
+/// A name with one of these says where a secret is kept.
+const POINTER_NAMES: [&str; 2] = ["secret_manager", "secret_version"];
 /// A resource that is a secret ends in one of these, perhaps followed by a version or by `data`.
 const SECRET_RESOURCES: &str = "secret secret_version secret_key secret_id password token credential credentials api_key \
     apikey access_key private_key auth_key";
@@ -22,7 +24,7 @@ const PAYLOADS: &str = "data binary_data string_data data_json value plaintext p
 /// A field whose name ends in one of these says something about a secret, and is none.
 const ABOUT: &str = "id ids arn arns name names type types mode version path prefix url uri ref policy labels annotations tags \
     tags_all metadata description format header field file location method encoding algorithm ttl time date status state selector \
-    keepers triggers";
+    keepers triggers public_key strategy";
 /// A description with one of these is about where a secret is kept, not about its value.
 const POINTER_PHRASES: [&str; 9] = [
     "secret manager",
@@ -80,7 +82,8 @@ pub fn looks_secret(suspect: &Suspect) -> bool {
     let description = || suspect.description.unwrap_or_default().to_lowercase();
     let is_pointer = |text: &str| POINTER_PHRASES.iter().any(|phrase| text.contains(phrase));
     if has_secret_name(name) {
-        return !(ends_in(name, "secret") && is_pointer(&description()));
+        let names_a_place = POINTER_NAMES.iter().any(|words| name.contains(words));
+        return !(names_a_place || ends_in(name, "secret") && is_pointer(&description()));
     }
     if parents.is_empty() && is_payload(suspect.terraform_type, name) {
         return true;

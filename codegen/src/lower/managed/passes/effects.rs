@@ -52,7 +52,7 @@ fn holds_anyway(key: FieldKey, rules: &FieldRules, path: &str) -> bool {
     let is_off = |rule: &Option<Rule<bool>>| rule.as_ref().is_some_and(|rule| !rule.value);
     match key {
         FieldKey::Required => is_off(&rules.required),
-        FieldKey::ReadOnly => is_off(&rules.read_only),
+
         FieldKey::Identifier => is_off(&rules.identifier),
         FieldKey::ItemLimits => is_off(&rules.item_limits),
         FieldKey::Opaque => is_off(&rules.opaque),
@@ -72,13 +72,10 @@ fn why_idle(key: FieldKey, node: &FieldNode, role: Role) -> Option<&'static str>
     let is_in_status = role == Output || role == Fed && node.field.in_observation();
     let works = match key {
         // Each of these says what must not be shown or set, which holds in every role.
-        FieldKey::Sensitive
-        | FieldKey::ReadOnly
-        | FieldKey::Identifier
-        | FieldKey::Opaque
-        | FieldKey::Removed => true,
-        FieldKey::Required => matches!(role, Input | Fed | Output),
-        FieldKey::Type => matches!(role, Input | Fed | Output),
+        FieldKey::Sensitive | FieldKey::Identifier | FieldKey::Opaque | FieldKey::Removed => true,
+        FieldKey::Required | FieldKey::ReadOnly | FieldKey::Type => {
+            matches!(role, Input | Fed | Output)
+        }
         FieldKey::Singleton | FieldKey::MovedFrom | FieldKey::Rename | FieldKey::Description => {
             role == Input || is_in_status
         }
