@@ -1,10 +1,11 @@
 //! Real providers judge the structure of our configurations.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use e2e::random::Random;
 use e2e::tofu::{module, tofu};
-use e2e::{Project, json_lines};
+use e2e::{Project, Run, json_lines};
 use serde_json::{Value, json};
 
 use crate::{corpus, manifests};
@@ -39,22 +40,25 @@ fn with_unknowns(value: &Value) -> Value {
     }
 }
 
-/// The structural faults, sorted.
-fn validate(mappings: &Path, provider: &str, version: &str, objects: &[Value]) -> Vec<String> {
+/// Runs `render` on objects.
+fn render(mappings: &Path, objects: &[Value]) -> Run {
     let project = Project::empty();
-    project.write(
-        "objects.yaml",
-        String::from_iter(objects.iter().map(|object| format!("---\n{object}\n"))),
-    );
-    let meanings = json_lines(
-        &project
-            .run(&format!(
-                "render --format json --mappings {} @objects.yaml",
-                mappings.display()
-            ))
-            .ok()
-            .out,
-    );
+    let documents = objects.iter().map(|object| format!("---\n{object}\n"));
+    project.write("objects.yaml", String::from_iter(documents));
+    let mappings = mappings.display();
+    project.run(&format!(
+        "render --format json --mappings {mappings} @objects.yaml"
+    ))
+}
+
+/// What the provider says against the objects' configurations. Object number N is the resource `rN`.
+fn provider_errors(
+    mappings: &Path,
+    provider: &str,
+    version: &str,
+    objects: &[Value],
+) -> Vec<Value> {
+    let meanings = json_lines(&render(mappings, objects).ok().out);
     assert_eq!(meanings.len(), objects.len());
     let mut document = json!({ "variable": { "unknown": {} } });
     for (number, meaning) in meanings.iter().enumerate() {
@@ -62,20 +66,48 @@ fn validate(mappings: &Path, provider: &str, version: &str, objects: &[Value]) -
             with_unknowns(&meaning["configuration"]);
     }
     let folder = module(provider, version, document);
-    let report: Value = serde_json::from_slice(
-        &tofu(&folder.path(""), "validate -json")
-            .output()
-            .unwrap()
-            .stdout,
-    )
-    .unwrap();
+    let output = tofu(&folder.path(""), "validate -json").output().unwrap();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let diagnostics = report["diagnostics"].as_array().unwrap().iter();
+    diagnostics
+        .filter(|diagnostic| diagnostic["severity"] == "error")
+        .cloned()
+        .collect()
+}
 
-    let errors = report["diagnostics"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|diagnostic| diagnostic["severity"] == "error");
-    let (structural, others): (Vec<_>, Vec<_>) = errors.partition(|error| {
+/// The Terraform type and the object's number that an error is about.
+fn subject(error: &Value) -> (&str, usize) {
+    let address = error["snippet"]["context"]
+        .as_str()
+        .or(error["address"].as_str())
+        .unwrap();
+    let mut parts = address.trim_start_matches("resource.").split('.');
+    let (terraform_type, name) = (parts.next().unwrap(), parts.next().unwrap());
+    (terraform_type, name[1..].parse().unwrap())
+}
+
+/// The AWS examples, apart from those whose entries hide a required input and feed it from nowhere.
+pub fn aws_examples() -> (Vec<Value>, Vec<Value>) {
+    const HIDING: [&str; 4] = [
+        "APIKeyCredentialProvider",
+        "Oauth2CredentialProvider",
+        "WorkloadIdentity",
+        "IdentityProviderConfig",
+    ];
+    let examples = manifests("upjet-aws/examples.jsonl.gz").into_iter();
+    examples.partition(|example| !HIDING.contains(&example["kind"].as_str().unwrap()))
+}
+
+/// The numbers of the objects that the AWS provider refuses.
+pub fn refused_by_aws(objects: &[Value]) -> BTreeSet<usize> {
+    let errors = provider_errors(&corpus("upjet-aws/mappings"), "aws", "6.34.0", objects);
+    errors.iter().map(|error| subject(error).1).collect()
+}
+
+/// The structural faults, sorted.
+fn validate(mappings: &Path, provider: &str, version: &str, objects: &[Value]) -> Vec<String> {
+    let errors = provider_errors(mappings, provider, version, objects);
+    let (structural, others): (Vec<_>, Vec<_>) = errors.iter().partition(|error| {
         // "All of a, b must be specified" is a rule between values, which no schema shows.
         let is_between_values = error["detail"]
             .as_str()
@@ -91,16 +123,11 @@ fn validate(mappings: &Path, provider: &str, version: &str, objects: &[Value]) -
     });
     println!(
         "{provider}: {} configurations, {} complaints about values",
-        meanings.len(),
+        objects.len(),
         others.len()
     );
     let mut faults = Vec::from_iter(structural.iter().map(|error| {
-        let terraform_type = error["snippet"]["context"]
-            .as_str()
-            .unwrap()
-            .split('.')
-            .nth(1)
-            .unwrap();
+        let (terraform_type, _) = subject(error);
         format!("{terraform_type}: {}", error["detail"].as_str().unwrap())
     }));
     faults.sort();
@@ -110,24 +137,19 @@ fn validate(mappings: &Path, provider: &str, version: &str, objects: &[Value]) -
 #[test]
 #[ignore = "corpus"]
 fn the_aws_provider_takes_every_example_that_its_mapping_lets_be_whole() {
-    // These entries hide a required input and feed it from nowhere, and `generate` warns of each.
-    let hidden = [
-        ("aws_bedrockagentcore_api_key_credential_provider", "name"),
-        ("aws_bedrockagentcore_oauth2_credential_provider", "name"),
-        ("aws_bedrockagentcore_workload_identity", "name"),
-        (
-            "aws_eks_identity_provider_config",
-            "identity_provider_config_name",
-        ),
-    ];
-    let expected = hidden.map(|(resource, name)| {
-        format!("{resource}: The argument \"{name}\" is required, but no definition was found.")
-    });
-    let (mappings, mut examples) = (
-        corpus("upjet-aws/mappings"),
-        manifests("upjet-aws/examples.jsonl.gz"),
+    let mappings = corpus("upjet-aws/mappings");
+    let (whole, hiding) = aws_examples();
+    assert_eq!(validate(&mappings, "aws", "6.34.0", &whole), [""; 0]);
+
+    // `generate` warns of these entries, and their objects never reach the provider.
+    let refused = render(&mappings, &hiding);
+    assert_eq!(refused.out, "");
+    assert_eq!(
+        refused.err.matches("the provider requires").count(),
+        hiding.len(),
+        "{}",
+        refused.err
     );
-    assert_eq!(validate(&mappings, "aws", "6.34.0", &examples), expected);
 
     // Once the entries say that the input is the external name, all pass.
     let mended = Project::empty();
@@ -144,12 +166,8 @@ fn the_aws_provider_takes_every_example_that_its_mapping_lets_be_whole() {
         "ignoredFields:\n    - oidc.identity_provider_config_name",
         "metadataMapping: {name: oidc.identity_provider_config_name}",
     );
-    examples.retain(|example| {
-        let version = example["apiVersion"].as_str().unwrap();
-        version.starts_with("bedrockagentcore.") || version.starts_with("eks.")
-    });
     assert_eq!(
-        validate(&mended.path(""), "aws", "6.34.0", &examples),
+        validate(&mended.path(""), "aws", "6.34.0", &hiding),
         [""; 0]
     );
 }

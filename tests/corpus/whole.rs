@@ -1,16 +1,21 @@
 //! Whole providers, built. These are too slow for CI.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use e2e::api_server::{ApiServer, eventually};
 use e2e::built::{Built, cargo};
-use e2e::read;
-use serde_json::Value;
+use e2e::{Project, read};
+use serde_json::{Value, json};
 use wait4::Wait4;
 
+use crate::validate::{aws_examples, refused_by_aws};
 use crate::{corpus, drafted, examples, generated, install_check, manifests, versions};
 
 #[test]
 #[ignore = "corpus"]
 fn all_of_aws_compiles_in_bounded_memory_and_every_example_round_trips() {
-    let project = generated("upjet-aws");
+    let project = aws_with_facts();
     let built = Built::new(&project.path(""));
     let usage = cargo(&project.path("out"))
         .args(["build", "--quiet"])
@@ -97,4 +102,67 @@ fn frozen_upgrades_install_compile_and_convert_to_objects_that_the_server_admits
         assert_eq!(e2e::succeed(cargo(&out).args(args)).1, "");
         println!("{} services compile", services.len());
     }
+}
+
+/// upjet's AWS mappings with facts, generated. `AWS_FACTS` may name the file of an earlier probe.
+fn aws_with_facts() -> Project {
+    let project = Project::empty();
+    for (path, bytes) in e2e::project::tree(&corpus("upjet-aws/mappings")) {
+        project.write(&format!("mappings/{path}"), bytes);
+    }
+    if let Ok(facts) = std::env::var("AWS_FACTS") {
+        project.write("mappings/facts.json", read(Path::new(&facts)));
+        project.edit(
+            "mappings/provider.yaml",
+            "scope:",
+            "facts: facts.json\nscope:",
+        );
+    } else {
+        let plugins = e2e::tofu::plugin_dir();
+        project
+            .run(&format!(
+                "probe --mappings @mappings --plugin-dir {plugins}"
+            ))
+            .ok();
+    }
+    project.generated()
+}
+
+#[test]
+#[ignore = "corpus"]
+fn with_facts_aws_installs_and_refuses_only_examples_that_the_provider_refuses() {
+    let project = aws_with_facts();
+    let (mut examples, hiding) = aws_examples();
+    let by_provider = refused_by_aws(&examples);
+    examples.extend(hiding);
+
+    let server = ApiServer::start();
+    let crds = e2e::files_in(&project.path("out"), "crds");
+    let all = Vec::from_iter(crds.iter().map(|path| read(path))).join("---\n");
+    server.kubectl("create -f -", &all).unwrap();
+    eventually(|| server.kubectl("wait --for=condition=Established crd --all", ""));
+
+    let mut documents = String::new();
+    for (number, example) in examples.iter_mut().enumerate() {
+        example["metadata"] = json!({ "name": format!("example-{number}") });
+        documents.push_str(&format!("---\n{example}\n"));
+    }
+    let errors = server
+        .kubectl("create --dry-run=server -f -", &documents)
+        .unwrap_err();
+    let is_refused = |number: &usize| errors.contains(&format!("\"example-{number}\" is invalid"));
+    let at_admission = BTreeSet::from_iter((0..examples.len()).filter(is_refused));
+    let failures = errors
+        .lines()
+        .filter(|line| line.starts_with("Error from") || line.starts_with("The "));
+    assert_eq!(failures.count(), at_admission.len(), "{errors}");
+    println!(
+        "{} CRDs, {} examples: the provider refuses {}, and admission {}",
+        crds.len(),
+        examples.len(),
+        by_provider.len(),
+        at_admission.len()
+    );
+    let wrongly = Vec::from_iter(at_admission.difference(&by_provider));
+    assert!(wrongly.is_empty(), "{wrongly:?}\n{errors}");
 }

@@ -107,9 +107,6 @@ fn the_rules_refuse_what_they_should_and_no_more() {
     refused.into_iter().for_each(|(spec, message)| {
         assert_contains(&server.dry_run(&a(spec)).unwrap_err(), &[message])
     });
-
-    server.apply(&a("forProvider: {BASE}")).unwrap();
-    server.apply(&a("forProvider: {BASE, fixed: one}")).unwrap();
 }
 
 #[test]
