@@ -96,7 +96,7 @@ fn rules_on_annotations_and_ignored_fields_have_their_effect() {
 #[test]
 fn timeouts_are_sent_however_they_are_stated() {
     let attributes = "timeouts: {_: single, create: optional string, delete: optional string}";
-    let annotated = "metadata: {annotations: {example.org/timeouts.create: 3h}}";
+    let annotated = "metadata: {annotations: {example.org/timeouts-create: 3h}}";
     for keys in [
         "timeouts: {create: 3h}",
         "fields: {timeouts.create: {default: 3h}}",

@@ -31,7 +31,10 @@ pub fn apply(tree: &mut ResourceTree, domain: &str, report: &mut Report) {
         );
     }
     for path in &spec.directives {
-        let annotation = format!("{domain}/{}", path.replace('_', "-"));
+        let annotation = match path.strip_prefix("timeouts.") {
+            Some(operation) => format!("{domain}/timeouts-{operation}"),
+            None => format!("{domain}/{}", path.replace('_', "-")),
+        };
         feed(
             tree,
             path,
