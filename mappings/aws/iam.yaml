@@ -14,7 +14,6 @@ spec:
       ignoredFields: [name_prefix, inline_policy, managed_policy_arns]
       fields:
         assume_role_policy: {description: "Who may assume the role, as a JSON policy."}
-        max_session_duration: {type: integer, minimum: 3600, maximum: 43200}
       resourceReferences:
         - tfField: permissions_boundary
           gvk: {group: iam.aws.example.org, version: v1alpha1, kind: Policy}

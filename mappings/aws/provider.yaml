@@ -9,3 +9,4 @@ fields:
   region: {identifier: true, required: true, description: The AWS region that holds the resource.}
   # The provider works this out from `tags` and its own default tags.
   tags_all: {readOnly: true}
+facts: facts.json

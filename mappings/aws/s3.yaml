@@ -33,7 +33,6 @@ spec:
       idTemplate: "{{bucket}}"
       fields:
         mfa: {sensitive: true, description: The serial number and code of an MFA device.}
-        versioning_configuration.status: {enum: [Enabled, Suspended, Disabled]}
       resourceReferences: &bucket
         - tfField: bucket
           parent: true

@@ -13,7 +13,7 @@ spec:
       idTemplate: "projects/{{project}}/locations/{{location}}/keyRings/{{name}}"
       containers: [{type: project, tfField: project}]
       fields:
-        location: {identifier: true, immutable: true}
+        location: {identifier: true}
     - name: google_kms_crypto_key
       kind: KMSCryptoKey
       metadataMapping: {name: name, labels: labels}

@@ -30,7 +30,8 @@ spec:
       idTemplate: "projects/{{project}}/subscriptions/{{name}}"
       containers: [{type: project, tfField: project}]
       fields:
-        ack_deadline_seconds: {type: integer, minimum: 0, maximum: 600}
+        # Only the service checks this range, so the facts lack it.
+        ack_deadline_seconds: {minimum: 0, maximum: 600}
       resourceReferences:
         # Here `project` is the topic's, which need not be the subscription's.
         - tfField: topic

@@ -3,3 +3,4 @@ name: local
 source: registry.terraform.io/hashicorp/local
 schema: schema.json
 domain: local.example.org
+facts: facts.json

@@ -3,3 +3,4 @@ name: random
 source: registry.terraform.io/hashicorp/random
 schema: schema.json
 domain: random.example.org
+facts: facts.json

@@ -12,7 +12,6 @@ spec:
       fields:
         # Deprecated. Unlike an ignored field it stays in status, from which state is rebuilt.
         number: {readOnly: true}
-        length: {type: integer, minimum: 1}
     - name: random_pet
       kind: Pet
     - name: random_integer
@@ -23,6 +22,4 @@ spec:
         - rule: "!has(self.forProvider.min) || !has(self.forProvider.max) || self.forProvider.min <= self.forProvider.max"
           message: min must not be above max
       fields:
-        min: {type: integer}
-        max: {type: integer}
         result: {type: integer}

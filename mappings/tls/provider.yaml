@@ -3,3 +3,4 @@ name: tls
 source: registry.terraform.io/hashicorp/tls
 schema: schema.json
 domain: tls.example.org
+facts: facts.json

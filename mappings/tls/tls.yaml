@@ -9,9 +9,6 @@ spec:
   resources:
     - name: tls_private_key
       kind: PrivateKey
-      fields:
-        algorithm: {enum: [RSA, ECDSA, ED25519], immutable: true}
-        rsa_bits: {type: integer}
     - name: tls_self_signed_cert
       kind: SelfSignedCert
       fields:
@@ -19,15 +16,12 @@ spec:
         subject: {singleton: true}
         private_key_pem:
           description: The key, which a PrivateKey publishes as `attribute.private_key_pem`.
-        validity_period_hours: {type: integer, minimum: 0}
     - name: tls_cert_request
       kind: CertRequest
       fields:
         subject: {singleton: true}
     - name: tls_locally_signed_cert
       kind: LocallySignedCert
-      fields:
-        validity_period_hours: {type: integer, minimum: 0}
       resourceReferences:
         - tfField: cert_request_pem
           key: certRequestRef
