@@ -41,6 +41,11 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.description is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.description) || !has(self.spec.forProvider.description) || self.spec.forProvider.description == oldSelf.spec.forProvider.description)"
+        - message: spec.forProvider.path is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.path) || !has(self.spec.forProvider.path) || self.spec.forProvider.path == oldSelf.spec.forProvider.path)"
         properties:
           apiVersion:
             description: The group and version.
@@ -72,13 +77,16 @@ spec:
                 properties:
                   delayAfterPolicyCreationInMs:
                     description: Terraform's `delay_after_policy_creation_in_ms`. Optional.
-                    type: number
+                    type: integer
+                    format: int64
                   description:
-                    description: Terraform's `description`. Optional.
+                    description: Terraform's `description`. Optional. Immutable once the resource exists.
                     type: string
                   path:
-                    description: Terraform's `path`. Optional.
+                    description: Terraform's `path`. Optional. The provider's default is `"/"`. Immutable once the resource exists.
                     type: string
+                    minLength: 1
+                    maxLength: 512
                   policy:
                     description: Terraform's `policy`. Required.
                     type: string
@@ -94,13 +102,16 @@ spec:
                 properties:
                   delayAfterPolicyCreationInMs:
                     description: Terraform's `delay_after_policy_creation_in_ms`. Optional.
-                    type: number
+                    type: integer
+                    format: int64
                   description:
-                    description: Terraform's `description`. Optional.
+                    description: Terraform's `description`. Optional. Immutable once the resource exists.
                     type: string
                   path:
-                    description: Terraform's `path`. Optional.
+                    description: Terraform's `path`. Optional. The provider's default is `"/"`. Immutable once the resource exists.
                     type: string
+                    minLength: 1
+                    maxLength: 512
                   policy:
                     description: Terraform's `policy`. Required.
                     type: string

@@ -41,6 +41,11 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.policyArn is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.policyArnRef) || has(self.spec.forProvider.policyArnSelector) || !has(oldSelf.spec.forProvider.policyArn) || !has(self.spec.forProvider.policyArn) || self.spec.forProvider.policyArn == oldSelf.spec.forProvider.policyArn)"
+        - message: spec.forProvider.role is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.roleRef) || has(self.spec.forProvider.roleSelector) || !has(oldSelf.spec.forProvider.role) || !has(self.spec.forProvider.role) || self.spec.forProvider.role == oldSelf.spec.forProvider.role)"
         properties:
           apiVersion:
             description: The group and version.
@@ -73,7 +78,7 @@ spec:
                 type: object
                 properties:
                   policyArn:
-                    description: Terraform's `policy_arn`. Required.
+                    description: Terraform's `policy_arn`. Required. Immutable once the resource exists.
                     type: string
                   policyArnRef:
                     description: Names the Policy that supplies `policyArn`.
@@ -129,7 +134,7 @@ spec:
                             - Always
                             - IfNotPresent
                   role:
-                    description: Terraform's `role`. Required.
+                    description: Terraform's `role`. Required. Immutable once the resource exists.
                     type: string
                   roleRef:
                     description: Names the Role that supplies `role`.
@@ -189,7 +194,7 @@ spec:
                 type: object
                 properties:
                   policyArn:
-                    description: Terraform's `policy_arn`. Required.
+                    description: Terraform's `policy_arn`. Required. Immutable once the resource exists.
                     type: string
                   policyArnRef:
                     description: Names the Policy that supplies `policyArn`.
@@ -245,7 +250,7 @@ spec:
                             - Always
                             - IfNotPresent
                   role:
-                    description: Terraform's `role`. Required.
+                    description: Terraform's `role`. Required. Immutable once the resource exists.
                     type: string
                   roleRef:
                     description: Names the Role that supplies `role`.

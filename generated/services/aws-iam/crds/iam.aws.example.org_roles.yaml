@@ -41,6 +41,9 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.path is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.path) || !has(self.spec.forProvider.path) || self.spec.forProvider.path == oldSelf.spec.forProvider.path)"
         properties:
           apiVersion:
             description: The group and version.
@@ -76,18 +79,20 @@ spec:
                   description:
                     description: Terraform's `description`. Optional.
                     type: string
+                    maxLength: 1000
                   forceDetachPolicies:
                     description: Terraform's `force_detach_policies`. Optional.
                     type: boolean
                   maxSessionDuration:
-                    description: Terraform's `max_session_duration`. Optional.
+                    description: Terraform's `max_session_duration`. Optional. The provider's default is `3600`.
                     type: integer
                     format: int64
                     minimum: 3600
                     maximum: 43200
                   path:
-                    description: Terraform's `path`. Optional.
+                    description: Terraform's `path`. Optional. The provider's default is `"/"`. Immutable once the resource exists.
                     type: string
+                    maxLength: 512
                   permissionsBoundary:
                     description: Terraform's `permissions_boundary`. Optional.
                     type: string
@@ -160,18 +165,20 @@ spec:
                   description:
                     description: Terraform's `description`. Optional.
                     type: string
+                    maxLength: 1000
                   forceDetachPolicies:
                     description: Terraform's `force_detach_policies`. Optional.
                     type: boolean
                   maxSessionDuration:
-                    description: Terraform's `max_session_duration`. Optional.
+                    description: Terraform's `max_session_duration`. Optional. The provider's default is `3600`.
                     type: integer
                     format: int64
                     minimum: 3600
                     maximum: 43200
                   path:
-                    description: Terraform's `path`. Optional.
+                    description: Terraform's `path`. Optional. The provider's default is `"/"`. Immutable once the resource exists.
                     type: string
+                    maxLength: 512
                   permissionsBoundary:
                     description: Terraform's `permissions_boundary`. Optional.
                     type: string
@@ -317,8 +324,7 @@ spec:
                     type: string
                   maxSessionDuration:
                     description: Terraform's `max_session_duration`. Optional.
-                    type: integer
-                    format: int64
+                    type: number
                   path:
                     description: Terraform's `path`. Optional.
                     type: string

@@ -8,4 +8,4 @@ metadata:
   name: example
 spec:
   forProvider:
-    policy: example
+    policy: "{\"example\":\"a\"}"

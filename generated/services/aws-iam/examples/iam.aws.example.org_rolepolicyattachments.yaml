@@ -8,5 +8,5 @@ metadata:
   name: example
 spec:
   forProvider:
-    policyArn: example
+    policyArn: arn:aws:iam::123456789012:role/example
     role: example

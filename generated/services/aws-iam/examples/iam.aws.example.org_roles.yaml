@@ -8,4 +8,4 @@ metadata:
   name: example
 spec:
   forProvider:
-    assumeRolePolicy: example
+    assumeRolePolicy: "{\"example\":\"a\"}"

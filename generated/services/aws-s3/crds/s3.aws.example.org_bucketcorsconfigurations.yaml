@@ -41,6 +41,9 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.bucket is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.bucketRef) || has(self.spec.forProvider.bucketSelector) || !has(oldSelf.spec.forProvider.bucket) || !has(self.spec.forProvider.bucket) || self.spec.forProvider.bucket == oldSelf.spec.forProvider.bucket)"
         properties:
           apiVersion:
             description: The group and version.
@@ -75,8 +78,10 @@ spec:
                 - region
                 properties:
                   bucket:
-                    description: Terraform's `bucket`. Required.
+                    description: Terraform's `bucket`. Required. Immutable once the resource exists.
                     type: string
+                    minLength: 1
+                    maxLength: 63
                   bucketRef:
                     description: Names the Bucket that supplies `bucket`.
                     type: object
@@ -171,9 +176,11 @@ spec:
                         id:
                           description: Terraform's `id`. Optional.
                           type: string
+                          maxLength: 255
                         maxAgeSeconds:
                           description: Terraform's `max_age_seconds`. Optional.
-                          type: number
+                          type: integer
+                          format: int64
                   expectedBucketOwner:
                     description: Terraform's `expected_bucket_owner`. Optional. Deprecated.
                     type: string
@@ -185,8 +192,10 @@ spec:
                 type: object
                 properties:
                   bucket:
-                    description: Terraform's `bucket`. Required.
+                    description: Terraform's `bucket`. Required. Immutable once the resource exists.
                     type: string
+                    minLength: 1
+                    maxLength: 63
                   bucketRef:
                     description: Names the Bucket that supplies `bucket`.
                     type: object
@@ -281,9 +290,11 @@ spec:
                         id:
                           description: Terraform's `id`. Optional.
                           type: string
+                          maxLength: 255
                         maxAgeSeconds:
                           description: Terraform's `max_age_seconds`. Optional.
-                          type: number
+                          type: integer
+                          format: int64
                   expectedBucketOwner:
                     description: Terraform's `expected_bucket_owner`. Optional. Deprecated.
                     type: string

@@ -41,6 +41,9 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.bucket is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.bucketRef) || has(self.spec.forProvider.bucketSelector) || !has(oldSelf.spec.forProvider.bucket) || !has(self.spec.forProvider.bucket) || self.spec.forProvider.bucket == oldSelf.spec.forProvider.bucket)"
         properties:
           apiVersion:
             description: The group and version.
@@ -75,7 +78,7 @@ spec:
                 - region
                 properties:
                   bucket:
-                    description: Terraform's `bucket`. Required.
+                    description: Terraform's `bucket`. Required. Immutable once the resource exists.
                     type: string
                   bucketRef:
                     description: Names the Bucket that supplies `bucket`.
@@ -141,7 +144,7 @@ spec:
                 type: object
                 properties:
                   bucket:
-                    description: Terraform's `bucket`. Required.
+                    description: Terraform's `bucket`. Required. Immutable once the resource exists.
                     type: string
                   bucketRef:
                     description: Names the Bucket that supplies `bucket`.

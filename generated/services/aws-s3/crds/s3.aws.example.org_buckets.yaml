@@ -41,6 +41,9 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.objectLockEnabled is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.objectLockEnabled) || !has(self.spec.forProvider.objectLockEnabled) || self.spec.forProvider.objectLockEnabled == oldSelf.spec.forProvider.objectLockEnabled)"
         properties:
           apiVersion:
             description: The group and version.
@@ -70,7 +73,7 @@ spec:
                 - region
                 properties:
                   objectLockEnabled:
-                    description: Terraform's `object_lock_enabled`. The provider picks a default.
+                    description: Terraform's `object_lock_enabled`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   region:
                     description: The AWS region that holds the resource.
@@ -86,7 +89,7 @@ spec:
                 type: object
                 properties:
                   objectLockEnabled:
-                    description: Terraform's `object_lock_enabled`. The provider picks a default.
+                    description: Terraform's `object_lock_enabled`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   tags:
                     description: Terraform's `tags`. Optional.

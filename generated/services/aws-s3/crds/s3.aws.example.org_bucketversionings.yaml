@@ -41,6 +41,9 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.bucket is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.bucketRef) || has(self.spec.forProvider.bucketSelector) || !has(oldSelf.spec.forProvider.bucket) || !has(self.spec.forProvider.bucket) || self.spec.forProvider.bucket == oldSelf.spec.forProvider.bucket)"
         properties:
           apiVersion:
             description: The group and version.
@@ -77,8 +80,10 @@ spec:
                 - region
                 properties:
                   bucket:
-                    description: Terraform's `bucket`. Required.
+                    description: Terraform's `bucket`. Required. Immutable once the resource exists.
                     type: string
+                    minLength: 1
+                    maxLength: 63
                   bucketRef:
                     description: Names the Bucket that supplies `bucket`.
                     type: object
@@ -165,20 +170,25 @@ spec:
                       mfaDelete:
                         description: Terraform's `mfa_delete`. The provider picks a default.
                         type: string
+                        enum:
+                        - Disabled
+                        - Enabled
                       status:
                         description: Terraform's `status`. Required.
                         type: string
                         enum:
+                        - Disabled
                         - Enabled
                         - Suspended
-                        - Disabled
               initProvider:
                 description: Settings that apply at creation and are not enforced afterwards.
                 type: object
                 properties:
                   bucket:
-                    description: Terraform's `bucket`. Required.
+                    description: Terraform's `bucket`. Required. Immutable once the resource exists.
                     type: string
+                    minLength: 1
+                    maxLength: 63
                   bucketRef:
                     description: Names the Bucket that supplies `bucket`.
                     type: object
@@ -262,13 +272,16 @@ spec:
                       mfaDelete:
                         description: Terraform's `mfa_delete`. The provider picks a default.
                         type: string
+                        enum:
+                        - Disabled
+                        - Enabled
                       status:
                         description: Terraform's `status`. Required.
                         type: string
                         enum:
+                        - Disabled
                         - Enabled
                         - Suspended
-                        - Disabled
               managementPolicies:
                 description: What the controller may do with the external resource. An empty list pauses it.
                 type: array

@@ -9,5 +9,5 @@ metadata:
 spec:
   forProvider:
     bucket: example
-    policy: example
+    policy: "{\"example\":\"a\"}"
     region: example

@@ -11,4 +11,4 @@ spec:
     bucket: example
     region: example
     versioningConfiguration:
-      status: Enabled
+      status: Disabled

@@ -41,6 +41,23 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.address is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.address) || !has(self.spec.forProvider.address) || self.spec.forProvider.address == oldSelf.spec.forProvider.address)"
+        - message: spec.forProvider.addressType is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.addressType) || !has(self.spec.forProvider.addressType) || self.spec.forProvider.addressType == oldSelf.spec.forProvider.addressType)"
+        - message: spec.forProvider.description is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.description) || !has(self.spec.forProvider.description) || self.spec.forProvider.description == oldSelf.spec.forProvider.description)"
+        - message: spec.forProvider.ipVersion is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.ipVersion) || !has(self.spec.forProvider.ipVersion) || self.spec.forProvider.ipVersion == oldSelf.spec.forProvider.ipVersion)"
+        - message: spec.forProvider.network is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.network) || !has(self.spec.forProvider.network) || self.spec.forProvider.network == oldSelf.spec.forProvider.network)"
+        - message: spec.forProvider.prefixLength is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.prefixLength) || !has(self.spec.forProvider.prefixLength) || self.spec.forProvider.prefixLength == oldSelf.spec.forProvider.prefixLength)"
+        - message: spec.forProvider.project is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.project) || !has(self.spec.forProvider.project) || self.spec.forProvider.project == oldSelf.spec.forProvider.project)"
+        - message: spec.forProvider.purpose is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.purpose) || !has(self.spec.forProvider.purpose) || self.spec.forProvider.purpose == oldSelf.spec.forProvider.purpose)"
         properties:
           apiVersion:
             description: The group and version.
@@ -63,89 +80,123 @@ spec:
                 - location
                 properties:
                   address:
-                    description: Terraform's `address`. The provider picks a default.
+                    description: Terraform's `address`. The provider picks a default. Immutable once the resource exists.
                     type: string
                   addressType:
-                    description: Terraform's `address_type`. Optional.
+                    description: Terraform's `address_type`. Optional. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - ""
+                    - EXTERNAL
+                    - INTERNAL
                   deletionPolicy:
                     description: Terraform's `deletion_policy`. The provider picks a default.
                     type: string
                   description:
-                    description: Terraform's `description`. Optional.
+                    description: Terraform's `description`. Optional. Immutable once the resource exists.
                     type: string
                   ipCollection:
-                    description: Terraform's `ip_collection`. Optional.
+                    description: Terraform's `ip_collection`. Optional. Immutable once the resource exists.
                     type: string
                   ipVersion:
-                    description: Terraform's `ip_version`. Optional.
+                    description: Terraform's `ip_version`. Optional. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - ""
+                    - IPV4
+                    - IPV6
                   ipv6EndpointType:
-                    description: Terraform's `ipv6_endpoint_type`. Optional.
+                    description: Terraform's `ipv6_endpoint_type`. Optional. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - ""
+                    - NETLB
+                    - VM
                   location:
                     description: "Where the resource lives: `global`, a region or a zone, as far as the kind supports each."
                     type: string
                   network:
-                    description: Terraform's `network`. Optional.
+                    description: Terraform's `network`. Optional. Immutable once the resource exists.
                     type: string
                   networkTier:
-                    description: Terraform's `network_tier`. The provider picks a default.
+                    description: Terraform's `network_tier`. The provider picks a default. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - ""
+                    - PREMIUM
+                    - STANDARD
                   prefixLength:
-                    description: Terraform's `prefix_length`. The provider picks a default.
-                    type: number
+                    description: Terraform's `prefix_length`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   project:
-                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
+                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`. Immutable once the resource exists.
                     type: string
                   purpose:
-                    description: Terraform's `purpose`. Optional.
+                    description: Terraform's `purpose`. Optional. Immutable once the resource exists.
                     type: string
                   subnetwork:
-                    description: Terraform's `subnetwork`. The provider picks a default.
+                    description: Terraform's `subnetwork`. The provider picks a default. Immutable once the resource exists.
                     type: string
               initProvider:
                 description: Settings that apply at creation and are not enforced afterwards.
                 type: object
                 properties:
                   address:
-                    description: Terraform's `address`. The provider picks a default.
+                    description: Terraform's `address`. The provider picks a default. Immutable once the resource exists.
                     type: string
                   addressType:
-                    description: Terraform's `address_type`. Optional.
+                    description: Terraform's `address_type`. Optional. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - ""
+                    - EXTERNAL
+                    - INTERNAL
                   deletionPolicy:
                     description: Terraform's `deletion_policy`. The provider picks a default.
                     type: string
                   description:
-                    description: Terraform's `description`. Optional.
+                    description: Terraform's `description`. Optional. Immutable once the resource exists.
                     type: string
                   ipCollection:
-                    description: Terraform's `ip_collection`. Optional.
+                    description: Terraform's `ip_collection`. Optional. Immutable once the resource exists.
                     type: string
                   ipVersion:
-                    description: Terraform's `ip_version`. Optional.
+                    description: Terraform's `ip_version`. Optional. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - ""
+                    - IPV4
+                    - IPV6
                   ipv6EndpointType:
-                    description: Terraform's `ipv6_endpoint_type`. Optional.
+                    description: Terraform's `ipv6_endpoint_type`. Optional. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - ""
+                    - NETLB
+                    - VM
                   network:
-                    description: Terraform's `network`. Optional.
+                    description: Terraform's `network`. Optional. Immutable once the resource exists.
                     type: string
                   networkTier:
-                    description: Terraform's `network_tier`. The provider picks a default.
+                    description: Terraform's `network_tier`. The provider picks a default. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - ""
+                    - PREMIUM
+                    - STANDARD
                   prefixLength:
-                    description: Terraform's `prefix_length`. The provider picks a default.
-                    type: number
+                    description: Terraform's `prefix_length`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   project:
-                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
+                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`. Immutable once the resource exists.
                     type: string
                   purpose:
-                    description: Terraform's `purpose`. Optional.
+                    description: Terraform's `purpose`. Optional. Immutable once the resource exists.
                     type: string
                   subnetwork:
-                    description: Terraform's `subnetwork`. The provider picks a default.
+                    description: Terraform's `subnetwork`. The provider picks a default. Immutable once the resource exists.
                     type: string
               managementPolicies:
                 description: What the controller may do with the external resource. An empty list pauses it.

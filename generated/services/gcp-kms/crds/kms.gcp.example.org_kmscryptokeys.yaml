@@ -41,6 +41,19 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.cryptoKeyBackend is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.cryptoKeyBackend) || !has(self.spec.forProvider.cryptoKeyBackend) || self.spec.forProvider.cryptoKeyBackend == oldSelf.spec.forProvider.cryptoKeyBackend)"
+        - message: spec.forProvider.destroyScheduledDuration is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.destroyScheduledDuration) || !has(self.spec.forProvider.destroyScheduledDuration) || self.spec.forProvider.destroyScheduledDuration == oldSelf.spec.forProvider.destroyScheduledDuration)"
+        - message: spec.forProvider.importOnly is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.importOnly) || !has(self.spec.forProvider.importOnly) || self.spec.forProvider.importOnly == oldSelf.spec.forProvider.importOnly)"
+        - message: spec.forProvider.keyRing is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.keyRingRef) || has(self.spec.forProvider.keyRingSelector) || !has(oldSelf.spec.forProvider.keyRing) || !has(self.spec.forProvider.keyRing) || self.spec.forProvider.keyRing == oldSelf.spec.forProvider.keyRing)"
+        - message: spec.forProvider.purpose is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.purpose) || !has(self.spec.forProvider.purpose) || self.spec.forProvider.purpose == oldSelf.spec.forProvider.purpose)"
+        - message: spec.forProvider.versionTemplate.protectionLevel is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.versionTemplate) && has(oldSelf.spec.forProvider.versionTemplate.protectionLevel)) || !(has(self.spec.forProvider.versionTemplate) && has(self.spec.forProvider.versionTemplate.protectionLevel)) || self.spec.forProvider.versionTemplate.protectionLevel == oldSelf.spec.forProvider.versionTemplate.protectionLevel)"
         properties:
           apiVersion:
             description: The group and version.
@@ -66,19 +79,19 @@ spec:
                 type: object
                 properties:
                   cryptoKeyBackend:
-                    description: Terraform's `crypto_key_backend`. The provider picks a default.
+                    description: Terraform's `crypto_key_backend`. The provider picks a default. Immutable once the resource exists.
                     type: string
                   deletionPolicy:
                     description: Terraform's `deletion_policy`. The provider picks a default.
                     type: string
                   destroyScheduledDuration:
-                    description: Terraform's `destroy_scheduled_duration`. The provider picks a default.
+                    description: Terraform's `destroy_scheduled_duration`. The provider picks a default. Immutable once the resource exists.
                     type: string
                   importOnly:
-                    description: Terraform's `import_only`. The provider picks a default.
+                    description: Terraform's `import_only`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   keyRing:
-                    description: Terraform's `key_ring`. Required.
+                    description: Terraform's `key_ring`. Required. Immutable once the resource exists.
                     type: string
                   keyRingRef:
                     description: Names the KMSKeyRing that supplies `keyRing`.
@@ -140,7 +153,7 @@ spec:
                             - Always
                             - IfNotPresent
                   purpose:
-                    description: Terraform's `purpose`. Optional.
+                    description: Terraform's `purpose`. Optional. The provider's default is `"ENCRYPT_DECRYPT"`. Immutable once the resource exists.
                     type: string
                   rotationPeriod:
                     description: Terraform's `rotation_period`. Optional.
@@ -156,26 +169,26 @@ spec:
                         description: Terraform's `algorithm`. Required.
                         type: string
                       protectionLevel:
-                        description: Terraform's `protection_level`. Optional.
+                        description: Terraform's `protection_level`. Optional. The provider's default is `"SOFTWARE"`. Immutable once the resource exists.
                         type: string
               initProvider:
                 description: Settings that apply at creation and are not enforced afterwards.
                 type: object
                 properties:
                   cryptoKeyBackend:
-                    description: Terraform's `crypto_key_backend`. The provider picks a default.
+                    description: Terraform's `crypto_key_backend`. The provider picks a default. Immutable once the resource exists.
                     type: string
                   deletionPolicy:
                     description: Terraform's `deletion_policy`. The provider picks a default.
                     type: string
                   destroyScheduledDuration:
-                    description: Terraform's `destroy_scheduled_duration`. The provider picks a default.
+                    description: Terraform's `destroy_scheduled_duration`. The provider picks a default. Immutable once the resource exists.
                     type: string
                   importOnly:
-                    description: Terraform's `import_only`. The provider picks a default.
+                    description: Terraform's `import_only`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   keyRing:
-                    description: Terraform's `key_ring`. Required.
+                    description: Terraform's `key_ring`. Required. Immutable once the resource exists.
                     type: string
                   keyRingRef:
                     description: Names the KMSKeyRing that supplies `keyRing`.
@@ -237,7 +250,7 @@ spec:
                             - Always
                             - IfNotPresent
                   purpose:
-                    description: Terraform's `purpose`. Optional.
+                    description: Terraform's `purpose`. Optional. The provider's default is `"ENCRYPT_DECRYPT"`. Immutable once the resource exists.
                     type: string
                   rotationPeriod:
                     description: Terraform's `rotation_period`. Optional.
@@ -253,7 +266,7 @@ spec:
                         description: Terraform's `algorithm`. Required.
                         type: string
                       protectionLevel:
-                        description: Terraform's `protection_level`. Optional.
+                        description: Terraform's `protection_level`. Optional. The provider's default is `"SOFTWARE"`. Immutable once the resource exists.
                         type: string
               managementPolicies:
                 description: What the controller may do with the external resource. An empty list pauses it.

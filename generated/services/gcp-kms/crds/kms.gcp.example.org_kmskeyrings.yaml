@@ -43,7 +43,9 @@ spec:
         - spec
         x-kubernetes-validations:
         - message: spec.forProvider.location is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || ((has(oldSelf.spec.forProvider.location) ? (has(self.spec.forProvider.location) ? self.spec.forProvider.location == oldSelf.spec.forProvider.location : !has(self.spec.forProvider.location)) : !has(self.spec.forProvider.location) || !has(oldSelf.status.atProvider.location) || self.spec.forProvider.location == dyn(oldSelf.status.atProvider.location)))"
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.location) || !has(self.spec.forProvider.location) || self.spec.forProvider.location == oldSelf.spec.forProvider.location)"
+        - message: spec.forProvider.project is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.project) || !has(self.spec.forProvider.project) || self.spec.forProvider.project == oldSelf.spec.forProvider.project)"
         properties:
           apiVersion:
             description: The group and version.
@@ -69,14 +71,14 @@ spec:
                     description: Terraform's `location`. Required. Immutable once the resource exists.
                     type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
+                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`. Immutable once the resource exists.
                     type: string
               initProvider:
                 description: Settings that apply at creation and are not enforced afterwards.
                 type: object
                 properties:
                   project:
-                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
+                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`. Immutable once the resource exists.
                     type: string
               managementPolicies:
                 description: What the controller may do with the external resource. An empty list pauses it.

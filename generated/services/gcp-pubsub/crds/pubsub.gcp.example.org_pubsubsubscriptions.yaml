@@ -41,6 +41,17 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.enableMessageOrdering is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.enableMessageOrdering) || !has(self.spec.forProvider.enableMessageOrdering) || self.spec.forProvider.enableMessageOrdering == oldSelf.spec.forProvider.enableMessageOrdering)"
+        - message: spec.forProvider.filter is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.filter) || !has(self.spec.forProvider.filter) || self.spec.forProvider.filter == oldSelf.spec.forProvider.filter)"
+        - message: spec.forProvider.project is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.project) || !has(self.spec.forProvider.project) || self.spec.forProvider.project == oldSelf.spec.forProvider.project)"
+        - message: spec.forProvider.tags is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.tags) || !has(self.spec.forProvider.tags) || self.spec.forProvider.tags == oldSelf.spec.forProvider.tags)"
+        - message: spec.forProvider.topic is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.topicRef) || has(self.spec.forProvider.topicSelector) || !has(oldSelf.spec.forProvider.topic) || !has(self.spec.forProvider.topic) || self.spec.forProvider.topic == oldSelf.spec.forProvider.topic)"
         properties:
           apiVersion:
             description: The group and version.
@@ -70,6 +81,12 @@ spec:
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || !(has(self.forProvider.pushConfig) || (has(self.initProvider) && has(self.initProvider.pushConfig))) || (has(self.forProvider.pushConfig) && has(self.forProvider.pushConfig.pushEndpoint)) || (has(self.initProvider) && has(self.initProvider.pushConfig) && has(self.initProvider.pushConfig.pushEndpoint))"
             - message: spec.forProvider.topic, topicRef or topicSelector is required
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.topic) || has(self.forProvider.topicRef) || has(self.forProvider.topicSelector) || (has(self.initProvider) && (has(self.initProvider.topic) || has(self.initProvider.topicRef) || has(self.initProvider.topicSelector)))"
+            - message: only one of spec.forProvider.bigqueryConfig, spec.forProvider.cloudStorageConfig may be set
+              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || !((has(self.forProvider.bigqueryConfig) || (has(self.initProvider) && has(self.initProvider.bigqueryConfig))) && (has(self.forProvider.cloudStorageConfig) || (has(self.initProvider) && has(self.initProvider.cloudStorageConfig))))"
+            - message: only one of spec.forProvider.bigqueryConfig, spec.forProvider.pushConfig may be set
+              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || !((has(self.forProvider.bigqueryConfig) || (has(self.initProvider) && has(self.initProvider.bigqueryConfig))) && (has(self.forProvider.pushConfig) || (has(self.initProvider) && has(self.initProvider.pushConfig))))"
+            - message: only one of spec.forProvider.cloudStorageConfig, spec.forProvider.pushConfig may be set
+              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || !((has(self.forProvider.cloudStorageConfig) || (has(self.initProvider) && has(self.initProvider.cloudStorageConfig))) && (has(self.forProvider.pushConfig) || (has(self.initProvider) && has(self.initProvider.pushConfig))))"
             properties:
               forProvider:
                 description: The settings of the external resource.
@@ -131,13 +148,15 @@ spec:
                         type: string
                       maxBytes:
                         description: Terraform's `max_bytes`. Optional.
-                        type: number
+                        type: integer
+                        format: int64
                       maxDuration:
-                        description: Terraform's `max_duration`. Optional.
+                        description: Terraform's `max_duration`. Optional. The provider's default is `"300s"`.
                         type: string
                       maxMessages:
                         description: Terraform's `max_messages`. Optional.
-                        type: number
+                        type: integer
+                        format: int64
                       serviceAccountEmail:
                         description: Terraform's `service_account_email`. Optional.
                         type: string
@@ -212,7 +231,8 @@ spec:
                                 - IfNotPresent
                       maxDeliveryAttempts:
                         description: Terraform's `max_delivery_attempts`. Optional.
-                        type: number
+                        type: integer
+                        format: int64
                   deletionPolicy:
                     description: Terraform's `deletion_policy`. The provider picks a default.
                     type: string
@@ -220,7 +240,7 @@ spec:
                     description: Terraform's `enable_exactly_once_delivery`. Optional.
                     type: boolean
                   enableMessageOrdering:
-                    description: Terraform's `enable_message_ordering`. Optional.
+                    description: Terraform's `enable_message_ordering`. Optional. Immutable once the resource exists.
                     type: boolean
                   expirationPolicy:
                     description: Terraform's `expiration_policy`. Optional.
@@ -230,10 +250,10 @@ spec:
                         description: Terraform's `ttl`. Required.
                         type: string
                   filter:
-                    description: Terraform's `filter`. Optional.
+                    description: Terraform's `filter`. Optional. Immutable once the resource exists.
                     type: string
                   messageRetentionDuration:
-                    description: Terraform's `message_retention_duration`. Optional.
+                    description: Terraform's `message_retention_duration`. Optional. The provider's default is `"604800s"`.
                     type: string
                   messageTransforms:
                     description: Terraform's `message_transforms`. Optional.
@@ -275,7 +295,7 @@ spec:
                               description: Terraform's `function_name`. Required.
                               type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
+                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`. Immutable once the resource exists.
                     type: string
                   pushConfig:
                     description: Terraform's `push_config`. Optional.
@@ -321,13 +341,13 @@ spec:
                         description: Terraform's `minimum_backoff`. The provider picks a default.
                         type: string
                   tags:
-                    description: Terraform's `tags`. Optional.
+                    description: Terraform's `tags`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
                       type: string
                   topic:
-                    description: Terraform's `topic`. Required.
+                    description: Terraform's `topic`. Required. Immutable once the resource exists.
                     type: string
                   topicRef:
                     description: Names the PubSubTopic that supplies `topic`.
@@ -448,13 +468,15 @@ spec:
                         type: string
                       maxBytes:
                         description: Terraform's `max_bytes`. Optional.
-                        type: number
+                        type: integer
+                        format: int64
                       maxDuration:
-                        description: Terraform's `max_duration`. Optional.
+                        description: Terraform's `max_duration`. Optional. The provider's default is `"300s"`.
                         type: string
                       maxMessages:
                         description: Terraform's `max_messages`. Optional.
-                        type: number
+                        type: integer
+                        format: int64
                       serviceAccountEmail:
                         description: Terraform's `service_account_email`. Optional.
                         type: string
@@ -529,7 +551,8 @@ spec:
                                 - IfNotPresent
                       maxDeliveryAttempts:
                         description: Terraform's `max_delivery_attempts`. Optional.
-                        type: number
+                        type: integer
+                        format: int64
                   deletionPolicy:
                     description: Terraform's `deletion_policy`. The provider picks a default.
                     type: string
@@ -537,7 +560,7 @@ spec:
                     description: Terraform's `enable_exactly_once_delivery`. Optional.
                     type: boolean
                   enableMessageOrdering:
-                    description: Terraform's `enable_message_ordering`. Optional.
+                    description: Terraform's `enable_message_ordering`. Optional. Immutable once the resource exists.
                     type: boolean
                   expirationPolicy:
                     description: Terraform's `expiration_policy`. Optional.
@@ -547,10 +570,10 @@ spec:
                         description: Terraform's `ttl`. Required.
                         type: string
                   filter:
-                    description: Terraform's `filter`. Optional.
+                    description: Terraform's `filter`. Optional. Immutable once the resource exists.
                     type: string
                   messageRetentionDuration:
-                    description: Terraform's `message_retention_duration`. Optional.
+                    description: Terraform's `message_retention_duration`. Optional. The provider's default is `"604800s"`.
                     type: string
                   messageTransforms:
                     description: Terraform's `message_transforms`. Optional.
@@ -592,7 +615,7 @@ spec:
                               description: Terraform's `function_name`. Required.
                               type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
+                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`. Immutable once the resource exists.
                     type: string
                   pushConfig:
                     description: Terraform's `push_config`. Optional.
@@ -638,13 +661,13 @@ spec:
                         description: Terraform's `minimum_backoff`. The provider picks a default.
                         type: string
                   tags:
-                    description: Terraform's `tags`. Optional.
+                    description: Terraform's `tags`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
                       type: string
                   topic:
-                    description: Terraform's `topic`. Required.
+                    description: Terraform's `topic`. Required. Immutable once the resource exists.
                     type: string
                   topicRef:
                     description: Names the PubSubTopic that supplies `topic`.
@@ -755,8 +778,7 @@ spec:
                 properties:
                   ackDeadlineSeconds:
                     description: Terraform's `ack_deadline_seconds`. The provider picks a default.
-                    type: integer
-                    format: int64
+                    type: number
                   bigqueryConfig:
                     description: Terraform's `bigquery_config`. Optional.
                     type: object

@@ -41,6 +41,15 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.member is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.member) || !has(self.spec.forProvider.member) || self.spec.forProvider.member == oldSelf.spec.forProvider.member)"
+        - message: spec.forProvider.project is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.project) || !has(self.spec.forProvider.project) || self.spec.forProvider.project == oldSelf.spec.forProvider.project)"
+        - message: spec.forProvider.role is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.role) || !has(self.spec.forProvider.role) || self.spec.forProvider.role == oldSelf.spec.forProvider.role)"
+        - message: spec.forProvider.topic is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.topicRef) || has(self.spec.forProvider.topicSelector) || !has(oldSelf.spec.forProvider.topic) || !has(self.spec.forProvider.topic) || self.spec.forProvider.topic == oldSelf.spec.forProvider.topic)"
         properties:
           apiVersion:
             description: The group and version.
@@ -68,16 +77,16 @@ spec:
                 type: object
                 properties:
                   member:
-                    description: Terraform's `member`. Required.
+                    description: Terraform's `member`. Required. Immutable once the resource exists.
                     type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default.
+                    description: Terraform's `project`. The provider picks a default. Immutable once the resource exists.
                     type: string
                   role:
-                    description: Terraform's `role`. Required.
+                    description: Terraform's `role`. Required. Immutable once the resource exists.
                     type: string
                   topic:
-                    description: Terraform's `topic`. Required.
+                    description: Terraform's `topic`. Required. Immutable once the resource exists.
                     type: string
                   topicRef:
                     description: Names the PubSubTopic that supplies `topic`.
@@ -143,16 +152,16 @@ spec:
                 type: object
                 properties:
                   member:
-                    description: Terraform's `member`. Required.
+                    description: Terraform's `member`. Required. Immutable once the resource exists.
                     type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default.
+                    description: Terraform's `project`. The provider picks a default. Immutable once the resource exists.
                     type: string
                   role:
-                    description: Terraform's `role`. Required.
+                    description: Terraform's `role`. Required. Immutable once the resource exists.
                     type: string
                   topic:
-                    description: Terraform's `topic`. Required.
+                    description: Terraform's `topic`. Required. Immutable once the resource exists.
                     type: string
                   topicRef:
                     description: Names the PubSubTopic that supplies `topic`.

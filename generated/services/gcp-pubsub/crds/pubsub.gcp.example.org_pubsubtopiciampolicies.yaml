@@ -41,6 +41,11 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.project is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.project) || !has(self.spec.forProvider.project) || self.spec.forProvider.project == oldSelf.spec.forProvider.project)"
+        - message: spec.forProvider.topic is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.topicRef) || has(self.spec.forProvider.topicSelector) || !has(oldSelf.spec.forProvider.topic) || !has(self.spec.forProvider.topic) || self.spec.forProvider.topic == oldSelf.spec.forProvider.topic)"
         properties:
           apiVersion:
             description: The group and version.
@@ -69,10 +74,10 @@ spec:
                     description: Terraform's `policy_data`. Required.
                     type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default.
+                    description: Terraform's `project`. The provider picks a default. Immutable once the resource exists.
                     type: string
                   topic:
-                    description: Terraform's `topic`. Required.
+                    description: Terraform's `topic`. Required. Immutable once the resource exists.
                     type: string
                   topicRef:
                     description: Names the PubSubTopic that supplies `topic`.
@@ -141,10 +146,10 @@ spec:
                     description: Terraform's `policy_data`. Required.
                     type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default.
+                    description: Terraform's `project`. The provider picks a default. Immutable once the resource exists.
                     type: string
                   topic:
-                    description: Terraform's `topic`. Required.
+                    description: Terraform's `topic`. Required. Immutable once the resource exists.
                     type: string
                   topicRef:
                     description: Names the PubSubTopic that supplies `topic`.

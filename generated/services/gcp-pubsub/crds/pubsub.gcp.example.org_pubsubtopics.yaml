@@ -43,6 +43,11 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.project is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.project) || !has(self.spec.forProvider.project) || self.spec.forProvider.project == oldSelf.spec.forProvider.project)"
+        - message: spec.forProvider.tags is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.tags) || !has(self.spec.forProvider.tags) || self.spec.forProvider.tags == oldSelf.spec.forProvider.tags)"
         properties:
           apiVersion:
             description: The group and version.
@@ -181,7 +186,7 @@ spec:
                             type: object
                             properties:
                               delimiter:
-                                description: Terraform's `delimiter`. Optional.
+                                description: Terraform's `delimiter`. Optional. The provider's default is `"\n"`.
                                 type: string
                       confluentCloud:
                         description: Terraform's `confluent_cloud`. Optional.
@@ -207,8 +212,16 @@ spec:
                         type: object
                         properties:
                           severity:
-                            description: Terraform's `severity`. Optional.
+                            description: Terraform's `severity`. Optional. The provider's default is `"SEVERITY_UNSPECIFIED"`.
                             type: string
+                            enum:
+                            - ""
+                            - DEBUG
+                            - DISABLED
+                            - ERROR
+                            - INFO
+                            - SEVERITY_UNSPECIFIED
+                            - WARNING
                   kmsKeyName:
                     description: Terraform's `kms_key_name`. Optional.
                     type: string
@@ -327,20 +340,25 @@ spec:
                               description: Terraform's `function_name`. Required.
                               type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
+                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`. Immutable once the resource exists.
                     type: string
                   schemaSettings:
                     description: Terraform's `schema_settings`. Optional.
                     type: object
                     properties:
                       encoding:
-                        description: Terraform's `encoding`. Optional.
+                        description: Terraform's `encoding`. Optional. The provider's default is `"ENCODING_UNSPECIFIED"`.
                         type: string
+                        enum:
+                        - ""
+                        - BINARY
+                        - ENCODING_UNSPECIFIED
+                        - JSON
                       schema:
                         description: Terraform's `schema`. Required.
                         type: string
                   tags:
-                    description: Terraform's `tags`. Optional.
+                    description: Terraform's `tags`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
@@ -437,7 +455,7 @@ spec:
                             type: object
                             properties:
                               delimiter:
-                                description: Terraform's `delimiter`. Optional.
+                                description: Terraform's `delimiter`. Optional. The provider's default is `"\n"`.
                                 type: string
                       confluentCloud:
                         description: Terraform's `confluent_cloud`. Optional.
@@ -463,8 +481,16 @@ spec:
                         type: object
                         properties:
                           severity:
-                            description: Terraform's `severity`. Optional.
+                            description: Terraform's `severity`. Optional. The provider's default is `"SEVERITY_UNSPECIFIED"`.
                             type: string
+                            enum:
+                            - ""
+                            - DEBUG
+                            - DISABLED
+                            - ERROR
+                            - INFO
+                            - SEVERITY_UNSPECIFIED
+                            - WARNING
                   kmsKeyName:
                     description: Terraform's `kms_key_name`. Optional.
                     type: string
@@ -583,20 +609,25 @@ spec:
                               description: Terraform's `function_name`. Required.
                               type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
+                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`. Immutable once the resource exists.
                     type: string
                   schemaSettings:
                     description: Terraform's `schema_settings`. Optional.
                     type: object
                     properties:
                       encoding:
-                        description: Terraform's `encoding`. Optional.
+                        description: Terraform's `encoding`. Optional. The provider's default is `"ENCODING_UNSPECIFIED"`.
                         type: string
+                        enum:
+                        - ""
+                        - BINARY
+                        - ENCODING_UNSPECIFIED
+                        - JSON
                       schema:
                         description: Terraform's `schema`. Required.
                         type: string
                   tags:
-                    description: Terraform's `tags`. Optional.
+                    description: Terraform's `tags`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:

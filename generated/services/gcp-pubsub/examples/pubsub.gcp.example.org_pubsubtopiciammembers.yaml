@@ -9,6 +9,6 @@ metadata:
   namespace: default
 spec:
   forProvider:
-    member: example
+    member: "{\"example\":\"a\"}"
     role: example
     topic: example

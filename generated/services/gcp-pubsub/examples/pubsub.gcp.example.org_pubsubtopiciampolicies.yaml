@@ -9,5 +9,5 @@ metadata:
   namespace: default
 spec:
   forProvider:
-    policyData: example
+    policyData: "{\"example\":\"a\"}"
     topic: example

@@ -41,6 +41,17 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.customPlacementConfig.dataLocations is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.customPlacementConfig) && has(oldSelf.spec.forProvider.customPlacementConfig.dataLocations)) || !(has(self.spec.forProvider.customPlacementConfig) && has(self.spec.forProvider.customPlacementConfig.dataLocations)) || self.spec.forProvider.customPlacementConfig.dataLocations == oldSelf.spec.forProvider.customPlacementConfig.dataLocations)"
+        - message: spec.forProvider.enableObjectRetention is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.enableObjectRetention) || !has(self.spec.forProvider.enableObjectRetention) || self.spec.forProvider.enableObjectRetention == oldSelf.spec.forProvider.enableObjectRetention)"
+        - message: spec.forProvider.hierarchicalNamespace.enabled is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.hierarchicalNamespace) && has(oldSelf.spec.forProvider.hierarchicalNamespace.enabled)) || !(has(self.spec.forProvider.hierarchicalNamespace) && has(self.spec.forProvider.hierarchicalNamespace.enabled)) || self.spec.forProvider.hierarchicalNamespace.enabled == oldSelf.spec.forProvider.hierarchicalNamespace.enabled)"
+        - message: spec.forProvider.location is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.location) || !has(self.spec.forProvider.location) || self.spec.forProvider.location == oldSelf.spec.forProvider.location)"
+        - message: spec.forProvider.project is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.project) || !has(self.spec.forProvider.project) || self.spec.forProvider.project == oldSelf.spec.forProvider.project)"
         properties:
           apiVersion:
             description: The group and version.
@@ -78,6 +89,10 @@ spec:
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || !(has(self.forProvider.retentionPolicy) || (has(self.initProvider) && has(self.initProvider.retentionPolicy))) || (has(self.forProvider.retentionPolicy) && has(self.forProvider.retentionPolicy.retentionPeriod)) || (has(self.initProvider) && has(self.initProvider.retentionPolicy) && has(self.initProvider.retentionPolicy.retentionPeriod))"
             - message: spec.forProvider.versioning.enabled is a required parameter
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || !(has(self.forProvider.versioning) || (has(self.initProvider) && has(self.initProvider.versioning))) || (has(self.forProvider.versioning) && has(self.forProvider.versioning.enabled)) || (has(self.initProvider) && has(self.initProvider.versioning) && has(self.initProvider.versioning.enabled))"
+            - message: spec.forProvider.ipFilter.allowCrossOrgVpcs needs spec.forProvider.ipFilter.vpcNetworkSources
+              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || !(has(self.forProvider.ipFilter) || (has(self.initProvider) && has(self.initProvider.ipFilter))) || (!((has(self.forProvider.ipFilter) && has(self.forProvider.ipFilter.allowCrossOrgVpcs)) || (has(self.initProvider) && has(self.initProvider.ipFilter) && has(self.initProvider.ipFilter.allowCrossOrgVpcs))) || (((has(self.forProvider.ipFilter) && has(self.forProvider.ipFilter.vpcNetworkSources)) || (has(self.initProvider) && has(self.initProvider.ipFilter) && has(self.initProvider.ipFilter.vpcNetworkSources)))))"
+            - message: at least one of spec.forProvider.website.mainPageSuffix, spec.forProvider.website.notFoundPage must be set
+              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || !(has(self.forProvider.website) || (has(self.initProvider) && has(self.initProvider.website))) || (((has(self.forProvider.website) && has(self.forProvider.website.mainPageSuffix)) || (has(self.initProvider) && has(self.initProvider.website) && has(self.initProvider.website.mainPageSuffix))) || ((has(self.forProvider.website) && has(self.forProvider.website.notFoundPage)) || (has(self.initProvider) && has(self.initProvider.website) && has(self.initProvider.website.notFoundPage))))"
             properties:
               forProvider:
                 description: The settings of the external resource.
@@ -103,7 +118,8 @@ spec:
                       properties:
                         maxAgeSeconds:
                           description: Terraform's `max_age_seconds`. Optional.
-                          type: number
+                          type: integer
+                          format: int64
                         method:
                           description: Terraform's `method`. Optional.
                           type: array
@@ -124,7 +140,7 @@ spec:
                     type: object
                     properties:
                       dataLocations:
-                        description: Terraform's `data_locations`. Required.
+                        description: Terraform's `data_locations`. Required. Immutable once the resource exists.
                         type: array
                         x-kubernetes-list-type: set
                         items:
@@ -136,7 +152,7 @@ spec:
                     description: Terraform's `deletion_policy`. The provider picks a default.
                     type: string
                   enableObjectRetention:
-                    description: Terraform's `enable_object_retention`. Optional.
+                    description: Terraform's `enable_object_retention`. Optional. Immutable once the resource exists.
                     type: boolean
                   encryption:
                     description: Terraform's `encryption`. Optional.
@@ -149,6 +165,9 @@ spec:
                           restrictionMode:
                             description: Terraform's `restriction_mode`. Required.
                             type: string
+                            enum:
+                            - FullyRestricted
+                            - NotRestricted
                       customerSuppliedEncryptionEnforcementConfig:
                         description: Terraform's `customer_supplied_encryption_enforcement_config`. Optional.
                         type: object
@@ -156,6 +175,9 @@ spec:
                           restrictionMode:
                             description: Terraform's `restriction_mode`. Required.
                             type: string
+                            enum:
+                            - FullyRestricted
+                            - NotRestricted
                       defaultKmsKeyName:
                         description: Terraform's `default_kms_key_name`. Optional.
                         type: string
@@ -166,6 +188,9 @@ spec:
                           restrictionMode:
                             description: Terraform's `restriction_mode`. Required.
                             type: string
+                            enum:
+                            - FullyRestricted
+                            - NotRestricted
                       kmsKeyRef:
                         description: Names the KMSCryptoKey that supplies `defaultKmsKeyName`.
                         type: object
@@ -230,7 +255,7 @@ spec:
                     type: object
                     properties:
                       enabled:
-                        description: Terraform's `enabled`. Required.
+                        description: Terraform's `enabled`. Required. Immutable once the resource exists.
                         type: boolean
                   ipFilter:
                     description: Terraform's `ip_filter`. Optional.
@@ -245,6 +270,9 @@ spec:
                       mode:
                         description: Terraform's `mode`. Required.
                         type: string
+                        enum:
+                        - Disabled
+                        - Enabled
                       publicNetworkSource:
                         description: Terraform's `public_network_source`. Optional.
                         type: object
@@ -291,7 +319,8 @@ spec:
                           properties:
                             age:
                               description: Terraform's `age`. Optional.
-                              type: number
+                              type: integer
+                              format: int64
                             createdBefore:
                               description: Terraform's `created_before`. Optional.
                               type: string
@@ -300,10 +329,12 @@ spec:
                               type: string
                             daysSinceCustomTime:
                               description: Terraform's `days_since_custom_time`. Optional.
-                              type: number
+                              type: integer
+                              format: int64
                             daysSinceNoncurrentTime:
                               description: Terraform's `days_since_noncurrent_time`. Optional.
-                              type: number
+                              type: integer
+                              format: int64
                             matchesPrefix:
                               description: Terraform's `matches_prefix`. Optional.
                               type: array
@@ -324,7 +355,8 @@ spec:
                               type: string
                             numNewerVersions:
                               description: Terraform's `num_newer_versions`. Optional.
-                              type: number
+                              type: integer
+                              format: int64
                             sendAgeIfZero:
                               description: Terraform's `send_age_if_zero`. Optional.
                               type: boolean
@@ -340,8 +372,16 @@ spec:
                             withState:
                               description: Terraform's `with_state`. The provider picks a default.
                               type: string
+                              enum:
+                              - ""
+                              - ANY
+                              - ARCHIVED
+                              - LIVE
                   location:
-                    description: A region or multi-region, such as `EU`.
+                    description: |-
+                      A region or multi-region, such as `EU`.
+
+                      Immutable once the resource exists.
                     type: string
                   logging:
                     description: Terraform's `logging`. Optional.
@@ -354,7 +394,7 @@ spec:
                         description: Terraform's `log_object_prefix`. The provider picks a default.
                         type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
+                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`. Immutable once the resource exists.
                     type: string
                   publicAccessPrevention:
                     description: Terraform's `public_access_prevention`. The provider picks a default.
@@ -380,10 +420,11 @@ spec:
                     type: object
                     properties:
                       retentionDurationSeconds:
-                        description: Terraform's `retention_duration_seconds`. Optional.
-                        type: number
+                        description: Terraform's `retention_duration_seconds`. Optional. The provider's default is `604800`.
+                        type: integer
+                        format: int64
                   storageClass:
-                    description: Terraform's `storage_class`. Optional.
+                    description: Terraform's `storage_class`. Optional. The provider's default is `"STANDARD"`.
                     type: string
                   uniformBucketLevelAccess:
                     description: Terraform's `uniform_bucket_level_access`. The provider picks a default.
@@ -427,7 +468,8 @@ spec:
                       properties:
                         maxAgeSeconds:
                           description: Terraform's `max_age_seconds`. Optional.
-                          type: number
+                          type: integer
+                          format: int64
                         method:
                           description: Terraform's `method`. Optional.
                           type: array
@@ -448,7 +490,7 @@ spec:
                     type: object
                     properties:
                       dataLocations:
-                        description: Terraform's `data_locations`. Required.
+                        description: Terraform's `data_locations`. Required. Immutable once the resource exists.
                         type: array
                         x-kubernetes-list-type: set
                         items:
@@ -460,7 +502,7 @@ spec:
                     description: Terraform's `deletion_policy`. The provider picks a default.
                     type: string
                   enableObjectRetention:
-                    description: Terraform's `enable_object_retention`. Optional.
+                    description: Terraform's `enable_object_retention`. Optional. Immutable once the resource exists.
                     type: boolean
                   encryption:
                     description: Terraform's `encryption`. Optional.
@@ -473,6 +515,9 @@ spec:
                           restrictionMode:
                             description: Terraform's `restriction_mode`. Required.
                             type: string
+                            enum:
+                            - FullyRestricted
+                            - NotRestricted
                       customerSuppliedEncryptionEnforcementConfig:
                         description: Terraform's `customer_supplied_encryption_enforcement_config`. Optional.
                         type: object
@@ -480,6 +525,9 @@ spec:
                           restrictionMode:
                             description: Terraform's `restriction_mode`. Required.
                             type: string
+                            enum:
+                            - FullyRestricted
+                            - NotRestricted
                       defaultKmsKeyName:
                         description: Terraform's `default_kms_key_name`. Optional.
                         type: string
@@ -490,6 +538,9 @@ spec:
                           restrictionMode:
                             description: Terraform's `restriction_mode`. Required.
                             type: string
+                            enum:
+                            - FullyRestricted
+                            - NotRestricted
                       kmsKeyRef:
                         description: Names the KMSCryptoKey that supplies `defaultKmsKeyName`.
                         type: object
@@ -554,7 +605,7 @@ spec:
                     type: object
                     properties:
                       enabled:
-                        description: Terraform's `enabled`. Required.
+                        description: Terraform's `enabled`. Required. Immutable once the resource exists.
                         type: boolean
                   ipFilter:
                     description: Terraform's `ip_filter`. Optional.
@@ -569,6 +620,9 @@ spec:
                       mode:
                         description: Terraform's `mode`. Required.
                         type: string
+                        enum:
+                        - Disabled
+                        - Enabled
                       publicNetworkSource:
                         description: Terraform's `public_network_source`. Optional.
                         type: object
@@ -615,7 +669,8 @@ spec:
                           properties:
                             age:
                               description: Terraform's `age`. Optional.
-                              type: number
+                              type: integer
+                              format: int64
                             createdBefore:
                               description: Terraform's `created_before`. Optional.
                               type: string
@@ -624,10 +679,12 @@ spec:
                               type: string
                             daysSinceCustomTime:
                               description: Terraform's `days_since_custom_time`. Optional.
-                              type: number
+                              type: integer
+                              format: int64
                             daysSinceNoncurrentTime:
                               description: Terraform's `days_since_noncurrent_time`. Optional.
-                              type: number
+                              type: integer
+                              format: int64
                             matchesPrefix:
                               description: Terraform's `matches_prefix`. Optional.
                               type: array
@@ -648,7 +705,8 @@ spec:
                               type: string
                             numNewerVersions:
                               description: Terraform's `num_newer_versions`. Optional.
-                              type: number
+                              type: integer
+                              format: int64
                             sendAgeIfZero:
                               description: Terraform's `send_age_if_zero`. Optional.
                               type: boolean
@@ -664,6 +722,11 @@ spec:
                             withState:
                               description: Terraform's `with_state`. The provider picks a default.
                               type: string
+                              enum:
+                              - ""
+                              - ANY
+                              - ARCHIVED
+                              - LIVE
                   logging:
                     description: Terraform's `logging`. Optional.
                     type: object
@@ -675,7 +738,7 @@ spec:
                         description: Terraform's `log_object_prefix`. The provider picks a default.
                         type: string
                   project:
-                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`.
+                    description: Terraform's `project`. The provider picks a default. Defaults to the annotation `gcp.example.org/project-id`. Immutable once the resource exists.
                     type: string
                   publicAccessPrevention:
                     description: Terraform's `public_access_prevention`. The provider picks a default.
@@ -701,10 +764,11 @@ spec:
                     type: object
                     properties:
                       retentionDurationSeconds:
-                        description: Terraform's `retention_duration_seconds`. Optional.
-                        type: number
+                        description: Terraform's `retention_duration_seconds`. Optional. The provider's default is `604800`.
+                        type: integer
+                        format: int64
                   storageClass:
-                    description: Terraform's `storage_class`. Optional.
+                    description: Terraform's `storage_class`. Optional. The provider's default is `"STANDARD"`.
                     type: string
                   uniformBucketLevelAccess:
                     description: Terraform's `uniform_bucket_level_access`. The provider picks a default.

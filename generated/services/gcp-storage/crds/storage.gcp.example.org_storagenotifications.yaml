@@ -41,6 +41,19 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.bucket is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.bucketRef) || has(self.spec.forProvider.bucketSelector) || !has(oldSelf.spec.forProvider.bucket) || !has(self.spec.forProvider.bucket) || self.spec.forProvider.bucket == oldSelf.spec.forProvider.bucket)"
+        - message: spec.forProvider.customAttributes is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.customAttributes) || !has(self.spec.forProvider.customAttributes) || self.spec.forProvider.customAttributes == oldSelf.spec.forProvider.customAttributes)"
+        - message: spec.forProvider.eventTypes is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.eventTypes) || !has(self.spec.forProvider.eventTypes) || self.spec.forProvider.eventTypes == oldSelf.spec.forProvider.eventTypes)"
+        - message: spec.forProvider.objectNamePrefix is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.objectNamePrefix) || !has(self.spec.forProvider.objectNamePrefix) || self.spec.forProvider.objectNamePrefix == oldSelf.spec.forProvider.objectNamePrefix)"
+        - message: spec.forProvider.payloadFormat is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.payloadFormat) || !has(self.spec.forProvider.payloadFormat) || self.spec.forProvider.payloadFormat == oldSelf.spec.forProvider.payloadFormat)"
+        - message: spec.forProvider.topic is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.topicFrom) || !has(oldSelf.spec.forProvider.topic) || !has(self.spec.forProvider.topic) || self.spec.forProvider.topic == oldSelf.spec.forProvider.topic)"
         properties:
           apiVersion:
             description: The group and version.
@@ -68,7 +81,7 @@ spec:
                 type: object
                 properties:
                   bucket:
-                    description: Terraform's `bucket`. Required.
+                    description: Terraform's `bucket`. Required. Immutable once the resource exists.
                     type: string
                   bucketRef:
                     description: Names the StorageBucket that supplies `bucket`.
@@ -130,25 +143,28 @@ spec:
                             - Always
                             - IfNotPresent
                   customAttributes:
-                    description: Terraform's `custom_attributes`. Optional.
+                    description: Terraform's `custom_attributes`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
                       type: string
                   eventTypes:
-                    description: Terraform's `event_types`. Optional.
+                    description: Terraform's `event_types`. Optional. Immutable once the resource exists.
                     type: array
                     x-kubernetes-list-type: set
                     items:
                       type: string
                   objectNamePrefix:
-                    description: Terraform's `object_name_prefix`. Optional.
+                    description: Terraform's `object_name_prefix`. Optional. Immutable once the resource exists.
                     type: string
                   payloadFormat:
-                    description: Terraform's `payload_format`. Required.
+                    description: Terraform's `payload_format`. Required. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - JSON_API_V1
+                    - NONE
                   topic:
-                    description: Terraform's `topic`. Required.
+                    description: Terraform's `topic`. Required. Immutable once the resource exists.
                     type: string
                   topicFrom:
                     description: Where `topic` comes from. Set exactly one member.
@@ -223,7 +239,7 @@ spec:
                 type: object
                 properties:
                   bucket:
-                    description: Terraform's `bucket`. Required.
+                    description: Terraform's `bucket`. Required. Immutable once the resource exists.
                     type: string
                   bucketRef:
                     description: Names the StorageBucket that supplies `bucket`.
@@ -285,25 +301,28 @@ spec:
                             - Always
                             - IfNotPresent
                   customAttributes:
-                    description: Terraform's `custom_attributes`. Optional.
+                    description: Terraform's `custom_attributes`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
                       type: string
                   eventTypes:
-                    description: Terraform's `event_types`. Optional.
+                    description: Terraform's `event_types`. Optional. Immutable once the resource exists.
                     type: array
                     x-kubernetes-list-type: set
                     items:
                       type: string
                   objectNamePrefix:
-                    description: Terraform's `object_name_prefix`. Optional.
+                    description: Terraform's `object_name_prefix`. Optional. Immutable once the resource exists.
                     type: string
                   payloadFormat:
-                    description: Terraform's `payload_format`. Required.
+                    description: Terraform's `payload_format`. Required. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - JSON_API_V1
+                    - NONE
                   topic:
-                    description: Terraform's `topic`. Required.
+                    description: Terraform's `topic`. Required. Immutable once the resource exists.
                     type: string
                   topicFrom:
                     description: Where `topic` comes from. Set exactly one member.

@@ -10,5 +10,5 @@ metadata:
 spec:
   forProvider:
     bucket: example
-    payloadFormat: example
+    payloadFormat: JSON_API_V1
     topic: example

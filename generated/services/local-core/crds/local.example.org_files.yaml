@@ -41,6 +41,13 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.content is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (has(self.spec.forProvider.contentFrom) || !has(oldSelf.spec.forProvider.content) || !has(self.spec.forProvider.content) || self.spec.forProvider.content == oldSelf.spec.forProvider.content)"
+        - message: spec.forProvider.contentBase64 is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.contentBase64) || !has(self.spec.forProvider.contentBase64) || self.spec.forProvider.contentBase64 == oldSelf.spec.forProvider.contentBase64)"
+        - message: spec.forProvider.filename is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.filename) || !has(self.spec.forProvider.filename) || self.spec.forProvider.filename == oldSelf.spec.forProvider.filename)"
         properties:
           apiVersion:
             description: The group and version.
@@ -58,16 +65,18 @@ spec:
             x-kubernetes-validations:
             - message: spec.forProvider.filename is a required parameter
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.filename) || (has(self.initProvider) && has(self.initProvider.filename))"
+            - message: exactly one of spec.forProvider.content, spec.forProvider.contentBase64, spec.forProvider.sensitiveContentSecretRef, spec.forProvider.source must be set
+              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || ((has(self.forProvider.content) || has(self.forProvider.contentFrom) || (has(self.initProvider) && (has(self.initProvider.content) || has(self.initProvider.contentFrom)))) || (has(self.forProvider.contentBase64) || (has(self.initProvider) && has(self.initProvider.contentBase64)))) && !((has(self.forProvider.content) || has(self.forProvider.contentFrom) || (has(self.initProvider) && (has(self.initProvider.content) || has(self.initProvider.contentFrom)))) && (has(self.forProvider.contentBase64) || (has(self.initProvider) && has(self.initProvider.contentBase64))))"
             properties:
               forProvider:
                 description: The settings of the external resource.
                 type: object
                 properties:
                   content:
-                    description: Terraform's `content`. Optional.
+                    description: Terraform's `content`. Optional. Immutable once the resource exists.
                     type: string
                   contentBase64:
-                    description: Terraform's `content_base64`. Optional.
+                    description: Terraform's `content_base64`. Optional. Immutable once the resource exists.
                     type: string
                   contentFrom:
                     description: Where `content` comes from. Set exactly one member.
@@ -194,23 +203,23 @@ spec:
                                 - Always
                                 - IfNotPresent
                   directoryPermission:
-                    description: Terraform's `directory_permission`. The provider picks a default.
+                    description: Terraform's `directory_permission`. The provider picks a default. The provider's default is `"0777"`.
                     type: string
                   filePermission:
-                    description: Terraform's `file_permission`. The provider picks a default.
+                    description: Terraform's `file_permission`. The provider picks a default. The provider's default is `"0777"`.
                     type: string
                   filename:
-                    description: Terraform's `filename`. Required.
+                    description: Terraform's `filename`. Required. Immutable once the resource exists.
                     type: string
               initProvider:
                 description: Settings that apply at creation and are not enforced afterwards.
                 type: object
                 properties:
                   content:
-                    description: Terraform's `content`. Optional.
+                    description: Terraform's `content`. Optional. Immutable once the resource exists.
                     type: string
                   contentBase64:
-                    description: Terraform's `content_base64`. Optional.
+                    description: Terraform's `content_base64`. Optional. Immutable once the resource exists.
                     type: string
                   contentFrom:
                     description: Where `content` comes from. Set exactly one member.
@@ -337,13 +346,13 @@ spec:
                                 - Always
                                 - IfNotPresent
                   directoryPermission:
-                    description: Terraform's `directory_permission`. The provider picks a default.
+                    description: Terraform's `directory_permission`. The provider picks a default. The provider's default is `"0777"`.
                     type: string
                   filePermission:
-                    description: Terraform's `file_permission`. The provider picks a default.
+                    description: Terraform's `file_permission`. The provider picks a default. The provider's default is `"0777"`.
                     type: string
                   filename:
-                    description: Terraform's `filename`. Required.
+                    description: Terraform's `filename`. Required. Immutable once the resource exists.
                     type: string
               managementPolicies:
                 description: What the controller may do with the external resource. An empty list pauses it.

@@ -41,6 +41,9 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.filename is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.filename) || !has(self.spec.forProvider.filename) || self.spec.forProvider.filename == oldSelf.spec.forProvider.filename)"
         properties:
           apiVersion:
             description: The group and version.
@@ -58,6 +61,8 @@ spec:
             x-kubernetes-validations:
             - message: spec.forProvider.filename is a required parameter
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.filename) || (has(self.initProvider) && has(self.initProvider.filename))"
+            - message: exactly one of spec.forProvider.contentSecretRef, spec.forProvider.contentBase64SecretRef, spec.forProvider.source must be set
+              rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || ((has(self.forProvider.contentSecretRef) || (has(self.initProvider) && has(self.initProvider.contentSecretRef))) || (has(self.forProvider.contentBase64SecretRef) || (has(self.initProvider) && has(self.initProvider.contentBase64SecretRef)))) && !((has(self.forProvider.contentSecretRef) || (has(self.initProvider) && has(self.initProvider.contentSecretRef))) && (has(self.forProvider.contentBase64SecretRef) || (has(self.initProvider) && has(self.initProvider.contentBase64SecretRef))))"
             properties:
               forProvider:
                 description: The settings of the external resource.
@@ -90,13 +95,13 @@ spec:
                         description: The Secret's name.
                         type: string
                   directoryPermission:
-                    description: Terraform's `directory_permission`. The provider picks a default.
+                    description: Terraform's `directory_permission`. The provider picks a default. The provider's default is `"0700"`.
                     type: string
                   filePermission:
-                    description: Terraform's `file_permission`. The provider picks a default.
+                    description: Terraform's `file_permission`. The provider picks a default. The provider's default is `"0700"`.
                     type: string
                   filename:
-                    description: Terraform's `filename`. Required.
+                    description: Terraform's `filename`. Required. Immutable once the resource exists.
                     type: string
               initProvider:
                 description: Settings that apply at creation and are not enforced afterwards.
@@ -129,13 +134,13 @@ spec:
                         description: The Secret's name.
                         type: string
                   directoryPermission:
-                    description: Terraform's `directory_permission`. The provider picks a default.
+                    description: Terraform's `directory_permission`. The provider picks a default. The provider's default is `"0700"`.
                     type: string
                   filePermission:
-                    description: Terraform's `file_permission`. The provider picks a default.
+                    description: Terraform's `file_permission`. The provider picks a default. The provider's default is `"0700"`.
                     type: string
                   filename:
-                    description: Terraform's `filename`. Required.
+                    description: Terraform's `filename`. Required. Immutable once the resource exists.
                     type: string
               managementPolicies:
                 description: What the controller may do with the external resource. An empty list pauses it.

@@ -9,4 +9,5 @@ metadata:
   namespace: default
 spec:
   forProvider:
+    content: example
     filename: example

@@ -9,4 +9,7 @@ metadata:
   namespace: default
 spec:
   forProvider:
+    contentSecretRef:
+      key: example
+      name: example
     filename: example

@@ -41,6 +41,15 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.keepers is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.keepers) || !has(self.spec.forProvider.keepers) || self.spec.forProvider.keepers == oldSelf.spec.forProvider.keepers)"
+        - message: spec.forProvider.max is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.max) || !has(self.spec.forProvider.max) || self.spec.forProvider.max == oldSelf.spec.forProvider.max)"
+        - message: spec.forProvider.min is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.min) || !has(self.spec.forProvider.min) || self.spec.forProvider.min == oldSelf.spec.forProvider.min)"
+        - message: spec.forProvider.seed is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.seed) || !has(self.spec.forProvider.seed) || self.spec.forProvider.seed == oldSelf.spec.forProvider.seed)"
         properties:
           apiVersion:
             description: The group and version.
@@ -68,42 +77,42 @@ spec:
                 type: object
                 properties:
                   keepers:
-                    description: Terraform's `keepers`. Optional.
+                    description: Terraform's `keepers`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
                       type: string
                   max:
-                    description: Terraform's `max`. Required.
+                    description: Terraform's `max`. Required. Immutable once the resource exists.
                     type: integer
                     format: int64
                   min:
-                    description: Terraform's `min`. Required.
+                    description: Terraform's `min`. Required. Immutable once the resource exists.
                     type: integer
                     format: int64
                   seed:
-                    description: Terraform's `seed`. Optional.
+                    description: Terraform's `seed`. Optional. Immutable once the resource exists.
                     type: string
               initProvider:
                 description: Settings that apply at creation and are not enforced afterwards.
                 type: object
                 properties:
                   keepers:
-                    description: Terraform's `keepers`. Optional.
+                    description: Terraform's `keepers`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
                       type: string
                   max:
-                    description: Terraform's `max`. Required.
+                    description: Terraform's `max`. Required. Immutable once the resource exists.
                     type: integer
                     format: int64
                   min:
-                    description: Terraform's `min`. Required.
+                    description: Terraform's `min`. Required. Immutable once the resource exists.
                     type: integer
                     format: int64
                   seed:
-                    description: Terraform's `seed`. Optional.
+                    description: Terraform's `seed`. Optional. Immutable once the resource exists.
                     type: string
               managementPolicies:
                 description: What the controller may do with the external resource. An empty list pauses it.
@@ -164,12 +173,10 @@ spec:
                       type: string
                   max:
                     description: Terraform's `max`. Required.
-                    type: integer
-                    format: int64
+                    type: number
                   min:
                     description: Terraform's `min`. Required.
-                    type: integer
-                    format: int64
+                    type: number
                   result:
                     description: Terraform's `result`. Set by the provider.
                     type: integer

@@ -41,6 +41,29 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.keepers is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.keepers) || !has(self.spec.forProvider.keepers) || self.spec.forProvider.keepers == oldSelf.spec.forProvider.keepers)"
+        - message: spec.forProvider.length is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.length) || !has(self.spec.forProvider.length) || self.spec.forProvider.length == oldSelf.spec.forProvider.length)"
+        - message: spec.forProvider.lower is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.lower) || !has(self.spec.forProvider.lower) || self.spec.forProvider.lower == oldSelf.spec.forProvider.lower)"
+        - message: spec.forProvider.minLower is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minLower) || !has(self.spec.forProvider.minLower) || self.spec.forProvider.minLower == oldSelf.spec.forProvider.minLower)"
+        - message: spec.forProvider.minNumeric is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minNumeric) || !has(self.spec.forProvider.minNumeric) || self.spec.forProvider.minNumeric == oldSelf.spec.forProvider.minNumeric)"
+        - message: spec.forProvider.minSpecial is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minSpecial) || !has(self.spec.forProvider.minSpecial) || self.spec.forProvider.minSpecial == oldSelf.spec.forProvider.minSpecial)"
+        - message: spec.forProvider.minUpper is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minUpper) || !has(self.spec.forProvider.minUpper) || self.spec.forProvider.minUpper == oldSelf.spec.forProvider.minUpper)"
+        - message: spec.forProvider.numeric is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.numeric) || !has(self.spec.forProvider.numeric) || self.spec.forProvider.numeric == oldSelf.spec.forProvider.numeric)"
+        - message: spec.forProvider.overrideSpecial is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.overrideSpecial) || !has(self.spec.forProvider.overrideSpecial) || self.spec.forProvider.overrideSpecial == oldSelf.spec.forProvider.overrideSpecial)"
+        - message: spec.forProvider.special is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.special) || !has(self.spec.forProvider.special) || self.spec.forProvider.special == oldSelf.spec.forProvider.special)"
+        - message: spec.forProvider.upper is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.upper) || !has(self.spec.forProvider.upper) || self.spec.forProvider.upper == oldSelf.spec.forProvider.upper)"
         properties:
           apiVersion:
             description: The group and version.
@@ -64,84 +87,92 @@ spec:
                 type: object
                 properties:
                   keepers:
-                    description: Terraform's `keepers`. Optional.
+                    description: Terraform's `keepers`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
                       type: string
                   length:
-                    description: Terraform's `length`. Required.
+                    description: Terraform's `length`. Required. Immutable once the resource exists.
                     type: integer
                     format: int64
                     minimum: 1
                   lower:
-                    description: Terraform's `lower`. The provider picks a default.
+                    description: Terraform's `lower`. The provider picks a default. The provider's default is `true`. Immutable once the resource exists.
                     type: boolean
                   minLower:
-                    description: Terraform's `min_lower`. The provider picks a default.
-                    type: number
+                    description: Terraform's `min_lower`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   minNumeric:
-                    description: Terraform's `min_numeric`. The provider picks a default.
-                    type: number
+                    description: Terraform's `min_numeric`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   minSpecial:
-                    description: Terraform's `min_special`. The provider picks a default.
-                    type: number
+                    description: Terraform's `min_special`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   minUpper:
-                    description: Terraform's `min_upper`. The provider picks a default.
-                    type: number
+                    description: Terraform's `min_upper`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   numeric:
-                    description: Terraform's `numeric`. The provider picks a default.
+                    description: Terraform's `numeric`. The provider picks a default. The provider's default is `true`. Immutable once the resource exists.
                     type: boolean
                   overrideSpecial:
-                    description: Terraform's `override_special`. Optional.
+                    description: Terraform's `override_special`. Optional. Immutable once the resource exists.
                     type: string
                   special:
-                    description: Terraform's `special`. The provider picks a default.
+                    description: Terraform's `special`. The provider picks a default. The provider's default is `true`. Immutable once the resource exists.
                     type: boolean
                   upper:
-                    description: Terraform's `upper`. The provider picks a default.
+                    description: Terraform's `upper`. The provider picks a default. The provider's default is `true`. Immutable once the resource exists.
                     type: boolean
               initProvider:
                 description: Settings that apply at creation and are not enforced afterwards.
                 type: object
                 properties:
                   keepers:
-                    description: Terraform's `keepers`. Optional.
+                    description: Terraform's `keepers`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
                       type: string
                   length:
-                    description: Terraform's `length`. Required.
+                    description: Terraform's `length`. Required. Immutable once the resource exists.
                     type: integer
                     format: int64
                     minimum: 1
                   lower:
-                    description: Terraform's `lower`. The provider picks a default.
+                    description: Terraform's `lower`. The provider picks a default. The provider's default is `true`. Immutable once the resource exists.
                     type: boolean
                   minLower:
-                    description: Terraform's `min_lower`. The provider picks a default.
-                    type: number
+                    description: Terraform's `min_lower`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   minNumeric:
-                    description: Terraform's `min_numeric`. The provider picks a default.
-                    type: number
+                    description: Terraform's `min_numeric`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   minSpecial:
-                    description: Terraform's `min_special`. The provider picks a default.
-                    type: number
+                    description: Terraform's `min_special`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   minUpper:
-                    description: Terraform's `min_upper`. The provider picks a default.
-                    type: number
+                    description: Terraform's `min_upper`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   numeric:
-                    description: Terraform's `numeric`. The provider picks a default.
+                    description: Terraform's `numeric`. The provider picks a default. The provider's default is `true`. Immutable once the resource exists.
                     type: boolean
                   overrideSpecial:
-                    description: Terraform's `override_special`. Optional.
+                    description: Terraform's `override_special`. Optional. Immutable once the resource exists.
                     type: string
                   special:
-                    description: Terraform's `special`. The provider picks a default.
+                    description: Terraform's `special`. The provider picks a default. The provider's default is `true`. Immutable once the resource exists.
                     type: boolean
                   upper:
-                    description: Terraform's `upper`. The provider picks a default.
+                    description: Terraform's `upper`. The provider picks a default. The provider's default is `true`. Immutable once the resource exists.
                     type: boolean
               managementPolicies:
                 description: What the controller may do with the external resource. An empty list pauses it.
@@ -202,8 +233,7 @@ spec:
                       type: string
                   length:
                     description: Terraform's `length`. Required.
-                    type: integer
-                    format: int64
+                    type: number
                   lower:
                     description: Terraform's `lower`. The provider picks a default.
                     type: boolean

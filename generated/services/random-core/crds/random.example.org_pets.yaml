@@ -41,6 +41,15 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.keepers is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.keepers) || !has(self.spec.forProvider.keepers) || self.spec.forProvider.keepers == oldSelf.spec.forProvider.keepers)"
+        - message: spec.forProvider.length is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.length) || !has(self.spec.forProvider.length) || self.spec.forProvider.length == oldSelf.spec.forProvider.length)"
+        - message: spec.forProvider.prefix is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.prefix) || !has(self.spec.forProvider.prefix) || self.spec.forProvider.prefix == oldSelf.spec.forProvider.prefix)"
+        - message: spec.forProvider.separator is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.separator) || !has(self.spec.forProvider.separator) || self.spec.forProvider.separator == oldSelf.spec.forProvider.separator)"
         properties:
           apiVersion:
             description: The group and version.
@@ -61,38 +70,40 @@ spec:
                 type: object
                 properties:
                   keepers:
-                    description: Terraform's `keepers`. Optional.
+                    description: Terraform's `keepers`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
                       type: string
                   length:
-                    description: Terraform's `length`. The provider picks a default.
-                    type: number
+                    description: Terraform's `length`. The provider picks a default. The provider's default is `2`. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   prefix:
-                    description: Terraform's `prefix`. Optional.
+                    description: Terraform's `prefix`. Optional. Immutable once the resource exists.
                     type: string
                   separator:
-                    description: Terraform's `separator`. The provider picks a default.
+                    description: Terraform's `separator`. The provider picks a default. The provider's default is `"-"`. Immutable once the resource exists.
                     type: string
               initProvider:
                 description: Settings that apply at creation and are not enforced afterwards.
                 type: object
                 properties:
                   keepers:
-                    description: Terraform's `keepers`. Optional.
+                    description: Terraform's `keepers`. Optional. Immutable once the resource exists.
                     type: object
                     x-kubernetes-map-type: granular
                     additionalProperties:
                       type: string
                   length:
-                    description: Terraform's `length`. The provider picks a default.
-                    type: number
+                    description: Terraform's `length`. The provider picks a default. The provider's default is `2`. Immutable once the resource exists.
+                    type: integer
+                    format: int64
                   prefix:
-                    description: Terraform's `prefix`. Optional.
+                    description: Terraform's `prefix`. Optional. Immutable once the resource exists.
                     type: string
                   separator:
-                    description: Terraform's `separator`. The provider picks a default.
+                    description: Terraform's `separator`. The provider picks a default. The provider's default is `"-"`. Immutable once the resource exists.
                     type: string
               managementPolicies:
                 description: What the controller may do with the external resource. An empty list pauses it.

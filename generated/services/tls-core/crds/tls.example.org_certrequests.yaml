@@ -41,6 +41,33 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.dnsNames is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.dnsNames) || !has(self.spec.forProvider.dnsNames) || self.spec.forProvider.dnsNames == oldSelf.spec.forProvider.dnsNames)"
+        - message: spec.forProvider.ipAddresses is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.ipAddresses) || !has(self.spec.forProvider.ipAddresses) || self.spec.forProvider.ipAddresses == oldSelf.spec.forProvider.ipAddresses)"
+        - message: spec.forProvider.subject.commonName is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.commonName)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.commonName)) || self.spec.forProvider.subject.commonName == oldSelf.spec.forProvider.subject.commonName)"
+        - message: spec.forProvider.subject.country is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.country)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.country)) || self.spec.forProvider.subject.country == oldSelf.spec.forProvider.subject.country)"
+        - message: spec.forProvider.subject.emailAddress is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.emailAddress)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.emailAddress)) || self.spec.forProvider.subject.emailAddress == oldSelf.spec.forProvider.subject.emailAddress)"
+        - message: spec.forProvider.subject.locality is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.locality)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.locality)) || self.spec.forProvider.subject.locality == oldSelf.spec.forProvider.subject.locality)"
+        - message: spec.forProvider.subject.organization is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.organization)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.organization)) || self.spec.forProvider.subject.organization == oldSelf.spec.forProvider.subject.organization)"
+        - message: spec.forProvider.subject.organizationalUnit is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.organizationalUnit)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.organizationalUnit)) || self.spec.forProvider.subject.organizationalUnit == oldSelf.spec.forProvider.subject.organizationalUnit)"
+        - message: spec.forProvider.subject.postalCode is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.postalCode)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.postalCode)) || self.spec.forProvider.subject.postalCode == oldSelf.spec.forProvider.subject.postalCode)"
+        - message: spec.forProvider.subject.province is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.province)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.province)) || self.spec.forProvider.subject.province == oldSelf.spec.forProvider.subject.province)"
+        - message: spec.forProvider.subject.serialNumber is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.serialNumber)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.serialNumber)) || self.spec.forProvider.subject.serialNumber == oldSelf.spec.forProvider.subject.serialNumber)"
+        - message: spec.forProvider.subject.streetAddress is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.streetAddress)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.streetAddress)) || self.spec.forProvider.subject.streetAddress == oldSelf.spec.forProvider.subject.streetAddress)"
+        - message: spec.forProvider.uris is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.uris) || !has(self.spec.forProvider.uris) || self.spec.forProvider.uris == oldSelf.spec.forProvider.uris)"
         properties:
           apiVersion:
             description: The group and version.
@@ -64,15 +91,16 @@ spec:
                 type: object
                 properties:
                   dnsNames:
-                    description: Terraform's `dns_names`. Optional.
+                    description: Terraform's `dns_names`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
                   ipAddresses:
-                    description: Terraform's `ip_addresses`. Optional.
+                    description: Terraform's `ip_addresses`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      minLength: 1
                   privateKeyPemSecretRef:
                     description: Terraform's `private_key_pem`. Required. Read from a key of a Secret.
                     type: object
@@ -91,56 +119,58 @@ spec:
                     type: object
                     properties:
                       commonName:
-                        description: Terraform's `common_name`. Optional.
+                        description: Terraform's `common_name`. Optional. Immutable once the resource exists.
                         type: string
                       country:
-                        description: Terraform's `country`. Optional.
+                        description: Terraform's `country`. Optional. Immutable once the resource exists.
                         type: string
                       emailAddress:
-                        description: Terraform's `email_address`. Optional.
+                        description: Terraform's `email_address`. Optional. Immutable once the resource exists.
                         type: string
                       locality:
-                        description: Terraform's `locality`. Optional.
+                        description: Terraform's `locality`. Optional. Immutable once the resource exists.
                         type: string
                       organization:
-                        description: Terraform's `organization`. Optional.
+                        description: Terraform's `organization`. Optional. Immutable once the resource exists.
                         type: string
                       organizationalUnit:
-                        description: Terraform's `organizational_unit`. Optional.
+                        description: Terraform's `organizational_unit`. Optional. Immutable once the resource exists.
                         type: string
                       postalCode:
-                        description: Terraform's `postal_code`. Optional.
+                        description: Terraform's `postal_code`. Optional. Immutable once the resource exists.
                         type: string
                       province:
-                        description: Terraform's `province`. Optional.
+                        description: Terraform's `province`. Optional. Immutable once the resource exists.
                         type: string
                       serialNumber:
-                        description: Terraform's `serial_number`. Optional.
+                        description: Terraform's `serial_number`. Optional. Immutable once the resource exists.
                         type: string
                       streetAddress:
-                        description: Terraform's `street_address`. Optional.
+                        description: Terraform's `street_address`. Optional. Immutable once the resource exists.
                         type: array
                         items:
                           type: string
                   uris:
-                    description: Terraform's `uris`. Optional.
+                    description: Terraform's `uris`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      minLength: 1
               initProvider:
                 description: Settings that apply at creation and are not enforced afterwards.
                 type: object
                 properties:
                   dnsNames:
-                    description: Terraform's `dns_names`. Optional.
+                    description: Terraform's `dns_names`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
                   ipAddresses:
-                    description: Terraform's `ip_addresses`. Optional.
+                    description: Terraform's `ip_addresses`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      minLength: 1
                   privateKeyPemSecretRef:
                     description: Terraform's `private_key_pem`. Required. Read from a key of a Secret.
                     type: object
@@ -159,42 +189,43 @@ spec:
                     type: object
                     properties:
                       commonName:
-                        description: Terraform's `common_name`. Optional.
+                        description: Terraform's `common_name`. Optional. Immutable once the resource exists.
                         type: string
                       country:
-                        description: Terraform's `country`. Optional.
+                        description: Terraform's `country`. Optional. Immutable once the resource exists.
                         type: string
                       emailAddress:
-                        description: Terraform's `email_address`. Optional.
+                        description: Terraform's `email_address`. Optional. Immutable once the resource exists.
                         type: string
                       locality:
-                        description: Terraform's `locality`. Optional.
+                        description: Terraform's `locality`. Optional. Immutable once the resource exists.
                         type: string
                       organization:
-                        description: Terraform's `organization`. Optional.
+                        description: Terraform's `organization`. Optional. Immutable once the resource exists.
                         type: string
                       organizationalUnit:
-                        description: Terraform's `organizational_unit`. Optional.
+                        description: Terraform's `organizational_unit`. Optional. Immutable once the resource exists.
                         type: string
                       postalCode:
-                        description: Terraform's `postal_code`. Optional.
+                        description: Terraform's `postal_code`. Optional. Immutable once the resource exists.
                         type: string
                       province:
-                        description: Terraform's `province`. Optional.
+                        description: Terraform's `province`. Optional. Immutable once the resource exists.
                         type: string
                       serialNumber:
-                        description: Terraform's `serial_number`. Optional.
+                        description: Terraform's `serial_number`. Optional. Immutable once the resource exists.
                         type: string
                       streetAddress:
-                        description: Terraform's `street_address`. Optional.
+                        description: Terraform's `street_address`. Optional. Immutable once the resource exists.
                         type: array
                         items:
                           type: string
                   uris:
-                    description: Terraform's `uris`. Optional.
+                    description: Terraform's `uris`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      minLength: 1
               managementPolicies:
                 description: What the controller may do with the external resource. An empty list pauses it.
                 type: array

@@ -41,6 +41,17 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.allowedUses is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.allowedUses) || !has(self.spec.forProvider.allowedUses) || self.spec.forProvider.allowedUses == oldSelf.spec.forProvider.allowedUses)"
+        - message: spec.forProvider.isCaCertificate is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.isCaCertificate) || !has(self.spec.forProvider.isCaCertificate) || self.spec.forProvider.isCaCertificate == oldSelf.spec.forProvider.isCaCertificate)"
+        - message: spec.forProvider.maxPathLength is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.maxPathLength) || !has(self.spec.forProvider.maxPathLength) || self.spec.forProvider.maxPathLength == oldSelf.spec.forProvider.maxPathLength)"
+        - message: spec.forProvider.setSubjectKeyId is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.setSubjectKeyId) || !has(self.spec.forProvider.setSubjectKeyId) || self.spec.forProvider.setSubjectKeyId == oldSelf.spec.forProvider.setSubjectKeyId)"
+        - message: spec.forProvider.validityPeriodHours is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.validityPeriodHours) || !has(self.spec.forProvider.validityPeriodHours) || self.spec.forProvider.validityPeriodHours == oldSelf.spec.forProvider.validityPeriodHours)"
         properties:
           apiVersion:
             description: The group and version.
@@ -72,10 +83,34 @@ spec:
                 type: object
                 properties:
                   allowedUses:
-                    description: Terraform's `allowed_uses`. Required.
+                    description: Terraform's `allowed_uses`. Required. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      enum:
+                      - any_extended
+                      - cert_signing
+                      - client_auth
+                      - code_signing
+                      - content_commitment
+                      - crl_signing
+                      - data_encipherment
+                      - decipher_only
+                      - digital_signature
+                      - email_protection
+                      - encipher_only
+                      - ipsec_end_system
+                      - ipsec_tunnel
+                      - ipsec_user
+                      - key_agreement
+                      - key_encipherment
+                      - microsoft_commercial_code_signing
+                      - microsoft_kernel_code_signing
+                      - microsoft_server_gated_crypto
+                      - netscape_server_gated_crypto
+                      - ocsp_signing
+                      - server_auth
+                      - timestamping
                   caCertPem:
                     description: Terraform's `ca_cert_pem`. Required.
                     type: string
@@ -215,18 +250,22 @@ spec:
                             - IfNotPresent
                   earlyRenewalHours:
                     description: Terraform's `early_renewal_hours`. The provider picks a default.
-                    type: number
+                    type: integer
+                    format: int64
+                    minimum: 0
                   isCaCertificate:
-                    description: Terraform's `is_ca_certificate`. The provider picks a default.
+                    description: Terraform's `is_ca_certificate`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   maxPathLength:
-                    description: Terraform's `max_path_length`. The provider picks a default.
-                    type: number
+                    description: Terraform's `max_path_length`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
+                    minimum: -1
                   setSubjectKeyId:
-                    description: Terraform's `set_subject_key_id`. The provider picks a default.
+                    description: Terraform's `set_subject_key_id`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   validityPeriodHours:
-                    description: Terraform's `validity_period_hours`. Required.
+                    description: Terraform's `validity_period_hours`. Required. Immutable once the resource exists.
                     type: integer
                     format: int64
                     minimum: 0
@@ -235,10 +274,34 @@ spec:
                 type: object
                 properties:
                   allowedUses:
-                    description: Terraform's `allowed_uses`. Required.
+                    description: Terraform's `allowed_uses`. Required. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      enum:
+                      - any_extended
+                      - cert_signing
+                      - client_auth
+                      - code_signing
+                      - content_commitment
+                      - crl_signing
+                      - data_encipherment
+                      - decipher_only
+                      - digital_signature
+                      - email_protection
+                      - encipher_only
+                      - ipsec_end_system
+                      - ipsec_tunnel
+                      - ipsec_user
+                      - key_agreement
+                      - key_encipherment
+                      - microsoft_commercial_code_signing
+                      - microsoft_kernel_code_signing
+                      - microsoft_server_gated_crypto
+                      - netscape_server_gated_crypto
+                      - ocsp_signing
+                      - server_auth
+                      - timestamping
                   caCertPem:
                     description: Terraform's `ca_cert_pem`. Required.
                     type: string
@@ -378,18 +441,22 @@ spec:
                             - IfNotPresent
                   earlyRenewalHours:
                     description: Terraform's `early_renewal_hours`. The provider picks a default.
-                    type: number
+                    type: integer
+                    format: int64
+                    minimum: 0
                   isCaCertificate:
-                    description: Terraform's `is_ca_certificate`. The provider picks a default.
+                    description: Terraform's `is_ca_certificate`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   maxPathLength:
-                    description: Terraform's `max_path_length`. The provider picks a default.
-                    type: number
+                    description: Terraform's `max_path_length`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
+                    minimum: -1
                   setSubjectKeyId:
-                    description: Terraform's `set_subject_key_id`. The provider picks a default.
+                    description: Terraform's `set_subject_key_id`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   validityPeriodHours:
-                    description: Terraform's `validity_period_hours`. Required.
+                    description: Terraform's `validity_period_hours`. Required. Immutable once the resource exists.
                     type: integer
                     format: int64
                     minimum: 0
@@ -481,8 +548,7 @@ spec:
                     type: string
                   validityPeriodHours:
                     description: Terraform's `validity_period_hours`. Required.
-                    type: integer
-                    format: int64
+                    type: number
                   validityStartTime:
                     description: Terraform's `validity_start_time`. Set by the provider.
                     type: string

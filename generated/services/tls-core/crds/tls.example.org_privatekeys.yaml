@@ -43,7 +43,11 @@ spec:
         - spec
         x-kubernetes-validations:
         - message: spec.forProvider.algorithm is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || ((has(oldSelf.spec.forProvider.algorithm) ? (has(self.spec.forProvider.algorithm) ? self.spec.forProvider.algorithm == oldSelf.spec.forProvider.algorithm : !has(self.spec.forProvider.algorithm)) : !has(self.spec.forProvider.algorithm) || !has(oldSelf.status.atProvider.algorithm) || self.spec.forProvider.algorithm == dyn(oldSelf.status.atProvider.algorithm))) && (!(has(oldSelf.spec.initProvider) && has(oldSelf.spec.initProvider.algorithm)) || (has(self.spec.initProvider) && has(self.spec.initProvider.algorithm)) && self.spec.initProvider.algorithm == oldSelf.spec.initProvider.algorithm)"
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.algorithm) || !has(self.spec.forProvider.algorithm) || self.spec.forProvider.algorithm == oldSelf.spec.forProvider.algorithm)"
+        - message: spec.forProvider.ecdsaCurve is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.ecdsaCurve) || !has(self.spec.forProvider.ecdsaCurve) || self.spec.forProvider.ecdsaCurve == oldSelf.spec.forProvider.ecdsaCurve)"
+        - message: spec.forProvider.rsaBits is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.rsaBits) || !has(self.spec.forProvider.rsaBits) || self.spec.forProvider.rsaBits == oldSelf.spec.forProvider.rsaBits)"
         properties:
           apiVersion:
             description: The group and version.
@@ -70,14 +74,19 @@ spec:
                     description: Terraform's `algorithm`. Required. Immutable once the resource exists.
                     type: string
                     enum:
-                    - RSA
                     - ECDSA
                     - ED25519
+                    - RSA
                   ecdsaCurve:
-                    description: Terraform's `ecdsa_curve`. The provider picks a default.
+                    description: Terraform's `ecdsa_curve`. The provider picks a default. The provider's default is `"P224"`. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - P224
+                    - P256
+                    - P384
+                    - P521
                   rsaBits:
-                    description: Terraform's `rsa_bits`. The provider picks a default.
+                    description: Terraform's `rsa_bits`. The provider picks a default. The provider's default is `2048`. Immutable once the resource exists.
                     type: integer
                     format: int64
               initProvider:
@@ -88,14 +97,19 @@ spec:
                     description: Terraform's `algorithm`. Required. Immutable once the resource exists.
                     type: string
                     enum:
-                    - RSA
                     - ECDSA
                     - ED25519
+                    - RSA
                   ecdsaCurve:
-                    description: Terraform's `ecdsa_curve`. The provider picks a default.
+                    description: Terraform's `ecdsa_curve`. The provider picks a default. The provider's default is `"P224"`. Immutable once the resource exists.
                     type: string
+                    enum:
+                    - P224
+                    - P256
+                    - P384
+                    - P521
                   rsaBits:
-                    description: Terraform's `rsa_bits`. The provider picks a default.
+                    description: Terraform's `rsa_bits`. The provider picks a default. The provider's default is `2048`. Immutable once the resource exists.
                     type: integer
                     format: int64
               managementPolicies:
@@ -169,8 +183,7 @@ spec:
                     type: string
                   rsaBits:
                     description: Terraform's `rsa_bits`. The provider picks a default.
-                    type: integer
-                    format: int64
+                    type: number
               conditions:
                 description: The state of the object.
                 type: array

@@ -41,6 +41,45 @@ spec:
         type: object
         required:
         - spec
+        x-kubernetes-validations:
+        - message: spec.forProvider.allowedUses is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.allowedUses) || !has(self.spec.forProvider.allowedUses) || self.spec.forProvider.allowedUses == oldSelf.spec.forProvider.allowedUses)"
+        - message: spec.forProvider.dnsNames is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.dnsNames) || !has(self.spec.forProvider.dnsNames) || self.spec.forProvider.dnsNames == oldSelf.spec.forProvider.dnsNames)"
+        - message: spec.forProvider.ipAddresses is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.ipAddresses) || !has(self.spec.forProvider.ipAddresses) || self.spec.forProvider.ipAddresses == oldSelf.spec.forProvider.ipAddresses)"
+        - message: spec.forProvider.isCaCertificate is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.isCaCertificate) || !has(self.spec.forProvider.isCaCertificate) || self.spec.forProvider.isCaCertificate == oldSelf.spec.forProvider.isCaCertificate)"
+        - message: spec.forProvider.maxPathLength is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.maxPathLength) || !has(self.spec.forProvider.maxPathLength) || self.spec.forProvider.maxPathLength == oldSelf.spec.forProvider.maxPathLength)"
+        - message: spec.forProvider.setAuthorityKeyId is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.setAuthorityKeyId) || !has(self.spec.forProvider.setAuthorityKeyId) || self.spec.forProvider.setAuthorityKeyId == oldSelf.spec.forProvider.setAuthorityKeyId)"
+        - message: spec.forProvider.setSubjectKeyId is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.setSubjectKeyId) || !has(self.spec.forProvider.setSubjectKeyId) || self.spec.forProvider.setSubjectKeyId == oldSelf.spec.forProvider.setSubjectKeyId)"
+        - message: spec.forProvider.subject.commonName is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.commonName)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.commonName)) || self.spec.forProvider.subject.commonName == oldSelf.spec.forProvider.subject.commonName)"
+        - message: spec.forProvider.subject.country is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.country)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.country)) || self.spec.forProvider.subject.country == oldSelf.spec.forProvider.subject.country)"
+        - message: spec.forProvider.subject.emailAddress is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.emailAddress)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.emailAddress)) || self.spec.forProvider.subject.emailAddress == oldSelf.spec.forProvider.subject.emailAddress)"
+        - message: spec.forProvider.subject.locality is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.locality)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.locality)) || self.spec.forProvider.subject.locality == oldSelf.spec.forProvider.subject.locality)"
+        - message: spec.forProvider.subject.organization is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.organization)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.organization)) || self.spec.forProvider.subject.organization == oldSelf.spec.forProvider.subject.organization)"
+        - message: spec.forProvider.subject.organizationalUnit is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.organizationalUnit)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.organizationalUnit)) || self.spec.forProvider.subject.organizationalUnit == oldSelf.spec.forProvider.subject.organizationalUnit)"
+        - message: spec.forProvider.subject.postalCode is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.postalCode)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.postalCode)) || self.spec.forProvider.subject.postalCode == oldSelf.spec.forProvider.subject.postalCode)"
+        - message: spec.forProvider.subject.province is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.province)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.province)) || self.spec.forProvider.subject.province == oldSelf.spec.forProvider.subject.province)"
+        - message: spec.forProvider.subject.serialNumber is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.serialNumber)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.serialNumber)) || self.spec.forProvider.subject.serialNumber == oldSelf.spec.forProvider.subject.serialNumber)"
+        - message: spec.forProvider.subject.streetAddress is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!(has(oldSelf.spec.forProvider.subject) && has(oldSelf.spec.forProvider.subject.streetAddress)) || !(has(self.spec.forProvider.subject) && has(self.spec.forProvider.subject.streetAddress)) || self.spec.forProvider.subject.streetAddress == oldSelf.spec.forProvider.subject.streetAddress)"
+        - message: spec.forProvider.uris is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.uris) || !has(self.spec.forProvider.uris) || self.spec.forProvider.uris == oldSelf.spec.forProvider.uris)"
+        - message: spec.forProvider.validityPeriodHours is immutable
+          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.validityPeriodHours) || !has(self.spec.forProvider.validityPeriodHours) || self.spec.forProvider.validityPeriodHours == oldSelf.spec.forProvider.validityPeriodHours)"
         properties:
           apiVersion:
             description: The group and version.
@@ -68,29 +107,58 @@ spec:
                 type: object
                 properties:
                   allowedUses:
-                    description: Terraform's `allowed_uses`. Required.
+                    description: Terraform's `allowed_uses`. Required. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      enum:
+                      - any_extended
+                      - cert_signing
+                      - client_auth
+                      - code_signing
+                      - content_commitment
+                      - crl_signing
+                      - data_encipherment
+                      - decipher_only
+                      - digital_signature
+                      - email_protection
+                      - encipher_only
+                      - ipsec_end_system
+                      - ipsec_tunnel
+                      - ipsec_user
+                      - key_agreement
+                      - key_encipherment
+                      - microsoft_commercial_code_signing
+                      - microsoft_kernel_code_signing
+                      - microsoft_server_gated_crypto
+                      - netscape_server_gated_crypto
+                      - ocsp_signing
+                      - server_auth
+                      - timestamping
                   dnsNames:
-                    description: Terraform's `dns_names`. Optional.
+                    description: Terraform's `dns_names`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
                   earlyRenewalHours:
                     description: Terraform's `early_renewal_hours`. The provider picks a default.
-                    type: number
+                    type: integer
+                    format: int64
+                    minimum: 0
                   ipAddresses:
-                    description: Terraform's `ip_addresses`. Optional.
+                    description: Terraform's `ip_addresses`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      minLength: 1
                   isCaCertificate:
-                    description: Terraform's `is_ca_certificate`. The provider picks a default.
+                    description: Terraform's `is_ca_certificate`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   maxPathLength:
-                    description: Terraform's `max_path_length`. The provider picks a default.
-                    type: number
+                    description: Terraform's `max_path_length`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
+                    minimum: -1
                   privateKeyPemSecretRef:
                     description: |-
                       The key, which a PrivateKey publishes as `attribute.private_key_pem`.
@@ -108,54 +176,55 @@ spec:
                         description: The Secret's name.
                         type: string
                   setAuthorityKeyId:
-                    description: Terraform's `set_authority_key_id`. The provider picks a default.
+                    description: Terraform's `set_authority_key_id`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   setSubjectKeyId:
-                    description: Terraform's `set_subject_key_id`. The provider picks a default.
+                    description: Terraform's `set_subject_key_id`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   subject:
                     description: Terraform's `subject`. Optional.
                     type: object
                     properties:
                       commonName:
-                        description: Terraform's `common_name`. Optional.
+                        description: Terraform's `common_name`. Optional. Immutable once the resource exists.
                         type: string
                       country:
-                        description: Terraform's `country`. Optional.
+                        description: Terraform's `country`. Optional. Immutable once the resource exists.
                         type: string
                       emailAddress:
-                        description: Terraform's `email_address`. Optional.
+                        description: Terraform's `email_address`. Optional. Immutable once the resource exists.
                         type: string
                       locality:
-                        description: Terraform's `locality`. Optional.
+                        description: Terraform's `locality`. Optional. Immutable once the resource exists.
                         type: string
                       organization:
-                        description: Terraform's `organization`. Optional.
+                        description: Terraform's `organization`. Optional. Immutable once the resource exists.
                         type: string
                       organizationalUnit:
-                        description: Terraform's `organizational_unit`. Optional.
+                        description: Terraform's `organizational_unit`. Optional. Immutable once the resource exists.
                         type: string
                       postalCode:
-                        description: Terraform's `postal_code`. Optional.
+                        description: Terraform's `postal_code`. Optional. Immutable once the resource exists.
                         type: string
                       province:
-                        description: Terraform's `province`. Optional.
+                        description: Terraform's `province`. Optional. Immutable once the resource exists.
                         type: string
                       serialNumber:
-                        description: Terraform's `serial_number`. Optional.
+                        description: Terraform's `serial_number`. Optional. Immutable once the resource exists.
                         type: string
                       streetAddress:
-                        description: Terraform's `street_address`. Optional.
+                        description: Terraform's `street_address`. Optional. Immutable once the resource exists.
                         type: array
                         items:
                           type: string
                   uris:
-                    description: Terraform's `uris`. Optional.
+                    description: Terraform's `uris`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      minLength: 1
                   validityPeriodHours:
-                    description: Terraform's `validity_period_hours`. Required.
+                    description: Terraform's `validity_period_hours`. Required. Immutable once the resource exists.
                     type: integer
                     format: int64
                     minimum: 0
@@ -164,29 +233,58 @@ spec:
                 type: object
                 properties:
                   allowedUses:
-                    description: Terraform's `allowed_uses`. Required.
+                    description: Terraform's `allowed_uses`. Required. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      enum:
+                      - any_extended
+                      - cert_signing
+                      - client_auth
+                      - code_signing
+                      - content_commitment
+                      - crl_signing
+                      - data_encipherment
+                      - decipher_only
+                      - digital_signature
+                      - email_protection
+                      - encipher_only
+                      - ipsec_end_system
+                      - ipsec_tunnel
+                      - ipsec_user
+                      - key_agreement
+                      - key_encipherment
+                      - microsoft_commercial_code_signing
+                      - microsoft_kernel_code_signing
+                      - microsoft_server_gated_crypto
+                      - netscape_server_gated_crypto
+                      - ocsp_signing
+                      - server_auth
+                      - timestamping
                   dnsNames:
-                    description: Terraform's `dns_names`. Optional.
+                    description: Terraform's `dns_names`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
                   earlyRenewalHours:
                     description: Terraform's `early_renewal_hours`. The provider picks a default.
-                    type: number
+                    type: integer
+                    format: int64
+                    minimum: 0
                   ipAddresses:
-                    description: Terraform's `ip_addresses`. Optional.
+                    description: Terraform's `ip_addresses`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      minLength: 1
                   isCaCertificate:
-                    description: Terraform's `is_ca_certificate`. The provider picks a default.
+                    description: Terraform's `is_ca_certificate`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   maxPathLength:
-                    description: Terraform's `max_path_length`. The provider picks a default.
-                    type: number
+                    description: Terraform's `max_path_length`. The provider picks a default. Immutable once the resource exists.
+                    type: integer
+                    format: int64
+                    minimum: -1
                   privateKeyPemSecretRef:
                     description: |-
                       The key, which a PrivateKey publishes as `attribute.private_key_pem`.
@@ -204,54 +302,55 @@ spec:
                         description: The Secret's name.
                         type: string
                   setAuthorityKeyId:
-                    description: Terraform's `set_authority_key_id`. The provider picks a default.
+                    description: Terraform's `set_authority_key_id`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   setSubjectKeyId:
-                    description: Terraform's `set_subject_key_id`. The provider picks a default.
+                    description: Terraform's `set_subject_key_id`. The provider picks a default. Immutable once the resource exists.
                     type: boolean
                   subject:
                     description: Terraform's `subject`. Optional.
                     type: object
                     properties:
                       commonName:
-                        description: Terraform's `common_name`. Optional.
+                        description: Terraform's `common_name`. Optional. Immutable once the resource exists.
                         type: string
                       country:
-                        description: Terraform's `country`. Optional.
+                        description: Terraform's `country`. Optional. Immutable once the resource exists.
                         type: string
                       emailAddress:
-                        description: Terraform's `email_address`. Optional.
+                        description: Terraform's `email_address`. Optional. Immutable once the resource exists.
                         type: string
                       locality:
-                        description: Terraform's `locality`. Optional.
+                        description: Terraform's `locality`. Optional. Immutable once the resource exists.
                         type: string
                       organization:
-                        description: Terraform's `organization`. Optional.
+                        description: Terraform's `organization`. Optional. Immutable once the resource exists.
                         type: string
                       organizationalUnit:
-                        description: Terraform's `organizational_unit`. Optional.
+                        description: Terraform's `organizational_unit`. Optional. Immutable once the resource exists.
                         type: string
                       postalCode:
-                        description: Terraform's `postal_code`. Optional.
+                        description: Terraform's `postal_code`. Optional. Immutable once the resource exists.
                         type: string
                       province:
-                        description: Terraform's `province`. Optional.
+                        description: Terraform's `province`. Optional. Immutable once the resource exists.
                         type: string
                       serialNumber:
-                        description: Terraform's `serial_number`. Optional.
+                        description: Terraform's `serial_number`. Optional. Immutable once the resource exists.
                         type: string
                       streetAddress:
-                        description: Terraform's `street_address`. Optional.
+                        description: Terraform's `street_address`. Optional. Immutable once the resource exists.
                         type: array
                         items:
                           type: string
                   uris:
-                    description: Terraform's `uris`. Optional.
+                    description: Terraform's `uris`. Optional. Immutable once the resource exists.
                     type: array
                     items:
                       type: string
+                      minLength: 1
                   validityPeriodHours:
-                    description: Terraform's `validity_period_hours`. Required.
+                    description: Terraform's `validity_period_hours`. Required. Immutable once the resource exists.
                     type: integer
                     format: int64
                     minimum: 0
@@ -391,8 +490,7 @@ spec:
                     type: string
                   validityPeriodHours:
                     description: Terraform's `validity_period_hours`. Required.
-                    type: integer
-                    format: int64
+                    type: number
                   validityStartTime:
                     description: Terraform's `validity_start_time`. Set by the provider.
                     type: string

@@ -10,7 +10,7 @@ metadata:
 spec:
   forProvider:
     allowedUses:
-    - example
+    - any_extended
     caCertPem: example
     caPrivateKeyPemSecretRef:
       key: example

@@ -9,4 +9,4 @@ metadata:
   namespace: default
 spec:
   forProvider:
-    algorithm: RSA
+    algorithm: ECDSA

@@ -10,7 +10,7 @@ metadata:
 spec:
   forProvider:
     allowedUses:
-    - example
+    - any_extended
     privateKeyPemSecretRef:
       key: example
       name: example

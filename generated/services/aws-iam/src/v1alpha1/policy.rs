@@ -54,10 +54,11 @@ pub struct PolicySpec {
 pub struct PolicyParameters {
     /// Terraform's `delay_after_policy_creation_in_ms`. Optional.
     #[json = "delayAfterPolicyCreationInMs"]
-    pub delay_after_policy_creation_in_ms: Option<support::Number>,
-    /// Terraform's `description`. Optional.
+    pub delay_after_policy_creation_in_ms: Option<i64>,
+    /// Terraform's `description`. Optional. Immutable once the resource exists.
     pub description: Option<String>,
-    /// Terraform's `path`. Optional.
+    /// Terraform's `path`. Optional. The provider's default is `"/"`. Immutable once the resource
+    /// exists.
     pub path: Option<String>,
     /// Terraform's `policy`. Required.
     pub policy: Option<String>,

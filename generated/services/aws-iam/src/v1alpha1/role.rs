@@ -60,10 +60,11 @@ pub struct RoleParameters {
     /// Terraform's `force_detach_policies`. Optional.
     #[json = "forceDetachPolicies"]
     pub force_detach_policies: Option<bool>,
-    /// Terraform's `max_session_duration`. Optional.
+    /// Terraform's `max_session_duration`. Optional. The provider's default is `3600`.
     #[json = "maxSessionDuration"]
     pub max_session_duration: Option<i64>,
-    /// Terraform's `path`. Optional.
+    /// Terraform's `path`. Optional. The provider's default is `"/"`. Immutable once the resource
+    /// exists.
     pub path: Option<String>,
     /// Terraform's `permissions_boundary`. Optional.
     #[json = "permissionsBoundary"]
@@ -114,7 +115,7 @@ pub struct RoleObservation {
     pub id: Option<String>,
     /// Terraform's `max_session_duration`. Optional.
     #[json = "maxSessionDuration"]
-    pub max_session_duration: Option<i64>,
+    pub max_session_duration: Option<support::Number>,
     /// Terraform's `path`. Optional.
     pub path: Option<String>,
     /// Terraform's `permissions_boundary`. Optional.

@@ -52,7 +52,7 @@ pub struct RolePolicyAttachmentSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct RolePolicyAttachmentParameters {
-    /// Terraform's `policy_arn`. Required.
+    /// Terraform's `policy_arn`. Required. Immutable once the resource exists.
     #[json = "policyArn"]
     pub policy_arn: Option<String>,
     /// Names the Policy that supplies `policyArn`.
@@ -61,7 +61,7 @@ pub struct RolePolicyAttachmentParameters {
     /// Selects the Policy that supplies `policyArn`.
     #[json = "policyArnSelector"]
     pub policy_arn_selector: Option<support::Selector>,
-    /// Terraform's `role`. Required.
+    /// Terraform's `role`. Required. Immutable once the resource exists.
     pub role: Option<String>,
     /// Names the Role that supplies `role`.
     #[json = "roleRef"]

@@ -52,7 +52,8 @@ pub struct BucketSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct BucketParameters {
-    /// Terraform's `object_lock_enabled`. The provider picks a default.
+    /// Terraform's `object_lock_enabled`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "objectLockEnabled"]
     pub object_lock_enabled: Option<bool>,
     /// The AWS region that holds the resource.
@@ -64,7 +65,8 @@ pub struct BucketParameters {
 /// Settings that apply at creation and are not enforced afterwards.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct BucketInitParameters {
-    /// Terraform's `object_lock_enabled`. The provider picks a default.
+    /// Terraform's `object_lock_enabled`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "objectLockEnabled"]
     pub object_lock_enabled: Option<bool>,
     /// Terraform's `tags`. Optional.

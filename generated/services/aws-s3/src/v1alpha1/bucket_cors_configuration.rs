@@ -52,7 +52,7 @@ pub struct BucketCORSConfigurationSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct BucketCORSConfigurationParameters {
-    /// Terraform's `bucket`. Required.
+    /// Terraform's `bucket`. Required. Immutable once the resource exists.
     pub bucket: Option<String>,
     /// Names the Bucket that supplies `bucket`.
     #[json = "bucketRef"]
@@ -73,7 +73,7 @@ pub struct BucketCORSConfigurationParameters {
 /// Settings that apply at creation and are not enforced afterwards.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct BucketCORSConfigurationInitParameters {
-    /// Terraform's `bucket`. Required.
+    /// Terraform's `bucket`. Required. Immutable once the resource exists.
     pub bucket: Option<String>,
     /// Names the Bucket that supplies `bucket`.
     #[json = "bucketRef"]
@@ -140,7 +140,7 @@ pub mod cors_rule {
         pub id: Option<String>,
         /// Terraform's `max_age_seconds`. Optional.
         #[json = "maxAgeSeconds"]
-        pub max_age_seconds: Option<support::Number>,
+        pub max_age_seconds: Option<i64>,
     }
 
     /// Terraform's `cors_rule`. Required.

@@ -52,7 +52,7 @@ pub struct BucketPolicySpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct BucketPolicyParameters {
-    /// Terraform's `bucket`. Required.
+    /// Terraform's `bucket`. Required. Immutable once the resource exists.
     pub bucket: Option<String>,
     /// Names the Bucket that supplies `bucket`.
     #[json = "bucketRef"]
@@ -69,7 +69,7 @@ pub struct BucketPolicyParameters {
 /// Settings that apply at creation and are not enforced afterwards.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct BucketPolicyInitParameters {
-    /// Terraform's `bucket`. Required.
+    /// Terraform's `bucket`. Required. Immutable once the resource exists.
     pub bucket: Option<String>,
     /// Names the Bucket that supplies `bucket`.
     #[json = "bucketRef"]

@@ -52,7 +52,7 @@ pub struct BucketVersioningSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct BucketVersioningParameters {
-    /// Terraform's `bucket`. Required.
+    /// Terraform's `bucket`. Required. Immutable once the resource exists.
     pub bucket: Option<String>,
     /// Names the Bucket that supplies `bucket`.
     #[json = "bucketRef"]
@@ -78,7 +78,7 @@ pub struct BucketVersioningParameters {
 /// Settings that apply at creation and are not enforced afterwards.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct BucketVersioningInitParameters {
-    /// Terraform's `bucket`. Required.
+    /// Terraform's `bucket`. Required. Immutable once the resource exists.
     pub bucket: Option<String>,
     /// Names the Bucket that supplies `bucket`.
     #[json = "bucketRef"]
@@ -136,7 +136,7 @@ pub mod versioning_configuration {
     pub struct Parameters {
         /// Terraform's `mfa_delete`. The provider picks a default.
         #[json = "mfaDelete"]
-        pub mfa_delete: Option<String>,
+        pub mfa_delete: Option<mfa_delete::Value>,
         /// Terraform's `status`. Required.
         pub status: Option<status::Value>,
     }
@@ -154,15 +154,29 @@ pub mod versioning_configuration {
         pub status: Option<String>,
     }
 
+    /// The types of `mfaDelete`.
+    pub mod mfa_delete {
+        /// Terraform's `mfa_delete`. The provider picks a default.
+        #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+        #[non_exhaustive]
+        pub enum Value {
+            Disabled,
+            Enabled,
+            /// A value that the CRD does not list.
+            #[json(unknown)]
+            Unknown_(String),
+        }
+    }
+
     /// The types of `status`.
     pub mod status {
         /// Terraform's `status`. Required.
         #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
         #[non_exhaustive]
         pub enum Value {
+            Disabled,
             Enabled,
             Suspended,
-            Disabled,
             /// A value that the CRD does not list.
             #[json(unknown)]
             Unknown_(String),

@@ -49,80 +49,84 @@ pub struct ComputeAddressSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct ComputeAddressParameters {
-    /// Terraform's `address`. The provider picks a default.
+    /// Terraform's `address`. The provider picks a default. Immutable once the resource exists.
     pub address: Option<String>,
-    /// Terraform's `address_type`. Optional.
+    /// Terraform's `address_type`. Optional. Immutable once the resource exists.
     #[json = "addressType"]
-    pub address_type: Option<String>,
+    pub address_type: Option<address_type::Value>,
     /// Terraform's `deletion_policy`. The provider picks a default.
     #[json = "deletionPolicy"]
     pub deletion_policy: Option<String>,
-    /// Terraform's `description`. Optional.
+    /// Terraform's `description`. Optional. Immutable once the resource exists.
     pub description: Option<String>,
-    /// Terraform's `ip_collection`. Optional.
+    /// Terraform's `ip_collection`. Optional. Immutable once the resource exists.
     #[json = "ipCollection"]
     pub ip_collection: Option<String>,
-    /// Terraform's `ip_version`. Optional.
+    /// Terraform's `ip_version`. Optional. Immutable once the resource exists.
     #[json = "ipVersion"]
-    pub ip_version: Option<String>,
-    /// Terraform's `ipv6_endpoint_type`. Optional.
+    pub ip_version: Option<ip_version::Value>,
+    /// Terraform's `ipv6_endpoint_type`. Optional. Immutable once the resource exists.
     #[json = "ipv6EndpointType"]
-    pub ipv6_endpoint_type: Option<String>,
+    pub ipv6_endpoint_type: Option<ipv6_endpoint_type::Value>,
     /// Where the resource lives: `global`, a region or a zone, as far as the kind supports each.
     pub location: Option<String>,
-    /// Terraform's `network`. Optional.
+    /// Terraform's `network`. Optional. Immutable once the resource exists.
     pub network: Option<String>,
-    /// Terraform's `network_tier`. The provider picks a default.
+    /// Terraform's `network_tier`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "networkTier"]
-    pub network_tier: Option<String>,
-    /// Terraform's `prefix_length`. The provider picks a default.
+    pub network_tier: Option<network_tier::Value>,
+    /// Terraform's `prefix_length`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "prefixLength"]
-    pub prefix_length: Option<support::Number>,
+    pub prefix_length: Option<i64>,
     /// Terraform's `project`. The provider picks a default. Defaults to the
-    /// annotation `gcp.example.org/project-id`.
+    /// annotation `gcp.example.org/project-id`. Immutable once the resource exists.
     pub project: Option<String>,
-    /// Terraform's `purpose`. Optional.
+    /// Terraform's `purpose`. Optional. Immutable once the resource exists.
     pub purpose: Option<String>,
-    /// Terraform's `subnetwork`. The provider picks a default.
+    /// Terraform's `subnetwork`. The provider picks a default. Immutable once the resource exists.
     pub subnetwork: Option<String>,
 }
 
 /// Settings that apply at creation and are not enforced afterwards.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct ComputeAddressInitParameters {
-    /// Terraform's `address`. The provider picks a default.
+    /// Terraform's `address`. The provider picks a default. Immutable once the resource exists.
     pub address: Option<String>,
-    /// Terraform's `address_type`. Optional.
+    /// Terraform's `address_type`. Optional. Immutable once the resource exists.
     #[json = "addressType"]
-    pub address_type: Option<String>,
+    pub address_type: Option<address_type::Value>,
     /// Terraform's `deletion_policy`. The provider picks a default.
     #[json = "deletionPolicy"]
     pub deletion_policy: Option<String>,
-    /// Terraform's `description`. Optional.
+    /// Terraform's `description`. Optional. Immutable once the resource exists.
     pub description: Option<String>,
-    /// Terraform's `ip_collection`. Optional.
+    /// Terraform's `ip_collection`. Optional. Immutable once the resource exists.
     #[json = "ipCollection"]
     pub ip_collection: Option<String>,
-    /// Terraform's `ip_version`. Optional.
+    /// Terraform's `ip_version`. Optional. Immutable once the resource exists.
     #[json = "ipVersion"]
-    pub ip_version: Option<String>,
-    /// Terraform's `ipv6_endpoint_type`. Optional.
+    pub ip_version: Option<ip_version::Value>,
+    /// Terraform's `ipv6_endpoint_type`. Optional. Immutable once the resource exists.
     #[json = "ipv6EndpointType"]
-    pub ipv6_endpoint_type: Option<String>,
-    /// Terraform's `network`. Optional.
+    pub ipv6_endpoint_type: Option<ipv6_endpoint_type::Value>,
+    /// Terraform's `network`. Optional. Immutable once the resource exists.
     pub network: Option<String>,
-    /// Terraform's `network_tier`. The provider picks a default.
+    /// Terraform's `network_tier`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "networkTier"]
-    pub network_tier: Option<String>,
-    /// Terraform's `prefix_length`. The provider picks a default.
+    pub network_tier: Option<network_tier::Value>,
+    /// Terraform's `prefix_length`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "prefixLength"]
-    pub prefix_length: Option<support::Number>,
+    pub prefix_length: Option<i64>,
     /// Terraform's `project`. The provider picks a default. Defaults to the
-    /// annotation `gcp.example.org/project-id`.
+    /// annotation `gcp.example.org/project-id`. Immutable once the resource exists.
     pub project: Option<String>,
-    /// Terraform's `purpose`. Optional.
+    /// Terraform's `purpose`. Optional. Immutable once the resource exists.
     pub purpose: Option<String>,
-    /// Terraform's `subnetwork`. The provider picks a default.
+    /// Terraform's `subnetwork`. The provider picks a default. Immutable once the resource exists.
     pub subnetwork: Option<String>,
 }
 
@@ -202,4 +206,77 @@ pub struct ComputeAddressObservation {
     pub terraform_labels: Option<support::Map<String>>,
     /// Terraform's `users`. Set by the provider.
     pub users: Option<Vec<String>>,
+}
+
+/// The types of `addressType`.
+pub mod address_type {
+    /// Terraform's `address_type`. Optional. Immutable once the resource exists.
+    #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+    #[non_exhaustive]
+    pub enum Value {
+        #[json = ""]
+        Empty,
+        #[json = "EXTERNAL"]
+        External,
+        #[json = "INTERNAL"]
+        Internal,
+        /// A value that the CRD does not list.
+        #[json(unknown)]
+        Unknown_(String),
+    }
+}
+
+/// The types of `ipVersion`.
+pub mod ip_version {
+    /// Terraform's `ip_version`. Optional. Immutable once the resource exists.
+    #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+    #[non_exhaustive]
+    pub enum Value {
+        #[json = ""]
+        Empty,
+        #[json = "IPV4"]
+        Ipv4,
+        #[json = "IPV6"]
+        Ipv6,
+        /// A value that the CRD does not list.
+        #[json(unknown)]
+        Unknown_(String),
+    }
+}
+
+/// The types of `ipv6EndpointType`.
+pub mod ipv6_endpoint_type {
+    /// Terraform's `ipv6_endpoint_type`. Optional. Immutable once the resource exists.
+    #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+    #[non_exhaustive]
+    pub enum Value {
+        #[json = ""]
+        Empty,
+        #[json = "NETLB"]
+        Netlb,
+        #[json = "VM"]
+        Vm,
+        /// A value that the CRD does not list.
+        #[json(unknown)]
+        Unknown_(String),
+    }
+}
+
+/// The types of `networkTier`.
+pub mod network_tier {
+    /// Terraform's `network_tier`. The provider picks a default. Immutable once the resource
+    /// exists.
+    #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+    #[non_exhaustive]
+    pub enum Value {
+        #[json = ""]
+        Empty,
+        #[json = "PREMIUM"]
+        Premium,
+        #[json = "STANDARD"]
+        Standard,
+        /// A value that the CRD does not list.
+        #[json(unknown)]
+        Unknown_(String),
+    }
 }

@@ -49,19 +49,21 @@ pub struct KMSCryptoKeySpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct KMSCryptoKeyParameters {
-    /// Terraform's `crypto_key_backend`. The provider picks a default.
+    /// Terraform's `crypto_key_backend`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "cryptoKeyBackend"]
     pub crypto_key_backend: Option<String>,
     /// Terraform's `deletion_policy`. The provider picks a default.
     #[json = "deletionPolicy"]
     pub deletion_policy: Option<String>,
-    /// Terraform's `destroy_scheduled_duration`. The provider picks a default.
+    /// Terraform's `destroy_scheduled_duration`. The provider picks a default. Immutable once the
+    /// resource exists.
     #[json = "destroyScheduledDuration"]
     pub destroy_scheduled_duration: Option<String>,
-    /// Terraform's `import_only`. The provider picks a default.
+    /// Terraform's `import_only`. The provider picks a default. Immutable once the resource exists.
     #[json = "importOnly"]
     pub import_only: Option<bool>,
-    /// Terraform's `key_ring`. Required.
+    /// Terraform's `key_ring`. Required. Immutable once the resource exists.
     #[json = "keyRing"]
     pub key_ring: Option<String>,
     /// Names the KMSKeyRing that supplies `keyRing`.
@@ -70,7 +72,8 @@ pub struct KMSCryptoKeyParameters {
     /// Selects the KMSKeyRing that supplies `keyRing`.
     #[json = "keyRingSelector"]
     pub key_ring_selector: Option<support::Selector>,
-    /// Terraform's `purpose`. Optional.
+    /// Terraform's `purpose`. Optional. The provider's default is `"ENCRYPT_DECRYPT"`. Immutable
+    /// once the resource exists.
     pub purpose: Option<String>,
     /// Terraform's `rotation_period`. Optional.
     #[json = "rotationPeriod"]
@@ -161,7 +164,8 @@ pub mod version_template {
     pub struct Parameters {
         /// Terraform's `algorithm`. Required.
         pub algorithm: Option<String>,
-        /// Terraform's `protection_level`. Optional.
+        /// Terraform's `protection_level`. Optional. The provider's default is `"SOFTWARE"`. Immutable
+        /// once the resource exists.
         #[json = "protectionLevel"]
         pub protection_level: Option<String>,
     }

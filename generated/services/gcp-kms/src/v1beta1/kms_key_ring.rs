@@ -52,7 +52,7 @@ pub struct KMSKeyRingParameters {
     /// Terraform's `location`. Required. Immutable once the resource exists.
     pub location: Option<String>,
     /// Terraform's `project`. The provider picks a default. Defaults to the
-    /// annotation `gcp.example.org/project-id`.
+    /// annotation `gcp.example.org/project-id`. Immutable once the resource exists.
     pub project: Option<String>,
 }
 
@@ -60,7 +60,7 @@ pub struct KMSKeyRingParameters {
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct KMSKeyRingInitParameters {
     /// Terraform's `project`. The provider picks a default. Defaults to the
-    /// annotation `gcp.example.org/project-id`.
+    /// annotation `gcp.example.org/project-id`. Immutable once the resource exists.
     pub project: Option<String>,
 }
 

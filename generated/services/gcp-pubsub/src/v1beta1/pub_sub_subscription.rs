@@ -67,22 +67,22 @@ pub struct PubSubSubscriptionParameters {
     /// Terraform's `enable_exactly_once_delivery`. Optional.
     #[json = "enableExactlyOnceDelivery"]
     pub enable_exactly_once_delivery: Option<bool>,
-    /// Terraform's `enable_message_ordering`. Optional.
+    /// Terraform's `enable_message_ordering`. Optional. Immutable once the resource exists.
     #[json = "enableMessageOrdering"]
     pub enable_message_ordering: Option<bool>,
     /// Terraform's `expiration_policy`. Optional.
     #[json = "expirationPolicy"]
     pub expiration_policy: Option<expiration_policy::Parameters>,
-    /// Terraform's `filter`. Optional.
+    /// Terraform's `filter`. Optional. Immutable once the resource exists.
     pub filter: Option<String>,
-    /// Terraform's `message_retention_duration`. Optional.
+    /// Terraform's `message_retention_duration`. Optional. The provider's default is `"604800s"`.
     #[json = "messageRetentionDuration"]
     pub message_retention_duration: Option<String>,
     /// Terraform's `message_transforms`. Optional.
     #[json = "messageTransforms"]
     pub message_transforms: Option<Vec<message_transforms::Parameters>>,
     /// Terraform's `project`. The provider picks a default. Defaults to the
-    /// annotation `gcp.example.org/project-id`.
+    /// annotation `gcp.example.org/project-id`. Immutable once the resource exists.
     pub project: Option<String>,
     /// Terraform's `push_config`. Optional.
     #[json = "pushConfig"]
@@ -93,9 +93,9 @@ pub struct PubSubSubscriptionParameters {
     /// Terraform's `retry_policy`. Optional.
     #[json = "retryPolicy"]
     pub retry_policy: Option<retry_policy::Parameters>,
-    /// Terraform's `tags`. Optional.
+    /// Terraform's `tags`. Optional. Immutable once the resource exists.
     pub tags: Option<support::Map<String>>,
-    /// Terraform's `topic`. Required.
+    /// Terraform's `topic`. Required. Immutable once the resource exists.
     pub topic: Option<String>,
     /// Names the PubSubTopic that supplies `topic`.
     #[json = "topicRef"]
@@ -126,7 +126,7 @@ pub struct PubSubSubscriptionStatus {
 pub struct PubSubSubscriptionObservation {
     /// Terraform's `ack_deadline_seconds`. The provider picks a default.
     #[json = "ackDeadlineSeconds"]
-    pub ack_deadline_seconds: Option<i64>,
+    pub ack_deadline_seconds: Option<support::Number>,
     /// Terraform's `bigquery_config`. Optional.
     #[json = "bigqueryConfig"]
     pub bigquery_config: Option<bigquery_config::Observation>,
@@ -236,13 +236,13 @@ pub mod cloud_storage_config {
         pub filename_suffix: Option<String>,
         /// Terraform's `max_bytes`. Optional.
         #[json = "maxBytes"]
-        pub max_bytes: Option<support::Number>,
-        /// Terraform's `max_duration`. Optional.
+        pub max_bytes: Option<i64>,
+        /// Terraform's `max_duration`. Optional. The provider's default is `"300s"`.
         #[json = "maxDuration"]
         pub max_duration: Option<String>,
         /// Terraform's `max_messages`. Optional.
         #[json = "maxMessages"]
-        pub max_messages: Option<support::Number>,
+        pub max_messages: Option<i64>,
         /// Terraform's `service_account_email`. Optional.
         #[json = "serviceAccountEmail"]
         pub service_account_email: Option<String>,
@@ -344,7 +344,7 @@ pub mod dead_letter_policy {
         pub dead_letter_topic_selector: Option<support::Selector>,
         /// Terraform's `max_delivery_attempts`. Optional.
         #[json = "maxDeliveryAttempts"]
-        pub max_delivery_attempts: Option<support::Number>,
+        pub max_delivery_attempts: Option<i64>,
     }
 
     /// Terraform's `dead_letter_policy`. Optional.

@@ -77,12 +77,12 @@ pub struct PubSubTopicParameters {
     #[json = "messageTransforms"]
     pub message_transforms: Option<Vec<message_transforms::Parameters>>,
     /// Terraform's `project`. The provider picks a default. Defaults to the
-    /// annotation `gcp.example.org/project-id`.
+    /// annotation `gcp.example.org/project-id`. Immutable once the resource exists.
     pub project: Option<String>,
     /// Terraform's `schema_settings`. Optional.
     #[json = "schemaSettings"]
     pub schema_settings: Option<schema_settings::Parameters>,
-    /// Terraform's `tags`. Optional.
+    /// Terraform's `tags`. Optional. Immutable once the resource exists.
     pub tags: Option<support::Map<String>>,
 }
 
@@ -174,7 +174,27 @@ pub mod ingestion_data_source_settings {
     pub type InitParameters = Parameters;
 
     /// Terraform's `ingestion_data_source_settings`. Optional.
-    pub type Observation = Parameters;
+    #[derive(Clone, Debug, Default, PartialEq, support::Object)]
+    pub struct Observation {
+        /// Terraform's `aws_kinesis`. Optional.
+        #[json = "awsKinesis"]
+        pub aws_kinesis: Option<aws_kinesis::Observation>,
+        /// Terraform's `aws_msk`. Optional.
+        #[json = "awsMsk"]
+        pub aws_msk: Option<aws_msk::Observation>,
+        /// Terraform's `azure_event_hubs`. Optional.
+        #[json = "azureEventHubs"]
+        pub azure_event_hubs: Option<azure_event_hubs::Observation>,
+        /// Terraform's `cloud_storage`. Optional.
+        #[json = "cloudStorage"]
+        pub cloud_storage: Option<cloud_storage::Observation>,
+        /// Terraform's `confluent_cloud`. Optional.
+        #[json = "confluentCloud"]
+        pub confluent_cloud: Option<confluent_cloud::Observation>,
+        /// Terraform's `platform_logs_settings`. Optional.
+        #[json = "platformLogsSettings"]
+        pub platform_logs_settings: Option<platform_logs_settings::Observation>,
+    }
 
     /// The types of `awsKinesis`.
     pub mod aws_kinesis {
@@ -312,7 +332,7 @@ pub mod ingestion_data_source_settings {
             /// Terraform's `text_format`. Optional.
             #[derive(Clone, Debug, Default, PartialEq, support::Object)]
             pub struct Parameters {
-                /// Terraform's `delimiter`. Optional.
+                /// Terraform's `delimiter`. Optional. The provider's default is `"\n"`.
                 pub delimiter: Option<String>,
             }
 
@@ -357,15 +377,45 @@ pub mod ingestion_data_source_settings {
         /// Terraform's `platform_logs_settings`. Optional.
         #[derive(Clone, Debug, Default, PartialEq, support::Object)]
         pub struct Parameters {
-            /// Terraform's `severity`. Optional.
-            pub severity: Option<String>,
+            /// Terraform's `severity`. Optional. The provider's default is `"SEVERITY_UNSPECIFIED"`.
+            pub severity: Option<severity::Value>,
         }
 
         /// Terraform's `platform_logs_settings`. Optional.
         pub type InitParameters = Parameters;
 
         /// Terraform's `platform_logs_settings`. Optional.
-        pub type Observation = Parameters;
+        #[derive(Clone, Debug, Default, PartialEq, support::Object)]
+        pub struct Observation {
+            /// Terraform's `severity`. Optional.
+            pub severity: Option<String>,
+        }
+
+        /// The types of `severity`.
+        pub mod severity {
+            /// Terraform's `severity`. Optional. The provider's default is `"SEVERITY_UNSPECIFIED"`.
+            #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+            #[non_exhaustive]
+            pub enum Value {
+                #[json = ""]
+                Empty,
+                #[json = "DEBUG"]
+                Debug,
+                #[json = "DISABLED"]
+                Disabled,
+                #[json = "ERROR"]
+                Error,
+                #[json = "INFO"]
+                Info,
+                #[json = "SEVERITY_UNSPECIFIED"]
+                SeverityUnspecified,
+                #[json = "WARNING"]
+                Warning,
+                /// A value that the CRD does not list.
+                #[json(unknown)]
+                Unknown_(String),
+            }
+        }
     }
 }
 
@@ -473,8 +523,8 @@ pub mod schema_settings {
     /// Terraform's `schema_settings`. Optional.
     #[derive(Clone, Debug, Default, PartialEq, support::Object)]
     pub struct Parameters {
-        /// Terraform's `encoding`. Optional.
-        pub encoding: Option<String>,
+        /// Terraform's `encoding`. Optional. The provider's default is `"ENCODING_UNSPECIFIED"`.
+        pub encoding: Option<encoding::Value>,
         /// Terraform's `schema`. Required.
         pub schema: Option<String>,
     }
@@ -483,5 +533,31 @@ pub mod schema_settings {
     pub type InitParameters = Parameters;
 
     /// Terraform's `schema_settings`. Optional.
-    pub type Observation = Parameters;
+    #[derive(Clone, Debug, Default, PartialEq, support::Object)]
+    pub struct Observation {
+        /// Terraform's `encoding`. Optional.
+        pub encoding: Option<String>,
+        /// Terraform's `schema`. Required.
+        pub schema: Option<String>,
+    }
+
+    /// The types of `encoding`.
+    pub mod encoding {
+        /// Terraform's `encoding`. Optional. The provider's default is `"ENCODING_UNSPECIFIED"`.
+        #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+        #[non_exhaustive]
+        pub enum Value {
+            #[json = ""]
+            Empty,
+            #[json = "BINARY"]
+            Binary,
+            #[json = "ENCODING_UNSPECIFIED"]
+            EncodingUnspecified,
+            #[json = "JSON"]
+            Json,
+            /// A value that the CRD does not list.
+            #[json(unknown)]
+            Unknown_(String),
+        }
+    }
 }

@@ -49,13 +49,13 @@ pub struct PubSubTopicIAMMemberSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct PubSubTopicIAMMemberParameters {
-    /// Terraform's `member`. Required.
+    /// Terraform's `member`. Required. Immutable once the resource exists.
     pub member: Option<String>,
-    /// Terraform's `project`. The provider picks a default.
+    /// Terraform's `project`. The provider picks a default. Immutable once the resource exists.
     pub project: Option<String>,
-    /// Terraform's `role`. Required.
+    /// Terraform's `role`. Required. Immutable once the resource exists.
     pub role: Option<String>,
-    /// Terraform's `topic`. Required.
+    /// Terraform's `topic`. Required. Immutable once the resource exists.
     pub topic: Option<String>,
     /// Names the PubSubTopic that supplies `topic`.
     #[json = "topicRef"]

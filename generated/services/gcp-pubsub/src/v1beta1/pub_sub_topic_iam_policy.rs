@@ -52,9 +52,9 @@ pub struct PubSubTopicIAMPolicyParameters {
     /// Terraform's `policy_data`. Required.
     #[json = "policyData"]
     pub policy_data: Option<String>,
-    /// Terraform's `project`. The provider picks a default.
+    /// Terraform's `project`. The provider picks a default. Immutable once the resource exists.
     pub project: Option<String>,
-    /// Terraform's `topic`. Required.
+    /// Terraform's `topic`. Required. Immutable once the resource exists.
     pub topic: Option<String>,
     /// Names the PubSubTopic that supplies `topic`.
     #[json = "topicRef"]

@@ -62,7 +62,7 @@ pub struct StorageBucketParameters {
     /// Terraform's `deletion_policy`. The provider picks a default.
     #[json = "deletionPolicy"]
     pub deletion_policy: Option<String>,
-    /// Terraform's `enable_object_retention`. Optional.
+    /// Terraform's `enable_object_retention`. Optional. Immutable once the resource exists.
     #[json = "enableObjectRetention"]
     pub enable_object_retention: Option<bool>,
     /// Terraform's `encryption`. Optional.
@@ -77,11 +77,13 @@ pub struct StorageBucketParameters {
     #[json = "lifecycleRule"]
     pub lifecycle_rule: Option<Vec<lifecycle_rule::Parameters>>,
     /// A region or multi-region, such as `EU`.
+    ///
+    /// Immutable once the resource exists.
     pub location: Option<String>,
     /// Terraform's `logging`. Optional.
     pub logging: Option<logging::Parameters>,
     /// Terraform's `project`. The provider picks a default. Defaults to the
-    /// annotation `gcp.example.org/project-id`.
+    /// annotation `gcp.example.org/project-id`. Immutable once the resource exists.
     pub project: Option<String>,
     /// Terraform's `public_access_prevention`. The provider picks a default.
     #[json = "publicAccessPrevention"]
@@ -97,7 +99,7 @@ pub struct StorageBucketParameters {
     /// Terraform's `soft_delete_policy`. Optional.
     #[json = "softDeletePolicy"]
     pub soft_delete_policy: Option<soft_delete_policy::Parameters>,
-    /// Terraform's `storage_class`. Optional.
+    /// Terraform's `storage_class`. Optional. The provider's default is `"STANDARD"`.
     #[json = "storageClass"]
     pub storage_class: Option<String>,
     /// Terraform's `uniform_bucket_level_access`. The provider picks a default.
@@ -125,7 +127,7 @@ pub struct StorageBucketInitParameters {
     /// Terraform's `deletion_policy`. The provider picks a default.
     #[json = "deletionPolicy"]
     pub deletion_policy: Option<String>,
-    /// Terraform's `enable_object_retention`. Optional.
+    /// Terraform's `enable_object_retention`. Optional. Immutable once the resource exists.
     #[json = "enableObjectRetention"]
     pub enable_object_retention: Option<bool>,
     /// Terraform's `encryption`. Optional.
@@ -142,7 +144,7 @@ pub struct StorageBucketInitParameters {
     /// Terraform's `logging`. Optional.
     pub logging: Option<logging::InitParameters>,
     /// Terraform's `project`. The provider picks a default. Defaults to the
-    /// annotation `gcp.example.org/project-id`.
+    /// annotation `gcp.example.org/project-id`. Immutable once the resource exists.
     pub project: Option<String>,
     /// Terraform's `public_access_prevention`. The provider picks a default.
     #[json = "publicAccessPrevention"]
@@ -158,7 +160,7 @@ pub struct StorageBucketInitParameters {
     /// Terraform's `soft_delete_policy`. Optional.
     #[json = "softDeletePolicy"]
     pub soft_delete_policy: Option<soft_delete_policy::InitParameters>,
-    /// Terraform's `storage_class`. Optional.
+    /// Terraform's `storage_class`. Optional. The provider's default is `"STANDARD"`.
     #[json = "storageClass"]
     pub storage_class: Option<String>,
     /// Terraform's `uniform_bucket_level_access`. The provider picks a default.
@@ -298,7 +300,7 @@ pub mod cors {
     pub struct Parameters {
         /// Terraform's `max_age_seconds`. Optional.
         #[json = "maxAgeSeconds"]
-        pub max_age_seconds: Option<support::Number>,
+        pub max_age_seconds: Option<i64>,
         /// Terraform's `method`. Optional.
         pub method: Option<Vec<String>>,
         /// Terraform's `origin`. Optional.
@@ -312,7 +314,19 @@ pub mod cors {
     pub type InitParameters = Parameters;
 
     /// Terraform's `cors`. Optional.
-    pub type Observation = Parameters;
+    #[derive(Clone, Debug, Default, PartialEq, support::Object)]
+    pub struct Observation {
+        /// Terraform's `max_age_seconds`. Optional.
+        #[json = "maxAgeSeconds"]
+        pub max_age_seconds: Option<support::Number>,
+        /// Terraform's `method`. Optional.
+        pub method: Option<Vec<String>>,
+        /// Terraform's `origin`. Optional.
+        pub origin: Option<Vec<String>>,
+        /// Terraform's `response_header`. Optional.
+        #[json = "responseHeader"]
+        pub response_header: Option<Vec<String>>,
+    }
 }
 
 /// The types of `customPlacementConfig`.
@@ -320,7 +334,7 @@ pub mod custom_placement_config {
     /// Terraform's `custom_placement_config`. Optional.
     #[derive(Clone, Debug, Default, PartialEq, support::Object)]
     pub struct Parameters {
-        /// Terraform's `data_locations`. Required.
+        /// Terraform's `data_locations`. Required. Immutable once the resource exists.
         #[json = "dataLocations"]
         pub data_locations: Option<Vec<String>>,
     }
@@ -396,7 +410,7 @@ pub mod encryption {
         pub struct Parameters {
             /// Terraform's `restriction_mode`. Required.
             #[json = "restrictionMode"]
-            pub restriction_mode: Option<String>,
+            pub restriction_mode: Option<restriction_mode::Value>,
         }
 
         /// Terraform's `customer_managed_encryption_enforcement_config`. Optional.
@@ -412,6 +426,20 @@ pub mod encryption {
             #[json = "restrictionMode"]
             pub restriction_mode: Option<String>,
         }
+
+        /// The types of `restrictionMode`.
+        pub mod restriction_mode {
+            /// Terraform's `restriction_mode`. Required.
+            #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+            #[non_exhaustive]
+            pub enum Value {
+                FullyRestricted,
+                NotRestricted,
+                /// A value that the CRD does not list.
+                #[json(unknown)]
+                Unknown_(String),
+            }
+        }
     }
 
     /// The types of `customerSuppliedEncryptionEnforcementConfig`.
@@ -426,7 +454,7 @@ pub mod hierarchical_namespace {
     /// Terraform's `hierarchical_namespace`. Optional.
     #[derive(Clone, Debug, Default, PartialEq, support::Object)]
     pub struct Parameters {
-        /// Terraform's `enabled`. Required.
+        /// Terraform's `enabled`. Required. Immutable once the resource exists.
         pub enabled: Option<bool>,
     }
 
@@ -449,7 +477,7 @@ pub mod ip_filter {
         #[json = "allowCrossOrgVpcs"]
         pub allow_cross_org_vpcs: Option<bool>,
         /// Terraform's `mode`. Required.
-        pub mode: Option<String>,
+        pub mode: Option<mode::Value>,
         /// Terraform's `public_network_source`. Optional.
         #[json = "publicNetworkSource"]
         pub public_network_source: Option<public_network_source::Parameters>,
@@ -462,7 +490,37 @@ pub mod ip_filter {
     pub type InitParameters = Parameters;
 
     /// Terraform's `ip_filter`. Optional.
-    pub type Observation = Parameters;
+    #[derive(Clone, Debug, Default, PartialEq, support::Object)]
+    pub struct Observation {
+        /// Terraform's `allow_all_service_agent_access`. Optional.
+        #[json = "allowAllServiceAgentAccess"]
+        pub allow_all_service_agent_access: Option<bool>,
+        /// Terraform's `allow_cross_org_vpcs`. Optional.
+        #[json = "allowCrossOrgVpcs"]
+        pub allow_cross_org_vpcs: Option<bool>,
+        /// Terraform's `mode`. Required.
+        pub mode: Option<String>,
+        /// Terraform's `public_network_source`. Optional.
+        #[json = "publicNetworkSource"]
+        pub public_network_source: Option<public_network_source::Observation>,
+        /// Terraform's `vpc_network_sources`. Optional.
+        #[json = "vpcNetworkSources"]
+        pub vpc_network_sources: Option<Vec<vpc_network_sources::Observation>>,
+    }
+
+    /// The types of `mode`.
+    pub mod mode {
+        /// Terraform's `mode`. Required.
+        #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+        #[non_exhaustive]
+        pub enum Value {
+            Disabled,
+            Enabled,
+            /// A value that the CRD does not list.
+            #[json(unknown)]
+            Unknown_(String),
+        }
+    }
 
     /// The types of `publicNetworkSource`.
     pub mod public_network_source {
@@ -516,7 +574,13 @@ pub mod lifecycle_rule {
     pub type InitParameters = Parameters;
 
     /// Terraform's `lifecycle_rule`. Optional.
-    pub type Observation = Parameters;
+    #[derive(Clone, Debug, Default, PartialEq, support::Object)]
+    pub struct Observation {
+        /// Terraform's `action`. Required.
+        pub action: Option<action::Observation>,
+        /// Terraform's `condition`. Required.
+        pub condition: Option<condition::Observation>,
+    }
 
     /// The types of `action`.
     pub mod action {
@@ -542,6 +606,58 @@ pub mod lifecycle_rule {
         /// Terraform's `condition`. Required.
         #[derive(Clone, Debug, Default, PartialEq, support::Object)]
         pub struct Parameters {
+            /// Terraform's `age`. Optional.
+            pub age: Option<i64>,
+            /// Terraform's `created_before`. Optional.
+            #[json = "createdBefore"]
+            pub created_before: Option<String>,
+            /// Terraform's `custom_time_before`. Optional.
+            #[json = "customTimeBefore"]
+            pub custom_time_before: Option<String>,
+            /// Terraform's `days_since_custom_time`. Optional.
+            #[json = "daysSinceCustomTime"]
+            pub days_since_custom_time: Option<i64>,
+            /// Terraform's `days_since_noncurrent_time`. Optional.
+            #[json = "daysSinceNoncurrentTime"]
+            pub days_since_noncurrent_time: Option<i64>,
+            /// Terraform's `matches_prefix`. Optional.
+            #[json = "matchesPrefix"]
+            pub matches_prefix: Option<Vec<String>>,
+            /// Terraform's `matches_storage_class`. Optional.
+            #[json = "matchesStorageClass"]
+            pub matches_storage_class: Option<Vec<String>>,
+            /// Terraform's `matches_suffix`. Optional.
+            #[json = "matchesSuffix"]
+            pub matches_suffix: Option<Vec<String>>,
+            /// Terraform's `noncurrent_time_before`. Optional.
+            #[json = "noncurrentTimeBefore"]
+            pub noncurrent_time_before: Option<String>,
+            /// Terraform's `num_newer_versions`. Optional.
+            #[json = "numNewerVersions"]
+            pub num_newer_versions: Option<i64>,
+            /// Terraform's `send_age_if_zero`. Optional.
+            #[json = "sendAgeIfZero"]
+            pub send_age_if_zero: Option<bool>,
+            /// Terraform's `send_days_since_custom_time_if_zero`. Optional.
+            #[json = "sendDaysSinceCustomTimeIfZero"]
+            pub send_days_since_custom_time_if_zero: Option<bool>,
+            /// Terraform's `send_days_since_noncurrent_time_if_zero`. Optional.
+            #[json = "sendDaysSinceNoncurrentTimeIfZero"]
+            pub send_days_since_noncurrent_time_if_zero: Option<bool>,
+            /// Terraform's `send_num_newer_versions_if_zero`. Optional.
+            #[json = "sendNumNewerVersionsIfZero"]
+            pub send_num_newer_versions_if_zero: Option<bool>,
+            /// Terraform's `with_state`. The provider picks a default.
+            #[json = "withState"]
+            pub with_state: Option<with_state::Value>,
+        }
+
+        /// Terraform's `condition`. Required.
+        pub type InitParameters = Parameters;
+
+        /// Terraform's `condition`. Required.
+        #[derive(Clone, Debug, Default, PartialEq, support::Object)]
+        pub struct Observation {
             /// Terraform's `age`. Optional.
             pub age: Option<support::Number>,
             /// Terraform's `created_before`. Optional.
@@ -588,11 +704,25 @@ pub mod lifecycle_rule {
             pub with_state: Option<String>,
         }
 
-        /// Terraform's `condition`. Required.
-        pub type InitParameters = Parameters;
-
-        /// Terraform's `condition`. Required.
-        pub type Observation = Parameters;
+        /// The types of `withState`.
+        pub mod with_state {
+            /// Terraform's `with_state`. The provider picks a default.
+            #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+            #[non_exhaustive]
+            pub enum Value {
+                #[json = ""]
+                Empty,
+                #[json = "ANY"]
+                Any,
+                #[json = "ARCHIVED"]
+                Archived,
+                #[json = "LIVE"]
+                Live,
+                /// A value that the CRD does not list.
+                #[json(unknown)]
+                Unknown_(String),
+            }
+        }
     }
 }
 
@@ -641,9 +771,9 @@ pub mod soft_delete_policy {
     /// Terraform's `soft_delete_policy`. Optional.
     #[derive(Clone, Debug, Default, PartialEq, support::Object)]
     pub struct Parameters {
-        /// Terraform's `retention_duration_seconds`. Optional.
+        /// Terraform's `retention_duration_seconds`. Optional. The provider's default is `604800`.
         #[json = "retentionDurationSeconds"]
-        pub retention_duration_seconds: Option<support::Number>,
+        pub retention_duration_seconds: Option<i64>,
     }
 
     /// Terraform's `soft_delete_policy`. Optional.

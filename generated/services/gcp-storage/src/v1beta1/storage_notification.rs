@@ -49,7 +49,7 @@ pub struct StorageNotificationSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct StorageNotificationParameters {
-    /// Terraform's `bucket`. Required.
+    /// Terraform's `bucket`. Required. Immutable once the resource exists.
     pub bucket: Option<String>,
     /// Names the StorageBucket that supplies `bucket`.
     #[json = "bucketRef"]
@@ -57,19 +57,19 @@ pub struct StorageNotificationParameters {
     /// Selects the StorageBucket that supplies `bucket`.
     #[json = "bucketSelector"]
     pub bucket_selector: Option<support::Selector>,
-    /// Terraform's `custom_attributes`. Optional.
+    /// Terraform's `custom_attributes`. Optional. Immutable once the resource exists.
     #[json = "customAttributes"]
     pub custom_attributes: Option<support::Map<String>>,
-    /// Terraform's `event_types`. Optional.
+    /// Terraform's `event_types`. Optional. Immutable once the resource exists.
     #[json = "eventTypes"]
     pub event_types: Option<Vec<String>>,
-    /// Terraform's `object_name_prefix`. Optional.
+    /// Terraform's `object_name_prefix`. Optional. Immutable once the resource exists.
     #[json = "objectNamePrefix"]
     pub object_name_prefix: Option<String>,
-    /// Terraform's `payload_format`. Required.
+    /// Terraform's `payload_format`. Required. Immutable once the resource exists.
     #[json = "payloadFormat"]
-    pub payload_format: Option<String>,
-    /// Terraform's `topic`. Required.
+    pub payload_format: Option<payload_format::Value>,
+    /// Terraform's `topic`. Required. Immutable once the resource exists.
     pub topic: Option<String>,
     /// Where `topic` comes from. Set exactly one member.
     #[json = "topicFrom"]
@@ -119,6 +119,22 @@ pub struct StorageNotificationObservation {
     pub self_link: Option<String>,
     /// Terraform's `topic`. Required.
     pub topic: Option<String>,
+}
+
+/// The types of `payloadFormat`.
+pub mod payload_format {
+    /// Terraform's `payload_format`. Required. Immutable once the resource exists.
+    #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+    #[non_exhaustive]
+    pub enum Value {
+        #[json = "JSON_API_V1"]
+        JsonApiV1,
+        #[json = "NONE"]
+        None,
+        /// A value that the CRD does not list.
+        #[json(unknown)]
+        Unknown_(String),
+    }
 }
 
 /// The types of `topicFrom`.

@@ -49,21 +49,23 @@ pub struct FileSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct FileParameters {
-    /// Terraform's `content`. Optional.
+    /// Terraform's `content`. Optional. Immutable once the resource exists.
     pub content: Option<String>,
-    /// Terraform's `content_base64`. Optional.
+    /// Terraform's `content_base64`. Optional. Immutable once the resource exists.
     #[json = "contentBase64"]
     pub content_base64: Option<String>,
     /// Where `content` comes from. Set exactly one member.
     #[json = "contentFrom"]
     pub content_from: Option<content_from::Parameters>,
-    /// Terraform's `directory_permission`. The provider picks a default.
+    /// Terraform's `directory_permission`. The provider picks a default. The provider's default
+    /// is `"0777"`.
     #[json = "directoryPermission"]
     pub directory_permission: Option<String>,
-    /// Terraform's `file_permission`. The provider picks a default.
+    /// Terraform's `file_permission`. The provider picks a default. The provider's default
+    /// is `"0777"`.
     #[json = "filePermission"]
     pub file_permission: Option<String>,
-    /// Terraform's `filename`. Required.
+    /// Terraform's `filename`. Required. Immutable once the resource exists.
     pub filename: Option<String>,
 }
 

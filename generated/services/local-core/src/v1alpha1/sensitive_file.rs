@@ -55,13 +55,15 @@ pub struct SensitiveFileParameters {
     /// Terraform's `content`. Optional. Read from a key of a Secret.
     #[json = "contentSecretRef"]
     pub content_secret_ref: Option<support::SecretKeySelector>,
-    /// Terraform's `directory_permission`. The provider picks a default.
+    /// Terraform's `directory_permission`. The provider picks a default. The provider's default
+    /// is `"0700"`.
     #[json = "directoryPermission"]
     pub directory_permission: Option<String>,
-    /// Terraform's `file_permission`. The provider picks a default.
+    /// Terraform's `file_permission`. The provider picks a default. The provider's default
+    /// is `"0700"`.
     #[json = "filePermission"]
     pub file_permission: Option<String>,
-    /// Terraform's `filename`. Required.
+    /// Terraform's `filename`. Required. Immutable once the resource exists.
     pub filename: Option<String>,
 }
 

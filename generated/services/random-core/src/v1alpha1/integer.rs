@@ -49,13 +49,13 @@ pub struct IntegerSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct IntegerParameters {
-    /// Terraform's `keepers`. Optional.
+    /// Terraform's `keepers`. Optional. Immutable once the resource exists.
     pub keepers: Option<support::Map<String>>,
-    /// Terraform's `max`. Required.
+    /// Terraform's `max`. Required. Immutable once the resource exists.
     pub max: Option<i64>,
-    /// Terraform's `min`. Required.
+    /// Terraform's `min`. Required. Immutable once the resource exists.
     pub min: Option<i64>,
-    /// Terraform's `seed`. Optional.
+    /// Terraform's `seed`. Optional. Immutable once the resource exists.
     pub seed: Option<String>,
 }
 
@@ -83,9 +83,9 @@ pub struct IntegerObservation {
     /// Terraform's `keepers`. Optional.
     pub keepers: Option<support::Map<String>>,
     /// Terraform's `max`. Required.
-    pub max: Option<i64>,
+    pub max: Option<support::Number>,
     /// Terraform's `min`. Required.
-    pub min: Option<i64>,
+    pub min: Option<support::Number>,
     /// Terraform's `result`. Set by the provider.
     pub result: Option<i64>,
     /// Terraform's `seed`. Optional.

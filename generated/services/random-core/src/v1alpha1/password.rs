@@ -49,32 +49,36 @@ pub struct PasswordSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct PasswordParameters {
-    /// Terraform's `keepers`. Optional.
+    /// Terraform's `keepers`. Optional. Immutable once the resource exists.
     pub keepers: Option<support::Map<String>>,
-    /// Terraform's `length`. Required.
+    /// Terraform's `length`. Required. Immutable once the resource exists.
     pub length: Option<i64>,
-    /// Terraform's `lower`. The provider picks a default.
+    /// Terraform's `lower`. The provider picks a default. The provider's default is `true`.
+    /// Immutable once the resource exists.
     pub lower: Option<bool>,
-    /// Terraform's `min_lower`. The provider picks a default.
+    /// Terraform's `min_lower`. The provider picks a default. Immutable once the resource exists.
     #[json = "minLower"]
-    pub min_lower: Option<support::Number>,
-    /// Terraform's `min_numeric`. The provider picks a default.
+    pub min_lower: Option<i64>,
+    /// Terraform's `min_numeric`. The provider picks a default. Immutable once the resource exists.
     #[json = "minNumeric"]
-    pub min_numeric: Option<support::Number>,
-    /// Terraform's `min_special`. The provider picks a default.
+    pub min_numeric: Option<i64>,
+    /// Terraform's `min_special`. The provider picks a default. Immutable once the resource exists.
     #[json = "minSpecial"]
-    pub min_special: Option<support::Number>,
-    /// Terraform's `min_upper`. The provider picks a default.
+    pub min_special: Option<i64>,
+    /// Terraform's `min_upper`. The provider picks a default. Immutable once the resource exists.
     #[json = "minUpper"]
-    pub min_upper: Option<support::Number>,
-    /// Terraform's `numeric`. The provider picks a default.
+    pub min_upper: Option<i64>,
+    /// Terraform's `numeric`. The provider picks a default. The provider's default is `true`.
+    /// Immutable once the resource exists.
     pub numeric: Option<bool>,
-    /// Terraform's `override_special`. Optional.
+    /// Terraform's `override_special`. Optional. Immutable once the resource exists.
     #[json = "overrideSpecial"]
     pub override_special: Option<String>,
-    /// Terraform's `special`. The provider picks a default.
+    /// Terraform's `special`. The provider picks a default. The provider's default is `true`.
+    /// Immutable once the resource exists.
     pub special: Option<bool>,
-    /// Terraform's `upper`. The provider picks a default.
+    /// Terraform's `upper`. The provider picks a default. The provider's default is `true`.
+    /// Immutable once the resource exists.
     pub upper: Option<bool>,
 }
 
@@ -102,7 +106,7 @@ pub struct PasswordObservation {
     /// Terraform's `keepers`. Optional.
     pub keepers: Option<support::Map<String>>,
     /// Terraform's `length`. Required.
-    pub length: Option<i64>,
+    pub length: Option<support::Number>,
     /// Terraform's `lower`. The provider picks a default.
     pub lower: Option<bool>,
     /// Terraform's `min_lower`. The provider picks a default.

@@ -49,13 +49,15 @@ pub struct PetSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct PetParameters {
-    /// Terraform's `keepers`. Optional.
+    /// Terraform's `keepers`. Optional. Immutable once the resource exists.
     pub keepers: Option<support::Map<String>>,
-    /// Terraform's `length`. The provider picks a default.
-    pub length: Option<support::Number>,
-    /// Terraform's `prefix`. Optional.
+    /// Terraform's `length`. The provider picks a default. The provider's default is `2`. Immutable
+    /// once the resource exists.
+    pub length: Option<i64>,
+    /// Terraform's `prefix`. Optional. Immutable once the resource exists.
     pub prefix: Option<String>,
-    /// Terraform's `separator`. The provider picks a default.
+    /// Terraform's `separator`. The provider picks a default. The provider's default is `"-"`.
+    /// Immutable once the resource exists.
     pub separator: Option<String>,
 }
 

@@ -49,10 +49,10 @@ pub struct CertRequestSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct CertRequestParameters {
-    /// Terraform's `dns_names`. Optional.
+    /// Terraform's `dns_names`. Optional. Immutable once the resource exists.
     #[json = "dnsNames"]
     pub dns_names: Option<Vec<String>>,
-    /// Terraform's `ip_addresses`. Optional.
+    /// Terraform's `ip_addresses`. Optional. Immutable once the resource exists.
     #[json = "ipAddresses"]
     pub ip_addresses: Option<Vec<String>>,
     /// Terraform's `private_key_pem`. Required. Read from a key of a Secret.
@@ -60,7 +60,7 @@ pub struct CertRequestParameters {
     pub private_key_pem_secret_ref: Option<support::SecretKeySelector>,
     /// Terraform's `subject`. Optional.
     pub subject: Option<subject::Parameters>,
-    /// Terraform's `uris`. Optional.
+    /// Terraform's `uris`. Optional. Immutable once the resource exists.
     pub uris: Option<Vec<String>>,
 }
 
@@ -108,30 +108,30 @@ pub mod subject {
     /// Terraform's `subject`. Optional.
     #[derive(Clone, Debug, Default, PartialEq, support::Object)]
     pub struct Parameters {
-        /// Terraform's `common_name`. Optional.
+        /// Terraform's `common_name`. Optional. Immutable once the resource exists.
         #[json = "commonName"]
         pub common_name: Option<String>,
-        /// Terraform's `country`. Optional.
+        /// Terraform's `country`. Optional. Immutable once the resource exists.
         pub country: Option<String>,
-        /// Terraform's `email_address`. Optional.
+        /// Terraform's `email_address`. Optional. Immutable once the resource exists.
         #[json = "emailAddress"]
         pub email_address: Option<String>,
-        /// Terraform's `locality`. Optional.
+        /// Terraform's `locality`. Optional. Immutable once the resource exists.
         pub locality: Option<String>,
-        /// Terraform's `organization`. Optional.
+        /// Terraform's `organization`. Optional. Immutable once the resource exists.
         pub organization: Option<String>,
-        /// Terraform's `organizational_unit`. Optional.
+        /// Terraform's `organizational_unit`. Optional. Immutable once the resource exists.
         #[json = "organizationalUnit"]
         pub organizational_unit: Option<String>,
-        /// Terraform's `postal_code`. Optional.
+        /// Terraform's `postal_code`. Optional. Immutable once the resource exists.
         #[json = "postalCode"]
         pub postal_code: Option<String>,
-        /// Terraform's `province`. Optional.
+        /// Terraform's `province`. Optional. Immutable once the resource exists.
         pub province: Option<String>,
-        /// Terraform's `serial_number`. Optional.
+        /// Terraform's `serial_number`. Optional. Immutable once the resource exists.
         #[json = "serialNumber"]
         pub serial_number: Option<String>,
-        /// Terraform's `street_address`. Optional.
+        /// Terraform's `street_address`. Optional. Immutable once the resource exists.
         #[json = "streetAddress"]
         pub street_address: Option<Vec<String>>,
     }

@@ -49,9 +49,9 @@ pub struct LocallySignedCertSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct LocallySignedCertParameters {
-    /// Terraform's `allowed_uses`. Required.
+    /// Terraform's `allowed_uses`. Required. Immutable once the resource exists.
     #[json = "allowedUses"]
-    pub allowed_uses: Option<Vec<String>>,
+    pub allowed_uses: Option<Vec<allowed_uses::Value>>,
     /// Terraform's `ca_cert_pem`. Required.
     #[json = "caCertPem"]
     pub ca_cert_pem: Option<String>,
@@ -75,17 +75,20 @@ pub struct LocallySignedCertParameters {
     pub cert_request_selector: Option<support::Selector>,
     /// Terraform's `early_renewal_hours`. The provider picks a default.
     #[json = "earlyRenewalHours"]
-    pub early_renewal_hours: Option<support::Number>,
-    /// Terraform's `is_ca_certificate`. The provider picks a default.
+    pub early_renewal_hours: Option<i64>,
+    /// Terraform's `is_ca_certificate`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "isCaCertificate"]
     pub is_ca_certificate: Option<bool>,
-    /// Terraform's `max_path_length`. The provider picks a default.
+    /// Terraform's `max_path_length`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "maxPathLength"]
-    pub max_path_length: Option<support::Number>,
-    /// Terraform's `set_subject_key_id`. The provider picks a default.
+    pub max_path_length: Option<i64>,
+    /// Terraform's `set_subject_key_id`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "setSubjectKeyId"]
     pub set_subject_key_id: Option<bool>,
-    /// Terraform's `validity_period_hours`. Required.
+    /// Terraform's `validity_period_hours`. Required. Immutable once the resource exists.
     #[json = "validityPeriodHours"]
     pub validity_period_hours: Option<i64>,
 }
@@ -146,8 +149,66 @@ pub struct LocallySignedCertObservation {
     pub validity_end_time: Option<String>,
     /// Terraform's `validity_period_hours`. Required.
     #[json = "validityPeriodHours"]
-    pub validity_period_hours: Option<i64>,
+    pub validity_period_hours: Option<support::Number>,
     /// Terraform's `validity_start_time`. Set by the provider.
     #[json = "validityStartTime"]
     pub validity_start_time: Option<String>,
+}
+
+/// The types of `allowedUses`.
+pub mod allowed_uses {
+    /// Terraform's `allowed_uses`. Required. Immutable once the resource exists.
+    #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+    #[non_exhaustive]
+    pub enum Value {
+        #[json = "any_extended"]
+        AnyExtended,
+        #[json = "cert_signing"]
+        CertSigning,
+        #[json = "client_auth"]
+        ClientAuth,
+        #[json = "code_signing"]
+        CodeSigning,
+        #[json = "content_commitment"]
+        ContentCommitment,
+        #[json = "crl_signing"]
+        CrlSigning,
+        #[json = "data_encipherment"]
+        DataEncipherment,
+        #[json = "decipher_only"]
+        DecipherOnly,
+        #[json = "digital_signature"]
+        DigitalSignature,
+        #[json = "email_protection"]
+        EmailProtection,
+        #[json = "encipher_only"]
+        EncipherOnly,
+        #[json = "ipsec_end_system"]
+        IpsecEndSystem,
+        #[json = "ipsec_tunnel"]
+        IpsecTunnel,
+        #[json = "ipsec_user"]
+        IpsecUser,
+        #[json = "key_agreement"]
+        KeyAgreement,
+        #[json = "key_encipherment"]
+        KeyEncipherment,
+        #[json = "microsoft_commercial_code_signing"]
+        MicrosoftCommercialCodeSigning,
+        #[json = "microsoft_kernel_code_signing"]
+        MicrosoftKernelCodeSigning,
+        #[json = "microsoft_server_gated_crypto"]
+        MicrosoftServerGatedCrypto,
+        #[json = "netscape_server_gated_crypto"]
+        NetscapeServerGatedCrypto,
+        #[json = "ocsp_signing"]
+        OcspSigning,
+        #[json = "server_auth"]
+        ServerAuth,
+        #[json = "timestamping"]
+        Timestamping,
+        /// A value that the CRD does not list.
+        #[json(unknown)]
+        Unknown_(String),
+    }
 }

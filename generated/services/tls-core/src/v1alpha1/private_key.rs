@@ -51,10 +51,12 @@ pub struct PrivateKeySpec {
 pub struct PrivateKeyParameters {
     /// Terraform's `algorithm`. Required. Immutable once the resource exists.
     pub algorithm: Option<algorithm::Value>,
-    /// Terraform's `ecdsa_curve`. The provider picks a default.
+    /// Terraform's `ecdsa_curve`. The provider picks a default. The provider's default is `"P224"`.
+    /// Immutable once the resource exists.
     #[json = "ecdsaCurve"]
-    pub ecdsa_curve: Option<String>,
-    /// Terraform's `rsa_bits`. The provider picks a default.
+    pub ecdsa_curve: Option<ecdsa_curve::Value>,
+    /// Terraform's `rsa_bits`. The provider picks a default. The provider's default is `2048`.
+    /// Immutable once the resource exists.
     #[json = "rsaBits"]
     pub rsa_bits: Option<i64>,
 }
@@ -99,7 +101,7 @@ pub struct PrivateKeyObservation {
     pub public_key_pem: Option<String>,
     /// Terraform's `rsa_bits`. The provider picks a default.
     #[json = "rsaBits"]
-    pub rsa_bits: Option<i64>,
+    pub rsa_bits: Option<support::Number>,
 }
 
 /// The types of `algorithm`.
@@ -108,12 +110,29 @@ pub mod algorithm {
     #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
     #[non_exhaustive]
     pub enum Value {
-        #[json = "RSA"]
-        Rsa,
         #[json = "ECDSA"]
         Ecdsa,
         #[json = "ED25519"]
         Ed25519,
+        #[json = "RSA"]
+        Rsa,
+        /// A value that the CRD does not list.
+        #[json(unknown)]
+        Unknown_(String),
+    }
+}
+
+/// The types of `ecdsaCurve`.
+pub mod ecdsa_curve {
+    /// Terraform's `ecdsa_curve`. The provider picks a default. The provider's default is `"P224"`.
+    /// Immutable once the resource exists.
+    #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+    #[non_exhaustive]
+    pub enum Value {
+        P224,
+        P256,
+        P384,
+        P521,
         /// A value that the CRD does not list.
         #[json(unknown)]
         Unknown_(String),

@@ -49,40 +49,44 @@ pub struct SelfSignedCertSpec {
 /// The settings of the external resource.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct SelfSignedCertParameters {
-    /// Terraform's `allowed_uses`. Required.
+    /// Terraform's `allowed_uses`. Required. Immutable once the resource exists.
     #[json = "allowedUses"]
-    pub allowed_uses: Option<Vec<String>>,
-    /// Terraform's `dns_names`. Optional.
+    pub allowed_uses: Option<Vec<allowed_uses::Value>>,
+    /// Terraform's `dns_names`. Optional. Immutable once the resource exists.
     #[json = "dnsNames"]
     pub dns_names: Option<Vec<String>>,
     /// Terraform's `early_renewal_hours`. The provider picks a default.
     #[json = "earlyRenewalHours"]
-    pub early_renewal_hours: Option<support::Number>,
-    /// Terraform's `ip_addresses`. Optional.
+    pub early_renewal_hours: Option<i64>,
+    /// Terraform's `ip_addresses`. Optional. Immutable once the resource exists.
     #[json = "ipAddresses"]
     pub ip_addresses: Option<Vec<String>>,
-    /// Terraform's `is_ca_certificate`. The provider picks a default.
+    /// Terraform's `is_ca_certificate`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "isCaCertificate"]
     pub is_ca_certificate: Option<bool>,
-    /// Terraform's `max_path_length`. The provider picks a default.
+    /// Terraform's `max_path_length`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "maxPathLength"]
-    pub max_path_length: Option<support::Number>,
+    pub max_path_length: Option<i64>,
     /// The key, which a PrivateKey publishes as `attribute.private_key_pem`.
     ///
     /// Read from a key of a Secret.
     #[json = "privateKeyPemSecretRef"]
     pub private_key_pem_secret_ref: Option<support::SecretKeySelector>,
-    /// Terraform's `set_authority_key_id`. The provider picks a default.
+    /// Terraform's `set_authority_key_id`. The provider picks a default. Immutable once the
+    /// resource exists.
     #[json = "setAuthorityKeyId"]
     pub set_authority_key_id: Option<bool>,
-    /// Terraform's `set_subject_key_id`. The provider picks a default.
+    /// Terraform's `set_subject_key_id`. The provider picks a default. Immutable once the resource
+    /// exists.
     #[json = "setSubjectKeyId"]
     pub set_subject_key_id: Option<bool>,
     /// Terraform's `subject`. Optional.
     pub subject: Option<subject::Parameters>,
-    /// Terraform's `uris`. Optional.
+    /// Terraform's `uris`. Optional. Immutable once the resource exists.
     pub uris: Option<Vec<String>>,
-    /// Terraform's `validity_period_hours`. Required.
+    /// Terraform's `validity_period_hours`. Required. Immutable once the resource exists.
     #[json = "validityPeriodHours"]
     pub validity_period_hours: Option<i64>,
 }
@@ -150,10 +154,68 @@ pub struct SelfSignedCertObservation {
     pub validity_end_time: Option<String>,
     /// Terraform's `validity_period_hours`. Required.
     #[json = "validityPeriodHours"]
-    pub validity_period_hours: Option<i64>,
+    pub validity_period_hours: Option<support::Number>,
     /// Terraform's `validity_start_time`. Set by the provider.
     #[json = "validityStartTime"]
     pub validity_start_time: Option<String>,
+}
+
+/// The types of `allowedUses`.
+pub mod allowed_uses {
+    /// Terraform's `allowed_uses`. Required. Immutable once the resource exists.
+    #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
+    #[non_exhaustive]
+    pub enum Value {
+        #[json = "any_extended"]
+        AnyExtended,
+        #[json = "cert_signing"]
+        CertSigning,
+        #[json = "client_auth"]
+        ClientAuth,
+        #[json = "code_signing"]
+        CodeSigning,
+        #[json = "content_commitment"]
+        ContentCommitment,
+        #[json = "crl_signing"]
+        CrlSigning,
+        #[json = "data_encipherment"]
+        DataEncipherment,
+        #[json = "decipher_only"]
+        DecipherOnly,
+        #[json = "digital_signature"]
+        DigitalSignature,
+        #[json = "email_protection"]
+        EmailProtection,
+        #[json = "encipher_only"]
+        EncipherOnly,
+        #[json = "ipsec_end_system"]
+        IpsecEndSystem,
+        #[json = "ipsec_tunnel"]
+        IpsecTunnel,
+        #[json = "ipsec_user"]
+        IpsecUser,
+        #[json = "key_agreement"]
+        KeyAgreement,
+        #[json = "key_encipherment"]
+        KeyEncipherment,
+        #[json = "microsoft_commercial_code_signing"]
+        MicrosoftCommercialCodeSigning,
+        #[json = "microsoft_kernel_code_signing"]
+        MicrosoftKernelCodeSigning,
+        #[json = "microsoft_server_gated_crypto"]
+        MicrosoftServerGatedCrypto,
+        #[json = "netscape_server_gated_crypto"]
+        NetscapeServerGatedCrypto,
+        #[json = "ocsp_signing"]
+        OcspSigning,
+        #[json = "server_auth"]
+        ServerAuth,
+        #[json = "timestamping"]
+        Timestamping,
+        /// A value that the CRD does not list.
+        #[json(unknown)]
+        Unknown_(String),
+    }
 }
 
 /// The types of `subject`.
@@ -161,30 +223,30 @@ pub mod subject {
     /// Terraform's `subject`. Optional.
     #[derive(Clone, Debug, Default, PartialEq, support::Object)]
     pub struct Parameters {
-        /// Terraform's `common_name`. Optional.
+        /// Terraform's `common_name`. Optional. Immutable once the resource exists.
         #[json = "commonName"]
         pub common_name: Option<String>,
-        /// Terraform's `country`. Optional.
+        /// Terraform's `country`. Optional. Immutable once the resource exists.
         pub country: Option<String>,
-        /// Terraform's `email_address`. Optional.
+        /// Terraform's `email_address`. Optional. Immutable once the resource exists.
         #[json = "emailAddress"]
         pub email_address: Option<String>,
-        /// Terraform's `locality`. Optional.
+        /// Terraform's `locality`. Optional. Immutable once the resource exists.
         pub locality: Option<String>,
-        /// Terraform's `organization`. Optional.
+        /// Terraform's `organization`. Optional. Immutable once the resource exists.
         pub organization: Option<String>,
-        /// Terraform's `organizational_unit`. Optional.
+        /// Terraform's `organizational_unit`. Optional. Immutable once the resource exists.
         #[json = "organizationalUnit"]
         pub organizational_unit: Option<String>,
-        /// Terraform's `postal_code`. Optional.
+        /// Terraform's `postal_code`. Optional. Immutable once the resource exists.
         #[json = "postalCode"]
         pub postal_code: Option<String>,
-        /// Terraform's `province`. Optional.
+        /// Terraform's `province`. Optional. Immutable once the resource exists.
         pub province: Option<String>,
-        /// Terraform's `serial_number`. Optional.
+        /// Terraform's `serial_number`. Optional. Immutable once the resource exists.
         #[json = "serialNumber"]
         pub serial_number: Option<String>,
-        /// Terraform's `street_address`. Optional.
+        /// Terraform's `street_address`. Optional. Immutable once the resource exists.
         #[json = "streetAddress"]
         pub street_address: Option<Vec<String>>,
     }
