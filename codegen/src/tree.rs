@@ -6,7 +6,11 @@ pub const DESCRIPTORS: &str = "descriptors";
 pub const DOCS: &str = "docs";
 pub const EXAMPLES: &str = "examples";
 /// The folders at the top of the output that hold generated files.
-pub const FOLDERS: [&str; 4] = [".cargo", SERVICES, "src", "support"];
+pub const FOLDERS: [&str; 8] = [
+    ".cargo", "deploy", "package", "provider", "runtime", SERVICES, "src", "support",
+];
+/// Where cargo builds the provider. Nothing in it is ours.
+pub const BUILD_FOLDER: &str = "provider/target";
 
 /// Lists every generated file.
 pub const INDEX_FILE: &str = ".codegen-files";

@@ -5,6 +5,9 @@ use std::process::Command;
 use e2e::api_server::ApiServer;
 use e2e::{Project, assert_contains, program, read, repository, succeed};
 
+/// A page that fails half way must not leave its provider running.
+const END_JOBS: &str = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT";
+
 fn blocks(page: &str, language: &str) -> Vec<String> {
     let page = read(&repository(page));
     page.split(&format!("```{language}\n"))
@@ -15,16 +18,20 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 
 #[test]
 #[ignore = "live"]
-fn the_tutorial_leads_to_a_typed_call() {
+fn the_tutorial_leads_to_a_ready_resource() {
     assert_contains(
         &follow("docs/tutorial.md"),
-        &["terraformType: random_pet", "created rex with 3 words"],
+        &[
+            "terraformType: random_pet",
+            "created rex with 3 words",
+            "rex condition met",
+        ],
     );
 }
 
 #[test]
 #[ignore = "live"]
-fn the_tutorial_of_the_first_release_still_does() {
+fn the_tutorial_of_the_first_release_leads_to_a_typed_call() {
     assert_contains(
         &follow("tests/fixtures/first-tutorial.md"),
         &["terraformType: random_pet", "created rex with 3 words"],
@@ -33,9 +40,7 @@ fn the_tutorial_of_the_first_release_still_does() {
 
 /// Runs the commands of a page against a new API server, and gives what they print.
 fn follow(page: &str) -> String {
-    // The pages build programs of one name in one target folder.
-    static BUILDING: std::sync::Mutex<()> = std::sync::Mutex::new(());
-    let _guard = BUILDING.lock();
+    let _guard = e2e::built::PROGRAM_NAMES.lock();
     let server = ApiServer::start();
     let project = Project::empty();
     project.write(
@@ -48,7 +53,10 @@ fn follow(page: &str) -> String {
     let cargo = e2e::built::cargo(&project.path(""));
     let mut shell = Command::new("bash");
     shell
-        .args(["-euc", &blocks(page, "sh").concat()])
+        .args([
+            "-euc",
+            &format!("{END_JOBS}\n{}", blocks(page, "sh").concat()),
+        ])
         .current_dir(project.path(""));
     shell.envs(
         cargo
@@ -65,6 +73,8 @@ fn follow(page: &str) -> String {
     );
     shell
         .env_remove("K8S_OPENAPI_ENABLED_VERSION")
+        .env("METRICS_BIND_ADDRESS", "127.0.0.1:0")
+        .env("HEALTH_PROBE_BIND_ADDRESS", "127.0.0.1:0")
         .env("KUBECONFIG", server.kubeconfig())
         .env("TF_CLI_CONFIG_FILE", project.path("tofurc"));
     succeed(&mut shell).0

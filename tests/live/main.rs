@@ -2,12 +2,12 @@
 
 mod admission;
 mod client;
-mod controller;
 mod diff_classes;
 mod differential;
 mod docs;
 mod install;
 mod probe;
+mod provider;
 mod rules;
 mod tofu;
 mod versions;

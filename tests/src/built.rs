@@ -11,6 +11,9 @@ use crate::{json_lines, read, repository, succeed};
 /// A workspace that holds a generated crate, in `out`, and a program that uses it.
 pub struct Built(PathBuf);
 
+/// Held while a program is built and used, since programs of one name share a file.
+pub static PROGRAM_NAMES: std::sync::Mutex<()> = std::sync::Mutex::new(());
+
 /// Cargo, with a target folder that all these builds share, so dependencies compile once.
 pub fn cargo(folder: &Path) -> Command {
     let mut command = Command::new(env!("CARGO"));

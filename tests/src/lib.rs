@@ -10,6 +10,7 @@ pub mod probed;
 pub mod project;
 pub mod random;
 pub mod round_trip;
+pub mod running;
 pub mod shorthand;
 pub mod soundness;
 pub mod tofu;

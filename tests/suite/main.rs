@@ -6,6 +6,7 @@ mod cargo_crate;
 mod checked_in;
 mod compiled;
 mod configuration;
+mod controller;
 mod diff;
 mod drafts;
 mod explain;

@@ -1,6 +1,6 @@
 //! Where each file goes. In a service, `crds/` sorts first, so a reviewer sees it first.
 
-use crate::model::{Kind, ServiceId, Version};
+use crate::model::{Kind, KindNames, ServiceId, Version};
 use crate::names::Ident;
 use crate::tree::{CRDS, DESCRIPTORS, DOCS, EXAMPLES, SERVICES};
 
@@ -19,6 +19,11 @@ pub fn crd(kind: &Kind) -> String {
 
 pub fn descriptor(kind: &Kind) -> String {
     in_service(&kind.service, &local(kind, DESCRIPTORS, "json"))
+}
+
+/// The descriptor of a provider configuration, which only the runtime reads.
+pub fn config_descriptor(names: &KindNames) -> String {
+    format!("runtime/configurations/{}.json", names.file_stem())
 }
 
 pub fn page(kind: &Kind) -> String {

@@ -12,6 +12,9 @@ pub struct Package<'a> {
     license: Option<&'a str>,
     support: String,
     derive: String,
+    runtime: String,
+    controller: String,
+    tfplugin: String,
 }
 
 #[derive(Serialize)]
@@ -35,6 +38,9 @@ pub fn package<'a>(emitter: &'a Emitter, name: String) -> Package<'a> {
         license: emitter.api.license.as_deref(),
         support: emitter.api.support_package(),
         derive: emitter.api.derive_package(),
+        runtime: emitter.api.part_package("runtime"),
+        controller: emitter.api.part_package("controller"),
+        tfplugin: emitter.api.part_package("tfplugin"),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The third stage: the model becomes files in memory. Nothing is decided here.
 
+mod controller;
 mod descriptor;
 mod header;
 mod layout;
@@ -37,6 +38,9 @@ pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Emi
         .map(|service| emitter.service(service));
     let parts: Vec<Emitted<Vec<File>>> = of_kinds.chain(of_services).collect();
     let mut files = emitter.facade()?;
+    if let Some(controller) = &api.controller {
+        files.extend(controller::files(&emitter, controller)?);
+    }
     for part in parts {
         files.extend(part?);
     }

@@ -18,6 +18,16 @@ pub static DERIVE: Sources = Sources {
     destination: "support/derive/src",
 };
 
+pub static CONTROLLER: Sources = Sources {
+    folder: include_dir!("$CARGO_MANIFEST_DIR/runtime/controller/src"),
+    destination: "runtime/controller/src",
+};
+
+pub static TFPLUGIN: Sources = Sources {
+    folder: include_dir!("$CARGO_MANIFEST_DIR/runtime/tfplugin/src"),
+    destination: "runtime/tfplugin/src",
+};
+
 impl Sources {
     /// The output path and the text of each Rust file. Unit tests stay behind.
     pub fn files(&'static self) -> Vec<(String, &'static str)> {

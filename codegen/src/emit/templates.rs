@@ -17,19 +17,30 @@ macro_rules! built_in {
 }
 
 built_in!(
+    "assemble.sh",
     "cargo-config.toml",
+    "controller.toml",
+    "crossplane.yaml",
+    "deployment.yaml",
     "derive.toml",
+    "dockerfile",
     "example.yaml",
     "facade.md",
     "facade.toml",
     "gitattributes",
     "header",
     "kind.md",
+    "kustomization.yaml",
     "mapping.yaml",
+    "namespace.yaml",
+    "provider.toml",
     "provider.yaml",
+    "rbac.yaml",
+    "runtime.toml",
     "service.md",
     "service.toml",
-    "support.toml"
+    "support.toml",
+    "tfplugin.toml"
 );
 
 pub struct Templates(Handlebars<'static>);

@@ -48,6 +48,10 @@ const CONFESSIONS: [&str; 5] = [
 /// The words before which the subject of a description ends.
 const LINKING_WORDS: &str = "for of to that which used with in on from when if by as is";
 
+/// In a provider's own block these are credentials too, whatever they are in a resource.
+const CREDENTIAL_NAMES: &str =
+    "auth client_certificate connection_url credential credentials dsn headers jwt key secret_id";
+
 /// A field of text that the schema does not mark.
 pub struct Suspect<'a> {
     pub terraform_type: &'a str,
@@ -93,6 +97,15 @@ pub fn looks_secret(suspect: &Suspect) -> bool {
     }
     let description = description();
     is_described_as_secret(&description, suspect.is_map) && !is_pointer(&description)
+}
+
+/// Whether an argument of a provider's own block probably holds a secret.
+pub fn looks_like_credential(suspect: &Suspect) -> bool {
+    let name = suspect.path.rsplit('.').next().unwrap_or_default();
+    let encoded = name
+        .rsplit_once('_')
+        .filter(|(_, last)| is_one_of(last, ENCODINGS));
+    looks_secret(suspect) || ends_in(encoded.map_or(name, |(rest, _)| rest), CREDENTIAL_NAMES)
 }
 
 fn has_secret_name(name: &str) -> bool {

@@ -296,6 +296,24 @@ impl<T: Decode> Decode for Spanned<T> {
     }
 }
 
+/// A section that turns something on by being there, even as `{}`.
+#[derive(Clone, Debug)]
+pub struct Enabled<T>(pub T);
+
+impl<T: Decode> Decode for Enabled<T> {
+    fn decode(node: &Node, report: &mut Report) -> Option<Self> {
+        T::decode(node, report).map(Self)
+    }
+
+    fn json_schema() -> Value {
+        T::json_schema()
+    }
+
+    fn is_unset(node: &Node) -> bool {
+        matches!(node.value, Yaml::Null)
+    }
+}
+
 impl<T: Decode> Decode for Option<T> {
     fn decode(node: &Node, report: &mut Report) -> Option<Self> {
         T::decode(node, report).map(Some)

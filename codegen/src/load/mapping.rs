@@ -102,6 +102,10 @@ record! {
         "idTemplate" => id_template: TemplateKey,
         /// The ID is the state's `id`, so the provider's importer need not run.
         "skipImport" => skip_import: bool,
+        /// A change that needs a new resource deletes the old one. Otherwise it is refused.
+        "replace" => replace: bool,
+        /// Further keys of the connection Secret, each with a template over the resource's fields.
+        "connectionDetails" => connection_details: Keyed<Spanned<Template>>,
         /// The output that holds an ID that the server picks.
         "serverGeneratedIDField" => server_generated_id_field: Option<Text>,
         /// The field that the external name stands for.

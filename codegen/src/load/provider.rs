@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::decode::{Decode, Keyed, decoded_enum, record};
+use super::decode::{Decode, Enabled, Keyed, decoded_enum, record};
 use super::document::{self, Dialect};
 use super::overrides::{FieldOverride, ScalarType};
 use crate::diagnostics::{Report, Source, Spanned};
@@ -30,8 +30,21 @@ record! {
         "unmarkedSecrets" => unmarked_secrets: Option<UnmarkedSecrets>,
         /// Fields of `forProvider` that are never sent to Terraform.
         "injectedFields" => injected_fields: Keyed<InjectedField>,
+        /// Also generate a provider that is ready to deploy. `{}` takes the defaults.
+        "controller" => controller: Option<Enabled<ControllerSettings>>,
         /// What the provider needs in order to start when it is probed. Never real credentials.
         "probe" => probe: Option<ProbeSettings>,
+    }
+}
+
+record! {
+    pub struct ControllerSettings {
+        /// The API group of the configuration kinds. The default is `domain`.
+        "group" => group: Option<Spanned<String>>,
+        /// The provider's arguments that a namespaced `ProviderConfig` has. Without this, there is none.
+        "tenantArguments" => tenant_arguments: Option<Spanned<Vec<Spanned<String>>>>,
+        /// Whether an argument of the provider, by its path, is a secret.
+        "sensitive" => sensitive: Keyed<bool>,
     }
 }
 
@@ -65,6 +78,12 @@ decoded_enum! {
 }
 
 decoded_enum!(Scope { "Namespaced" => Namespaced, "Cluster" => Cluster, });
+
+impl ProviderFile {
+    pub fn controller(&self) -> Option<&ControllerSettings> {
+        self.controller.as_ref().map(|enabled| &enabled.0)
+    }
+}
 
 pub fn read(folder: &Path, report: &mut Report) -> Option<ProviderFile> {
     let path = folder.join(PROVIDER_FILE);

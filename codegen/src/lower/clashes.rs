@@ -59,7 +59,10 @@ pub fn check_api(api: &Api, report: &mut Report) {
         api.support_package(),
         api.derive_package(),
     ]
-    .map(|name| name.replace('_', "-"));
+    .into_iter()
+    .chain(["controller", "provider", "runtime", "tfplugin"].map(|part| api.part_package(part)))
+    .map(|name| name.replace('_', "-"))
+    .collect::<Vec<_>>();
     for service in &api.services {
         let (id, Some(span)) = (&service.id, service.kinds.first().map(|kind| &kind.span)) else {
             continue;

@@ -2,6 +2,7 @@
 
 mod admission;
 mod clashes;
+mod controller;
 mod example;
 mod formats;
 pub mod imported;
@@ -9,6 +10,7 @@ mod json_path;
 pub mod managed;
 mod package;
 pub mod pattern;
+mod provider_arguments;
 pub mod rust_types;
 mod size;
 
@@ -34,8 +36,10 @@ pub fn api(mut inputs: Mappings, report: &mut Report) -> Api {
     }
     kinds.extend(managed::kinds(&inputs.providers, &kinds, report));
 
+    let package = package::name(&inputs, report);
     let api = Api {
-        package: package::name(&inputs, report),
+        controller: controller::lower(&inputs.providers, &package, &mut kinds, report),
+        package,
         version: package::version(&inputs, report),
         license: package::license(&inputs, report),
         services: services(kinds),

@@ -1,5 +1,6 @@
 //! The API as plain data. Every decision has been made; emitters only write it down.
 
+pub mod controller;
 pub mod crd;
 pub mod rust;
 pub mod schema;
@@ -24,6 +25,8 @@ pub struct Api {
     pub license: Option<String>,
     /// Sorted by provider and name.
     pub services: Vec<Service>,
+    /// Set if any provider asks for one.
+    pub controller: Option<controller::Controller>,
 }
 
 impl Api {
@@ -32,11 +35,16 @@ impl Api {
     }
 
     pub fn support_package(&self) -> String {
-        format!("{}-support", self.package)
+        self.part_package("support")
     }
 
     pub fn derive_package(&self) -> String {
-        format!("{}-derive", self.package)
+        self.part_package("derive")
+    }
+
+    /// The name of a crate that is not a service.
+    pub fn part_package(&self, part: &str) -> String {
+        format!("{}-{part}", self.package)
     }
 }
 

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{at, parents};
 use crate::diagnostics::{Report, Severity};
 use crate::text::count;
-use crate::tree::{CRDS, FOLDERS, File, INDEX_FILE, MARKER, marker};
+use crate::tree::{BUILD_FOLDER, CRDS, FOLDERS, File, INDEX_FILE, MARKER, marker};
 
 const HEAD_BYTES: u64 = 1024;
 
@@ -178,7 +178,7 @@ pub fn scan(out: &Path) -> io::Result<HashMap<String, FileType>> {
             if prefix.is_empty() {
                 FOLDERS.contains(&path)
             } else {
-                !path.contains('\u{fffd}')
+                !path.contains('\u{fffd}') && path != BUILD_FOLDER
             }
         };
         let inner = found

@@ -94,6 +94,21 @@ impl Provider {
             .ok_or_else(|| call.outcome_unknown("the schema is malformed"))
     }
 
+    /// The same with only the wanted resource types, for a caller that keeps it in memory.
+    ///
+    /// Data sources, functions and descriptions are left out.
+    pub async fn schema_of(
+        &self,
+        is_wanted: &(impl Fn(&str) -> bool + Sync),
+    ) -> Result<ProviderSchema, Error> {
+        let call = Call::SCHEMA;
+        let mut reply: wire_schema::LeanSchema = self.ask(call).await?;
+        replies::verdict(std::mem::take(&mut reply.diagnostics))?;
+        reply.resources.retain(|name, _| is_wanted(name));
+        replies::lean_schema(reply, self.protocol())
+            .ok_or_else(|| call.outcome_unknown("the schema is malformed"))
+    }
+
     /// Fails with [`Error::Unimplemented`] on providers from before 2023.
     pub async fn metadata(&self) -> Result<Metadata, Error> {
         let reply: wire_schema::Metadata = self.ask(Call::METADATA).await?;

@@ -76,6 +76,35 @@ pub fn provider_schema(
     })
 }
 
+pub fn lean_schema(given: wire_schema::LeanSchema, protocol: Protocol) -> Option<ProviderSchema> {
+    let schema = |given: wire_schema::Schema| {
+        let version = given.version;
+        let mut block = block(given.block.unwrap_or_default(), protocol)?;
+        drop_descriptions(&mut block);
+        Some(Schema { version, block })
+    };
+    let decode = |bytes: Vec<u8>| schema(wire_schema::Schema::decode(&bytes[..]).ok()?);
+    Some(ProviderSchema {
+        provider: schema(given.provider.unwrap_or_default())?,
+        resources: each(given.resources, decode)?,
+        capabilities: capabilities(given.capabilities),
+        ..ProviderSchema::default()
+    })
+}
+
+fn drop_descriptions(block: &mut Block) {
+    block.description = Description::default();
+    for attribute in block.attributes.values_mut() {
+        attribute.description = Description::default();
+        if let Some(nested) = &mut attribute.nested {
+            drop_descriptions(&mut nested.block);
+        }
+    }
+    for nested in block.blocks.values_mut() {
+        drop_descriptions(&mut nested.block);
+    }
+}
+
 pub fn identity_schemas(
     given: BTreeMap<String, wire_schema::IdentitySchema>,
 ) -> Option<BTreeMap<String, IdentitySchema>> {

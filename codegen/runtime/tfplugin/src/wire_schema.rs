@@ -24,6 +24,19 @@ pub struct ProviderSchema {
     pub ephemeral_resources: BTreeMap<String, Schema>,
 }
 
+/// A part of [`ProviderSchema`], whose resources are decoded one by one.
+#[derive(Message, PartialEq)]
+pub struct LeanSchema {
+    #[prost(message, optional, tag = "1")]
+    pub provider: Option<Schema>,
+    #[prost(btree_map = "string, bytes", tag = "2")]
+    pub resources: BTreeMap<String, Vec<u8>>,
+    #[prost(message, repeated, tag = "4")]
+    pub diagnostics: Vec<Diagnostic>,
+    #[prost(message, optional, tag = "6")]
+    pub capabilities: Option<Capabilities>,
+}
+
 #[derive(Message, PartialEq)]
 pub struct Metadata {
     #[prost(message, optional, tag = "1")]

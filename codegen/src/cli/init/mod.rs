@@ -133,6 +133,7 @@ impl Run<'_, '_> {
             "facts": self.facts_name().map(|name| scalar(&name)),
             "source": scalar(&new.parsed.address),
             "domain": scalar(domain),
+            "controller": new.parsed.configuration.is_some(),
         });
         let text = templates.render("provider.yaml", &values);
         let text = text.or_else(|fault| self.console.fail(fault))?;

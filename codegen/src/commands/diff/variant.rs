@@ -75,6 +75,8 @@ fn has_unreadable_field(variant: &Variant) -> bool {
 fn compare(old: &Variant, new: &Variant, walk: &mut AttributeWalk) -> Vec<Change> {
     let Variant {
         relations: _, // by `relations` where the CRD has them; the rest only hold back late initialisation
+        replace: _,
+        connection_details: _,
         terraform_type,
         schema_version,
         locality,
@@ -221,7 +223,9 @@ fn collect_metadata(expression: &ValueExpr, read: &mut BTreeSet<String>) {
         ValueExpr::ObjectName | ValueExpr::NameInId => {
             read.insert("metadata.name".into());
         }
-        ValueExpr::Annotation(key) | ValueExpr::Inherited { key, rivals: _ } => {
+        ValueExpr::Annotation(key)
+        | ValueExpr::Provider(key)
+        | ValueExpr::Inherited { key, rivals: _ } => {
             read.insert(key.clone());
         }
         // A change to a field of the spec or the status is reported with that field.

@@ -1,5 +1,6 @@
 //! Rust source. All of it is built as tokens, parsed by syn and printed by prettyplease.
 
+mod catalog;
 mod roots;
 mod types;
 
@@ -9,6 +10,7 @@ use quote::{ToTokens, quote};
 use super::Emitted;
 use crate::names::Ident;
 use crate::text::markdown::doc_lines;
+pub use catalog::{CatalogPlugin, catalog, provider_main};
 pub use roots::{facade_root, service_root};
 pub use types::kind_module;
 

@@ -22,6 +22,8 @@ pub struct ProviderSchema {
     pub address: String,
     /// The provider's version, if `codegen schema` saved the file.
     pub version: Option<String>,
+    /// The provider's own block, which some snapshots lack.
+    pub configuration: Option<ResourceSchema>,
     /// Every resource type of the provider.
     pub names: Vec<String>,
     /// The types that were asked for and could be read.
@@ -60,6 +62,8 @@ struct RawFile<'a> {
 
 #[derive(Deserialize)]
 pub struct RawProvider<'a> {
+    #[serde(borrow, default)]
+    provider: Option<&'a RawValue>,
     #[serde(skip)]
     version: Option<String>,
     #[serde(borrow, default)]
@@ -126,6 +130,9 @@ impl SchemaFile {
         };
         Some(ProviderSchema {
             address,
+            configuration: raw
+                .provider
+                .and_then(|json| ResourceSchema::parse(json.get()).ok()),
             version: raw.version,
             resources: resources.into_iter().flatten().collect(),
             identities: raw

@@ -40,6 +40,12 @@ pub fn variant(
         identity: describer.identity(),
         parents: tree.parents.clone(),
         relations: tree.relations.clone(),
+        replace: spec.replace,
+        connection_details: spec
+            .connection_details
+            .iter()
+            .map(|(key, template)| (key.value.clone(), template.value.clone()))
+            .collect(),
         hints: Hints {
             iam_member,
             ..spec.hints.clone()

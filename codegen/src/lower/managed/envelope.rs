@@ -168,7 +168,7 @@ fn policy() -> Property {
     Schema::object([resolution.named("resolution"), resolve.named("resolve")]).named("policy")
 }
 
-fn conditions() -> Property {
+pub fn conditions() -> Property {
     let time = Schema::of(JsonType::String)
         .with(Keyword::Format, "date-time")
         .described("When `status` last changed.");

@@ -7,6 +7,7 @@
 
 mod agreement;
 mod bind;
+mod block;
 pub mod cel;
 mod crd;
 mod declared;
@@ -33,8 +34,11 @@ use crate::glue::Descriptor;
 use crate::glue::descriptor::DescriptorFormat;
 use crate::load::Provider;
 use crate::model::{Apply, Kind, Terraform};
+pub use block::plain_block;
 use declared::Declared;
+pub use declared::domain;
 pub use declared::group;
+pub use envelope::{Shared, conditions};
 use spec::ResourceSpec;
 use targets::Targets;
 use tree::{KindTrees, ResourceTree};

@@ -10,7 +10,7 @@ use super::spec::NameKey;
 use super::tree::{FieldNode, ResourceTree};
 use crate::diagnostics::{Report, Span, Spanned};
 use crate::glue::descriptor::{FieldSource, Naming, Presence};
-use crate::glue::template::{Template, VALUE};
+use crate::glue::template::{PROVIDER_PREFIX, Template, VALUE};
 use crate::glue::{EXTERNAL_NAME, ValueExpr, pointer_token as token};
 use crate::load::mapping::TemplateKey;
 use crate::model::schema::Schema;
@@ -108,6 +108,9 @@ impl<'a> Binder<'a> {
         for name in template.placeholders() {
             let expr = match &value {
                 Some(value) if name == VALUE => value.clone(),
+                None if name.starts_with(PROVIDER_PREFIX) && !self.has_field(name) => {
+                    ValueExpr::Provider(name.into())
+                }
                 _ => self.field(
                     name,
                     &template.span,
@@ -117,6 +120,10 @@ impl<'a> Binder<'a> {
             values.insert(name.into(), expr);
         }
         ValueExpr::Expand(template.value.clone(), values)
+    }
+
+    fn has_field(&self, path: &str) -> bool {
+        matches!(self.object, BindTarget::Managed(tree) if tree.node(path).is_some())
     }
 
     /// The value of the field that `key` names. After a fault the expression is never used.

@@ -1,5 +1,6 @@
 //! The passes that turn a resource's schema into a kind's fields. Their order is the precedence.
 
+mod connection;
 mod constraints;
 mod defaults;
 mod effects;
@@ -26,6 +27,7 @@ use crate::load::Provider;
 use crate::load::terraform::ResourceSchema;
 pub use effects::check_provider_wide;
 pub use identity::chosen_name;
+pub use secrets::name_secret_refs;
 
 /// Applies a spec to its schema.
 pub fn run(
@@ -66,6 +68,7 @@ pub fn run(
     identity::mark_id_parts(tree); // A field with a default is not needed.
     immutable::apply(tree, report);
     relations::apply(tree);
+    connection::check(tree, provider, report);
     effects::check(tree, report);
     resource
 }

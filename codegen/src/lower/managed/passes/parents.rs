@@ -55,6 +55,11 @@ fn hierarchical_reference(
         return;
     };
     tree.trace(path, &key.span, "makes the field a parent");
+    // Deleting a project deletes what is in it.
+    let plan = tree.node_mut(path).and_then(|node| node.reference.as_mut());
+    for target in plan.into_iter().flat_map(|plan| &mut plan.targets) {
+        target.declared.parent = true;
+    }
     let fallback = fallback(domain, *parent.parent_type, &reference.value_template);
     make_parent(
         tree,

@@ -135,7 +135,7 @@ fn report_suspect(path: &str, resource: &Text, report: &mut Report) {
     error.help(format!("{fix}\nor `sensitive: false`, if it is none"));
 }
 
-fn name_secret_refs(level: &mut [FieldNode]) {
+pub fn name_secret_refs(level: &mut [FieldNode]) {
     for node in level {
         let field = &mut node.field;
         if field.secret.is_none() {

@@ -40,6 +40,8 @@ fn declaration(provider: &Provider, mapping: &ServiceMapping, entry: &Resource) 
         fields,
         id_template,
         skip_import,
+        replace,
+        connection_details,
         server_generated_id_field,
         resource_id,
         metadata_mapping,
@@ -126,6 +128,8 @@ fn declaration(provider: &Provider, mapping: &ServiceMapping, entry: &Resource) 
             ))
             .collect(),
         iam_member: iam_member_reference_config,
+        replace,
+        connection_details: connection_details.0,
         hints: Hints {
             service_host_name: mapping.spec.service_host_name.clone(),
             reconciliation_interval_in_seconds,

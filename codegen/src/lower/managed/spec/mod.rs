@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 use crate::diagnostics::Spanned;
 use crate::glue::descriptor::{Hints, Locality, Naming, Relation};
+use crate::glue::template::Template;
 use crate::load::mapping::{
     Container, FieldAndTemplate, HierarchicalReference, IamReferenceForm, IamResource,
     PrinterColumn, ResourceReference, TemplateKey, Text, Validation, is_within,
@@ -83,6 +84,10 @@ pub struct ResourceSpec {
     pub iam_member: Option<FieldAndTemplate>,
     /// Set for an IAM kind.
     pub iam: Option<IamSpec>,
+    /// A change that needs a new resource is carried out.
+    pub replace: bool,
+    /// Further keys of the connection Secret.
+    pub connection_details: Vec<(Text, Spanned<Template>)>,
     pub hints: Hints,
 }
 
@@ -158,6 +163,8 @@ impl ResourceSpec {
             only_checked: Vec::new(),
             iam_member: None,
             iam: None,
+            replace: false,
+            connection_details: Vec::new(),
             hints: Hints::default(),
         }
     }

@@ -119,6 +119,13 @@ pub fn gather(resource: &mut ResourceSpec, provider: &Provider, own: &[(Text, Fi
         .filter(|relation| !relation.paths().any(is_turned_off))
         .collect();
     resource.has_facts = facts.is_some();
+    if resource.replace {
+        // The CRD must admit the changes that the provider carries out by replacing.
+        resource
+            .fields
+            .values_mut()
+            .for_each(|rules| rules.forget(FactKey::Immutable));
+    }
 }
 
 impl ResourceSpec {

@@ -1,0 +1,174 @@
+//! Requests to the API server, on plain JSON. None is ever repeated behind the caller's back.
+
+use std::time::Duration;
+
+use kube::api::{DeleteParams, GetParams, ListParams, ObjectMeta, Patch, PatchParams, PostParams};
+use kube::core::{ObjectList, PartialObjectMeta, Request};
+use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
+
+use super::Address;
+
+const TIMEOUT: Duration = Duration::from_secs(30);
+const PAGE_SIZE: u32 = 500;
+
+type Built = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
+
+#[derive(Clone)]
+pub struct Api {
+    pub client: kube::Client,
+    /// The field manager of every write.
+    manager: &'static str,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ApiError {
+    #[error("{0}")]
+    NotFound(String),
+    /// The object has changed, or exists already.
+    #[error("{0}")]
+    Conflict(String),
+    /// The server did nothing, and would answer the same again.
+    #[error("{0}")]
+    Refused(String),
+    /// A write may or may not have taken effect.
+    #[error("the API server did not answer properly: {0}")]
+    Unavailable(String),
+}
+
+impl Api {
+    pub fn new(client: kube::Client, manager: &'static str) -> Self {
+        Self { client, manager }
+    }
+
+    pub async fn get(&self, address: &Address) -> Result<Option<Json>, ApiError> {
+        if !address.is_valid() {
+            return Ok(None);
+        }
+        let request = at(address)?.get(&address.name, &GetParams::default());
+        match self.send(request).await {
+            Err(ApiError::NotFound(_)) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// The metadata of what `params` selects in a collection.
+    pub async fn list(
+        &self,
+        collection: &Address,
+        params: ListParams,
+    ) -> Result<Vec<ObjectMeta>, ApiError> {
+        let mut params = params.limit(PAGE_SIZE);
+        let mut found = Vec::new();
+        loop {
+            let request = Request::new(collection.path()).list_metadata(&params);
+            let page: ObjectList<PartialObjectMeta> = self.send(request).await?;
+            found.extend(page.items.into_iter().map(|item| ObjectMeta {
+                managed_fields: None,
+                ..item.metadata
+            }));
+            params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
+            if params.continue_token.is_none() {
+                return Ok(found);
+            }
+        }
+    }
+
+    pub async fn create(&self, address: &Address, object: &Json) -> Result<Json, ApiError> {
+        self.send(at(address)?.create(&self.params(), bytes(object)))
+            .await
+    }
+
+    /// Whether the server would create the object.
+    pub async fn try_create(&self, address: &Address, object: &Json) -> Result<Json, ApiError> {
+        let params = PostParams {
+            dry_run: true,
+            ..self.params()
+        };
+        self.send(at(address)?.create(&params, bytes(object))).await
+    }
+
+    /// Fails with a conflict if `object` has a `resourceVersion` that is not the latest.
+    pub async fn replace(&self, address: &Address, object: &Json) -> Result<Json, ApiError> {
+        self.send(at(address)?.replace(&address.name, &self.params(), bytes(object)))
+            .await
+    }
+
+    pub async fn replace_status(&self, address: &Address, object: &Json) -> Result<Json, ApiError> {
+        let (name, params) = (&address.name, self.params());
+        self.send(at(address)?.replace_subresource("status", name, &params, bytes(object)))
+            .await
+    }
+
+    /// Replaces an object, or creates it.
+    pub async fn put(&self, address: &Address, object: &Json) -> Result<Json, ApiError> {
+        match self.replace(address, object).await {
+            Err(ApiError::NotFound(_)) => self.create(address, object).await,
+            other => other,
+        }
+    }
+
+    /// Applies a manifest, in YAML or JSON, on the server side.
+    pub async fn apply(&self, address: &Address, manifest: &str) -> Result<(), ApiError> {
+        let params = PatchParams::apply(self.manager).force();
+        let mut request = at(address)?.patch_metadata(&address.name, &params, &Patch::Apply(()));
+        if let Ok(request) = &mut request {
+            *request.body_mut() = manifest.into();
+        }
+        self.send::<serde::de::IgnoredAny>(request).await.map(drop)
+    }
+
+    /// An object that does not exist is no failure.
+    pub async fn delete(&self, address: &Address) -> Result<(), ApiError> {
+        let request = at(address)?.delete(&address.name, &DeleteParams::default());
+        match self.send::<serde::de::IgnoredAny>(request).await {
+            Ok(_) | Err(ApiError::NotFound(_)) => Ok(()),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn params(&self) -> PostParams {
+        PostParams {
+            dry_run: false,
+            field_manager: Some(self.manager.into()),
+        }
+    }
+
+    async fn send<Reply: DeserializeOwned>(&self, request: Built) -> Result<Reply, ApiError> {
+        let request = request.map_err(|error| ApiError::Refused(error.to_string()))?;
+        let text = match tokio::time::timeout(TIMEOUT, self.client.request_text(request)).await {
+            Ok(Ok(text)) => text,
+            Ok(Err(error)) => return Err(error.into()),
+            Err(_) => return Err(ApiError::Unavailable(format!("no reply in {TIMEOUT:?}"))),
+        };
+        // Serde's own message could quote a Secret.
+        serde_json::from_str(&text)
+            .map_err(|_| ApiError::Unavailable("its reply is not the expected JSON".into()))
+    }
+}
+
+impl From<kube::Error> for ApiError {
+    fn from(error: kube::Error) -> Self {
+        let kube::Error::Api(status) = error else {
+            return Self::Unavailable(error.to_string());
+        };
+        match status.code {
+            404 => Self::NotFound(status.message),
+            409 => Self::Conflict(status.message),
+            400 | 403 | 405 | 413 | 422 => Self::Refused(status.message),
+            _ => Self::Unavailable(status.message),
+        }
+    }
+}
+
+fn at(address: &Address) -> Result<Request, ApiError> {
+    if address.is_valid() {
+        Ok(Request::new(address.path()))
+    } else {
+        Err(ApiError::Refused(format!("{address} has no valid name")))
+    }
+}
+
+fn bytes(object: &Json) -> Vec<u8> {
+    object.to_string().into_bytes()
+}

@@ -1,0 +1,56 @@
+//! `--install-crds`.
+
+use futures::{StreamExt, TryStreamExt, stream};
+use serde_json::Value as Json;
+
+use super::{Address, Api, ApiError, CRDS};
+use crate::catalog::Definition;
+use crate::queue::backoff;
+
+const AT_ONCE: usize = 4;
+const ATTEMPTS: u32 = 5;
+
+/// Applies each CRD. The watches wait for them to be served.
+pub async fn install(api: &Api, definitions: &[&'static Definition]) -> Result<(), String> {
+    let installs = stream::iter(definitions).map(|definition| install_patiently(api, definition));
+    installs.buffer_unordered(AT_ONCE).try_collect().await
+}
+
+async fn install_patiently(api: &Api, definition: &Definition) -> Result<(), String> {
+    let mut failures = 0;
+    loop {
+        failures += 1;
+        match install_one(api, definition).await {
+            Ok(()) => return Ok(()),
+            Err(ApiError::Unavailable(_) | ApiError::Conflict(_)) if failures < ATTEMPTS => {
+                tokio::time::sleep(backoff(failures)).await;
+            }
+            Err(error) => {
+                let name = definition.crd_name();
+                return Err(format!(
+                    "cannot install the CRD {name}: {error}; grant the right to do so, \
+                     or apply the CRDs yourself and leave out --install-crds"
+                ));
+            }
+        }
+    }
+}
+
+async fn install_one(api: &Api, definition: &Definition) -> Result<(), ApiError> {
+    let address = Address::new(&CRDS, "", &definition.crd_name());
+    let live = api.get(&address).await?.unwrap_or_default();
+    let stored = live["status"]["storedVersions"].as_array();
+    let mut stored = stored.into_iter().flatten().filter_map(Json::as_str);
+    let is_ours =
+        |version| version == definition.version || definition.other_versions.contains(&version);
+    if let Some(version) = stored.find(|version| !is_ours(*version)) {
+        tracing::warn!(
+            crd = %address.name,
+            "the CRD is left as it is, because objects are stored as {version}, which this binary \
+             lacks; run a release that has {version}, or rewrite the objects in another version \
+             and remove {version} from the CRD's status.storedVersions"
+        );
+        return Ok(());
+    }
+    api.apply(&address, definition.crd).await
+}

@@ -1,0 +1,239 @@
+//! The program from start to exit.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use clap::Parser;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::catalog::Catalog;
+use crate::cluster::election::Election;
+use crate::cluster::{Address, Api, CRDS, LEASES, SECRETS, crds, watch};
+use crate::hooks::{Hooks, Registry};
+use crate::options::Options;
+use crate::pool::Pool;
+use crate::queue::backoff;
+use crate::runtime::{Runtime, Served};
+use crate::workers::Workers;
+use crate::{digest, record, server};
+
+/// The time that applies get to return and be saved, once they have been asked to stop.
+const TIME_TO_SAVE: Duration = Duration::from_secs(8);
+const TIME_TO_RESIGN: Duration = Duration::from_secs(2);
+
+/// A Kubernetes provider for the kinds of a catalog.
+pub struct Provider {
+    catalog: &'static Catalog,
+    hooks: Registry,
+}
+
+impl Provider {
+    /// A provider with no hooks.
+    pub fn new(catalog: &'static Catalog) -> Self {
+        Self {
+            catalog,
+            hooks: Registry::default(),
+        }
+    }
+
+    /// Adds the hooks of one kind.
+    #[must_use]
+    pub fn with_hooks(mut self, hooks: impl Hooks) -> Self {
+        self.hooks.add(hooks);
+        self
+    }
+
+    /// Reads the command line, and runs until SIGTERM or SIGINT.
+    pub fn run(self) -> ExitCode {
+        let options = Options::parse();
+        start_logging(options.debug);
+        // Each watch is a connection.
+        _ = rlimit::increase_nofile_limit(u64::MAX);
+        let outcome = match tokio::runtime::Runtime::new() {
+            Ok(executor) => executor.block_on(self.serve(options)),
+            Err(error) => Err(format!("cannot start threads: {error}")),
+        };
+        match outcome {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => {
+                tracing::error!("{error}");
+                ExitCode::FAILURE
+            }
+        }
+    }
+
+    async fn serve(self, options: Options) -> Result<(), String> {
+        let mut termination = std::pin::pin!(termination()?);
+        let runtime = Arc::new(self.into_runtime(options).await?);
+        tokio::select! {
+            prepared = prepare(&runtime) => prepared?,
+            () = &mut termination => return Ok(()),
+        }
+        let lost = async {
+            match &runtime.election {
+                Some(election) => election.keep().await,
+                None => std::future::pending().await,
+            }
+        };
+        let workers = Workers::new(runtime.clone());
+        let work = async {
+            tokio::select! {
+                () = lead(&runtime, &workers) => {}
+                () = termination => {}
+            }
+            tracing::info!("shutting down");
+            runtime.is_stopping.store(true, Ordering::Relaxed);
+            if !workers.drain(runtime.options.shutdown_grace_period).await {
+                interrupt(&runtime, &workers).await;
+            }
+        };
+        let outcome = tokio::select! {
+            () = work => Ok(()),
+            () = lost => {
+                interrupt(&runtime, &workers).await;
+                Err("the Lease was lost".into())
+            }
+        };
+        runtime.pool.shut_down().await;
+        if let Some(election) = &runtime.election {
+            _ = tokio::time::timeout(TIME_TO_RESIGN, election.resign()).await;
+        }
+        outcome
+    }
+
+    async fn into_runtime(self, options: Options) -> Result<Runtime, String> {
+        let Self { catalog, hooks } = self;
+        hooks.check(catalog)?;
+        let served = Served::new(catalog, &options.services)?;
+        let pool = Pool::new(&served, &options)?;
+        let unusable = |error: &dyn std::error::Error| format!("cannot use a cluster: {error}");
+        let mut config = kube::Config::infer().await.map_err(|it| unusable(&it))?;
+        // The create guard must know whether a conflict is with another writer.
+        config.default_retry = false;
+        let namespace = options.namespace.clone();
+        let namespace = namespace.unwrap_or_else(|| config.default_namespace.clone());
+        let client = kube::Client::try_from(config).map_err(|it| unusable(&it))?;
+        let api = Api::new(client.clone(), catalog.name);
+        let election = options.leader_election.then(|| {
+            let lease = Address::new(&LEASES, &namespace, &lease_name(catalog, &served));
+            Election::new(api.clone(), lease, options.leader_election_lease_duration)
+        });
+        Ok(Runtime {
+            catalog,
+            options,
+            namespace,
+            served,
+            hooks,
+            api,
+            discovered: support::KubeCluster::new(client),
+            election,
+            pool,
+            is_stopping: Default::default(),
+            watches: Default::default(),
+            queue: Default::default(),
+            claims: Default::default(),
+            usages: Default::default(),
+            memories: Default::default(),
+            metrics: Default::default(),
+        })
+    }
+}
+
+/// What every replica does. It returns once this one is to reconcile.
+async fn prepare(runtime: &Arc<Runtime>) -> Result<(), String> {
+    server::start(runtime).await?;
+    if runtime.options.install_crds {
+        crds::install(&runtime.api, &runtime.served.definitions).await?;
+    }
+    if let Some(election) = &runtime.election {
+        election.win().await;
+    }
+    Ok(())
+}
+
+/// What only the leader does. It never returns.
+async fn lead(runtime: &Arc<Runtime>, workers: &Workers) {
+    let mut failures = 0;
+    while let Err(error) = record::open_store(runtime).await {
+        failures += 1;
+        tracing::error!(
+            "cannot keep state in Secrets of the namespace {}: {error}; create the namespace \
+             and grant access to its Secrets, or name another with --namespace",
+            runtime.namespace
+        );
+        tokio::time::sleep(backoff(failures) / 4).await;
+    }
+    for definition in [&CRDS, &SECRETS].iter().chain(&runtime.served.definitions) {
+        watch::ensure(runtime, definition);
+    }
+    let (kinds, namespace) = (runtime.served.kinds.len(), &runtime.namespace);
+    tracing::info!(kinds, namespace, "reconciling");
+    tokio::join!(workers.dispatch(), runtime.pool.retire_old_processes());
+}
+
+/// Makes applies return with what they have achieved, and waits for that to be saved.
+async fn interrupt(runtime: &Runtime, workers: &Workers) {
+    tracing::warn!("asking the providers to stop what they are doing");
+    runtime.is_stopping.store(true, Ordering::Relaxed);
+    let (_, is_drained) = tokio::join!(runtime.pool.stop_calls(), workers.drain(TIME_TO_SAVE));
+    if !is_drained {
+        tracing::error!(
+            "some reconciles did not end; an object that was being created will say so"
+        );
+    }
+}
+
+/// Each set of services has a Lease of its own.
+fn lease_name(catalog: &Catalog, served: &Served) -> String {
+    const LONGEST_SUFFIX: usize = 100;
+    let name = format!("crossplane-leader-election-{}", catalog.name);
+    if served.kinds.len() == catalog.kinds.len() {
+        return name;
+    }
+    let services = served.kinds.iter();
+    let mut services: Vec<_> = services
+        .map(|it| format!("{}-{}", it.plugin.name, it.service))
+        .collect();
+    services.dedup();
+    match services.join(".") {
+        suffix if suffix.len() <= LONGEST_SUFFIX => format!("{name}.{suffix}"),
+        suffix => format!("{name}.{}", digest::of(&suffix)),
+    }
+}
+
+/// One line of JSON per event. Libraries are silent, since they may log the bodies of Secrets.
+fn start_logging(debug: bool) {
+    let level = if debug { Level::DEBUG } else { Level::INFO };
+    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+    let format = tracing_subscriber::fmt::layer().json().flatten_event(true);
+    let format = format.with_target(false).with_writer(std::io::stderr);
+    // A program with hooks may have set up its own.
+    _ = tracing_subscriber::registry()
+        .with(format)
+        .with(ours)
+        .try_init();
+}
+
+/// Takes over the signals at once, and waits for one when awaited.
+#[cfg(unix)]
+fn termination() -> Result<impl Future<Output = ()>, String> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let listen = |kind| signal(kind).map_err(|error| format!("cannot handle signals: {error}"));
+    let mut terminate = listen(SignalKind::terminate())?;
+    let mut interrupt = listen(SignalKind::interrupt())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn termination() -> Result<impl Future<Output = ()>, String> {
+    Ok(async { _ = tokio::signal::ctrl_c().await })
+}

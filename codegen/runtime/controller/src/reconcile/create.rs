@@ -1,0 +1,353 @@
+//! What follows when no resource is found, and the guard around a create.
+
+use std::time::Duration;
+
+use futures::future::join;
+use support::Condition;
+use support::glue::descriptor::Naming;
+use support::glue::{Action, EXTERNAL_NAME};
+use tfplugin::{Applied, Error, Instance, Value};
+use tokio::time::timeout;
+
+use super::desired::write_only_digests;
+use super::failure::{Cause, During, Failure, Outcome, Step};
+use super::object::{
+    ATTEMPT, FAILED, PENDING, SUCCEEDED, annotate, annotation, mark_outcome, mark_pending,
+    remove_annotation, remove_observation,
+};
+use super::observe::{Source, plain};
+use super::own::has_another_object;
+use super::{Pass, Progress, Session};
+use crate::claims::Claim;
+use crate::cluster::{ApiError, conditions};
+use crate::digest;
+use crate::record::Record;
+use crate::terraform::{Desired, Planned, may_have_taken_effect, says_it_exists, verdict};
+
+/// An apply that takes longer than this shows in the status.
+const QUICK: Duration = Duration::from_secs(1);
+/// While a new resource reads as absent, it is looked for this often.
+const LOOK_AGAIN: Duration = Duration::from_secs(2);
+
+impl Pass<'_> {
+    pub(super) async fn handle_absence(
+        &mut self,
+        session: Session<'_>,
+        source: Source,
+    ) -> Outcome<Progress> {
+        if conditions::holds(&self.object.json, Condition::READY) {
+            conditions::set(&mut self.object.json, Condition::unavailable());
+        }
+        if let Some(wait) = self.doubt_about_absence(session).await? {
+            return Ok(Progress::Waiting(wait));
+        }
+        let stop = |text: String| Err(Failure::new(Step::Observe, text).needs_a_person());
+        let is_assigned = session.variant.identity.naming == Naming::Provider;
+        let is_unseen = self.records.current.as_ref().is_some_and(|it| it.is_unseen);
+        match self.object.stored_name() {
+            _ if !session.policies.allow(Action::Create) => stop(
+                "the external resource does not exist, and spec.managementPolicies do not allow Create".into(),
+            ),
+            Some(name) if is_assigned && source == Source::Name => stop(format!(
+                "the external resource `{name}` does not exist; correct the annotation \
+                 {EXTERNAL_NAME}, or remove it to create a new resource"
+            )),
+            Some(name) if is_assigned && is_unseen => stop(format!(
+                "the provider created `{name}` and has never found it; check that it is really gone, \
+                 then remove the annotation {EXTERNAL_NAME} to create another"
+            )),
+            _ if session.config.is_being_deleted => {
+                stop(format!("{} is being deleted, so nothing is created with it", session.config.address))
+            }
+            _ => {
+                let (desired, planned) = self.plan_create(session).await?;
+                self.reserve(session, &planned, None).await?;
+                self.create(session, &desired, &planned).await
+            }
+        }
+    }
+
+    /// Fails if a resource that was not found may exist all the same, or says how long to wait.
+    pub(super) async fn doubt_about_absence(
+        &mut self,
+        session: Session<'_>,
+    ) -> Outcome<Option<Duration>> {
+        let mut started = SUCCEEDED;
+        if self.object.has_pending_create() {
+            if self.chosen_id(session).await?.is_none() {
+                return Err(unknown_outcome());
+            }
+            // A second create under the same ID cannot make a second resource.
+            started = PENDING;
+        }
+        if let Some(record) = &self.records.current
+            && record.last_seen != session.config.place
+            && self.object.stored_name().is_some()
+        {
+            return Err(moved(record, session));
+        }
+        let grace = self.runtime.options.creation_grace_period;
+        let left = self
+            .object
+            .since(started)
+            .and_then(|since| grace.checked_sub(since));
+        Ok(left.map(|left| left.min(LOOK_AGAIN)))
+    }
+
+    /// The import ID that a new resource would have, if that is known in advance.
+    async fn chosen_id(&mut self, session: Session<'_>) -> Outcome<Option<String>> {
+        let mut fresh = self.object.json.clone();
+        remove_observation(&mut fresh);
+        if session.variant.identity.naming == Naming::Provider {
+            remove_annotation(&mut fresh, EXTERNAL_NAME);
+        }
+        self.import_id_of(session, fresh).await
+    }
+
+    pub(super) async fn plan_create(
+        &mut self,
+        session: Session<'_>,
+    ) -> Outcome<(Desired, Planned)> {
+        let desired = self.valid_desired(session, Step::Create).await?;
+        let planned = session
+            .engine
+            .plan_create(&desired)
+            .await
+            .during(Step::Create)?;
+        Ok((desired, planned))
+    }
+
+    /// Claims the ID that a new resource would have, and stops if that is taken.
+    ///
+    /// `outgoing` is the resource that it replaces, which may have that ID.
+    pub(super) async fn reserve(
+        &mut self,
+        session: Session<'_>,
+        planned: &Planned,
+        outgoing: Option<&Instance>,
+    ) -> Outcome<()> {
+        let chosen = self.chosen_id(session).await?;
+        let guess = self.guess_id(session).filter(|_| chosen.is_none());
+        let Some(id) = chosen.or_else(|| Some(guess.as_ref()?.id.clone())) else {
+            return Ok(());
+        };
+        let attributes = plain(&planned.instance.state);
+        let claim = Claim::new(
+            session.variant,
+            &id,
+            session.config.identity.clone(),
+            attributes.expose(),
+        );
+        // The recorded resource was read by its old ID, which says nothing of this one.
+        let found = match &guess {
+            _ if self.records.current.is_none() => None,
+            Some(guess) => self.find_namesake(session, guess).await?,
+            None => self.find(session, &id).await?,
+        };
+        if let Some(found) = found
+            && outgoing.is_none_or(|outgoing| outgoing.state.get("id") != found.state.get("id"))
+        {
+            let text = format!(
+                "a resource with the ID `{id}` already exists, and is not the one that this object \
+                 had; change the spec, or adopt it with a new object that sets {EXTERNAL_NAME}"
+            );
+            return Err(Failure::new(Step::Create, text).needs_a_person());
+        }
+        match self.claim(&claim).await? {
+            Some(rival) => Err(has_another_object(&rival)),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) async fn create(
+        &mut self,
+        session: Session<'_>,
+        desired: &Desired,
+        planned: &Planned,
+    ) -> Outcome<Progress> {
+        let attempt = digest::unique();
+        let outcome = match self.announce_create(session, &attempt).await {
+            Ok(()) => {
+                conditions::set(&mut self.object.json, Condition::creating());
+                let applied = self
+                    .showing_progress(session.engine.apply(&Value::Null, planned))
+                    .await;
+                self.conclude_create(session, desired, &attempt, applied)
+                    .await
+            }
+            Err(failure) => Err(failure),
+        };
+        if self.records.current.is_none() && !self.object.has_pending_create() {
+            self.runtime.claims.release(self.address);
+        }
+        outcome.map(|()| Progress::Applied)
+    }
+
+    /// Of all who read this version of the object, one alone gets past this write.
+    async fn announce_create(&mut self, session: Session<'_>, attempt: &str) -> Outcome<()> {
+        self.check_may_apply(Step::Create)?;
+        self.guard(session).await?;
+        if session.variant.identity.naming == Naming::Provider {
+            remove_annotation(&mut self.object.json, EXTERNAL_NAME);
+        }
+        remove_observation(&mut self.object.json);
+        mark_pending(&mut self.object.json, attempt);
+        let written = self.save_object().await;
+        if let Err(ApiError::Unavailable(_)) = written {
+            self.withdraw(attempt).await;
+        }
+        written.during(Step::Save)
+    }
+
+    /// Marks an attempt as failed, if the object has it. Otherwise the object would stop for nothing.
+    async fn withdraw(&mut self, attempt: &str) {
+        let edit = |object: &mut _| {
+            if annotation(object, ATTEMPT) == Some(attempt) {
+                mark_outcome(object, FAILED);
+            }
+        };
+        for failures in 1.. {
+            let outcome = match self.reload_object().await {
+                Ok(()) => self.edit_object(&edit).await,
+                Err(error) => Err(error),
+            };
+            if !matches!(
+                outcome,
+                Err(ApiError::Unavailable(_) | ApiError::Conflict(_))
+            ) {
+                return;
+            }
+            tokio::time::sleep(crate::queue::backoff(failures) / 8).await;
+        }
+    }
+
+    async fn conclude_create(
+        &mut self,
+        session: Session<'_>,
+        desired: &Desired,
+        attempt: &str,
+        applied: Result<Applied, Error>,
+    ) -> Outcome<()> {
+        let error = match applied {
+            Ok(applied) if has_resource(session, &applied) => {
+                return self
+                    .record_created(session, desired, attempt, &applied)
+                    .await;
+            }
+            Ok(applied) => verdict(&applied)
+                .err()
+                .unwrap_or_else(|| Error::OutcomeUnknown {
+                    call: "the create",
+                    reason: "the provider returned neither a state nor an error".into(),
+                }),
+            Err(error) => error,
+        };
+        let is_certain = match &error {
+            // Stopping a provider fails its calls in words of its own choosing.
+            Error::Refused(said) => {
+                !may_have_taken_effect(said) && !self.runtime.pool.was_stopped()
+            }
+            Error::Invalid(_) | Error::NotRunning | Error::Unimplemented(_) => true,
+            Error::OutcomeUnknown { .. } => false,
+        };
+        if is_certain {
+            self.withdraw(attempt).await;
+        }
+        let is_taken = matches!(&error, Error::Refused(said) if says_it_exists(said));
+        let mut failure = error.at(Step::Create);
+        if is_taken {
+            failure.text +=
+                &format!(" (to adopt what exists, set the annotation {EXTERNAL_NAME} to its ID)");
+        }
+        Err(failure)
+    }
+
+    /// A create that failed half way has made a resource too. The next pass reads and updates it.
+    async fn record_created(
+        &mut self,
+        session: Session<'_>,
+        desired: &Desired,
+        attempt: &str,
+        applied: &Applied,
+    ) -> Outcome<()> {
+        let instance = &applied.instance;
+        let previous = self.records.current.take();
+        let mut record = Record {
+            external_name: self.name_of(session, &plain(&instance.state)),
+            attempt: Some(attempt.into()),
+            is_unseen: !applied.failed(),
+            is_late_initialized: previous.is_some_and(|it| it.is_late_initialized),
+            applied: Some(desired.digest.clone()),
+            write_only: write_only_digests(session, desired),
+            ..self.new_record(session, instance)
+        };
+        if let Ok(binding) = self.bind(session, instance)
+            && let Some(claim) = binding.claim
+        {
+            if !binding.is_id_unique {
+                self.runtime.claims.keep(&self.holder(), &claim);
+            }
+            // With no claim, the next pass finds the object that was there first.
+            if !binding.is_id_unique || self.runtime.claims.take(&self.holder(), &claim).is_none() {
+                record.claim = Some(claim);
+            }
+        }
+        let name = record.external_name.clone();
+        self.records.current = Some(record);
+        self.persist(|object| {
+            mark_outcome(object, SUCCEEDED);
+            name.iter()
+                .for_each(|name| annotate(object, EXTERNAL_NAME, name));
+        })
+        .await?;
+        verdict(applied).during(Step::Create)?;
+        self.tell("CreatedExternalResource", "Created the external resource")
+            .await;
+        Ok(())
+    }
+
+    /// Runs an apply to its end, and writes the status meanwhile if that takes a while.
+    pub(super) async fn showing_progress<T>(&mut self, apply: impl Future<Output = T>) -> T {
+        let mut apply = Box::pin(apply);
+        match timeout(QUICK, &mut apply).await {
+            Ok(outcome) => outcome,
+            Err(_) => join(apply, self.save_status()).await.0,
+        }
+    }
+}
+
+/// After an error, a state counts only if it says which resource it is of.
+fn has_resource(session: Session, applied: &Applied) -> bool {
+    let state = &applied.instance.state;
+    let has_id = || match state.get("id") {
+        Some(Value::String(id)) => !id.is_empty(),
+        Some(Value::Null | Value::Unknown) => session
+            .variant
+            .assigned_name(&plain(state))
+            .is_ok_and(|it| it.is_some()),
+        Some(_) | None => true,
+    };
+    !state.is_null() && (!applied.failed() || has_id())
+}
+
+fn unknown_outcome() -> Failure {
+    let text = format!(
+        "cannot determine creation result: a create was interrupted, so the resource may exist. \
+         If it does, set the annotation {EXTERNAL_NAME} to its ID; if not, remove the annotation {PENDING}"
+    );
+    Failure::new(Step::Initialize, text).needs_a_person()
+}
+
+fn moved(record: &Record, session: Session) -> Failure {
+    let (before, now) = (&record.last_seen.config, &session.config.place.config);
+    let change = if before == now {
+        format!("{now} has changed since it was last seen")
+    } else {
+        format!("it was last seen through {before}, not {now}")
+    };
+    let text = format!(
+        "the resource is not found, and {change}; change that back, \
+         or remove the annotation {EXTERNAL_NAME} to give the old resource up"
+    );
+    Failure::new(Step::Observe, text).needs_a_person()
+}

@@ -1,0 +1,46 @@
+//! A block that no mapping shapes, such as a provider's own.
+
+use std::sync::Arc;
+
+use super::spec::ResourceSpec;
+use super::targets::Targets;
+use super::tree::ResourceTree;
+use super::{declared, descriptor, passes, views};
+use crate::diagnostics::Report;
+use crate::glue::Descriptor;
+use crate::glue::descriptor::{DescriptorFormat, Scope};
+use crate::load::Provider;
+use crate::load::mapping::Text;
+use crate::load::terraform::{Attribute, ResourceSchema};
+use crate::model::schema::Schema;
+
+/// The schema that a `forProvider` with these attributes would have, and its descriptor.
+pub fn plain_block(
+    provider: &Provider,
+    label: &Text,
+    attributes: Vec<Attribute>,
+    scope: Scope,
+    report: &mut Report,
+) -> (Schema, Descriptor) {
+    let schema = ResourceSchema {
+        version: 0,
+        description: None,
+        attributes,
+    };
+    let mut tree = ResourceTree::new(Arc::new(ResourceSpec::plain(label)), &schema);
+    passes::name_secret_refs(&mut tree.nodes);
+    let no_targets = Targets::new(&[], &[], &[]);
+    let descriptor = Descriptor {
+        format: DescriptorFormat::CURRENT,
+        provider: provider
+            .schema
+            .iter()
+            .map(|schema| schema.address.as_str())
+            .collect(),
+        domain: declared::domain(provider).into(),
+        scope,
+        frozen: Vec::new(),
+        variants: vec![descriptor::variant(&tree, provider, &no_targets, report)],
+    };
+    (views::of(&tree, scope).parameters, descriptor)
+}

@@ -1,0 +1,102 @@
+//! The provider's own block as a configuration shows it: nothing is required, and what may be a
+//! secret is one.
+
+use crate::diagnostics::{Report, Spanned};
+use crate::glue::descriptor::{Layer, Leaf, Presence, Scope};
+use crate::guess::secrets::{Suspect, looks_like_credential};
+use crate::load::Provider;
+use crate::load::provider::ControllerSettings;
+use crate::load::terraform::Attribute;
+
+/// `None` if the snapshot lacks the block.
+pub fn of(provider: &Provider, report: &mut Report) -> Option<Vec<Attribute>> {
+    let block = provider.schema.as_ref()?.configuration.as_ref()?;
+    let mut arguments = block.attributes.clone();
+    for (path, is_sensitive) in stated(provider) {
+        match find_mut(&mut arguments, path) {
+            None => unknown(path, &block.attributes, report),
+            Some(argument) if argument.sensitive && !is_sensitive => {
+                report
+                    .error(
+                        &path.span,
+                        format!("the provider marks `{path}` as sensitive"),
+                    )
+                    .help("remove this line: a secret cannot be put in clear text");
+            }
+            Some(_) => {}
+        }
+    }
+    mark_secrets(&mut arguments, "", provider);
+    for argument in &mut arguments {
+        // It may come from `spec.credentials`, or from the environment.
+        argument.presence = Presence::Optional;
+        argument.min_items = 0;
+    }
+    Some(arguments)
+}
+
+fn stated(provider: &Provider) -> &[(Spanned<String>, bool)] {
+    provider
+        .file
+        .controller()
+        .map_or(&[], |settings| &settings.sensitive.0)
+}
+
+fn mark_secrets(level: &mut [Attribute], prefix: &str, provider: &Provider) {
+    for argument in level {
+        let path = format!("{prefix}{}", argument.name);
+        let suspect = Suspect {
+            description: argument.description.as_deref(),
+            is_map: argument.layers.last() == Some(&Layer::Map),
+            ..Suspect::named(&path)
+        };
+        let is_suspect = matches!(argument.leaf, Leaf::String | Leaf::Dynamic)
+            && looks_like_credential(&suspect);
+        let statement = stated(provider).iter().find(|(own, _)| own.value == path);
+        argument.sensitive |= statement.map_or(is_suspect, |(_, is_sensitive)| *is_sensitive);
+        mark_secrets(&mut argument.members, &format!("{path}."), provider);
+    }
+}
+
+/// The arguments of a `ProviderConfig`, if there is to be one.
+pub fn for_tenants(
+    mut arguments: Vec<Attribute>,
+    settings: &ControllerSettings,
+    scope: Scope,
+    report: &mut Report,
+) -> Option<Vec<Attribute>> {
+    let listed = settings.tenant_arguments.as_ref()?;
+    if scope == Scope::Cluster {
+        report
+            .error(
+                &listed.span,
+                "`tenantArguments` has no effect, since the kinds are cluster-scoped",
+            )
+            .help("remove it, or set `scope: Namespaced`");
+    }
+    for name in listed.iter() {
+        if !arguments.iter().any(|argument| argument.name == name.value) {
+            unknown(name, &arguments, report);
+        }
+    }
+    arguments.retain(|argument| listed.iter().any(|name| name.value == argument.name));
+    Some(arguments)
+}
+
+fn find_mut<'a>(level: &'a mut [Attribute], path: &str) -> Option<&'a mut Attribute> {
+    let (name, rest) = path
+        .split_once('.')
+        .map_or((path, None), |(name, rest)| (name, Some(rest)));
+    let found = level.iter_mut().find(|argument| argument.name == name)?;
+    match rest {
+        Some(rest) => find_mut(&mut found.members, rest),
+        None => Some(found),
+    }
+}
+
+fn unknown(name: &Spanned<String>, arguments: &[Attribute], report: &mut Report) {
+    report
+        .error(&name.span, format!("the provider has no argument `{name}`"))
+        .help("use the name in the provider's own block, as Terraform writes it")
+        .suggest(name, arguments.iter().map(|argument| &argument.name));
+}

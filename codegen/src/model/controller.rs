@@ -1,0 +1,37 @@
+//! The runnable provider: the Terraform providers that it drives, and the kinds that configure them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::KindNames;
+use crate::glue::Descriptor;
+
+pub struct Controller {
+    /// The name of the image, the package and what is deployed, such as `provider-aws`.
+    pub name: String,
+    /// Sorted by name.
+    pub plugins: Vec<Plugin>,
+    /// The plurals, by group, that it reads without reconciling them.
+    pub referenced: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// A provider whose `provider.yaml` has `controller`. All its managed kinds are reconciled.
+pub struct Plugin {
+    pub name: String,
+    pub source: String,
+    pub version: Option<String>,
+    pub cluster_config: ConfigKind,
+    pub tenant_config: Option<ConfigKind>,
+    pub usage: KindNames,
+}
+
+pub struct ConfigKind {
+    pub names: KindNames,
+    /// Describes `spec.configuration` as if it were a `forProvider`.
+    pub descriptor: Descriptor,
+}
+
+impl Plugin {
+    pub fn config_kinds(&self) -> impl Iterator<Item = &ConfigKind> {
+        std::iter::once(&self.cluster_config).chain(&self.tenant_config)
+    }
+}

@@ -1,0 +1,248 @@
+//! Provider configurations: tenants, usage, and the processes behind them.
+
+use e2e::running::{EXTERNAL_NAME, Postgres, Space, Things, becomes};
+use e2e::{assert_contains, read, together};
+use serde_json::{Value, json};
+
+use super::{Running, Scene, spec, thing, with};
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn each_configuration_has_its_own_process_and_rights() {
+    let scene = Scene::new(e2e::running::Rights::Generated);
+    let mut command = scene.stage.command(&scene.stage.generated.binary);
+    command.args([
+        "--install-crds",
+        "--debug",
+        "--creation-grace-period=0s",
+        "--max-provider-processes=4",
+    ]);
+    let replica = scene
+        .stage
+        .spawn(command.env("PGPASSWORD", Postgres::PASSWORD));
+    let running = Running { replica, scene };
+    running.configure();
+    together!(&running;
+        a_mistyped_kind_is_an_error,
+        a_tenant_gets_nothing_of_the_pod,
+        a_namespace_can_be_emptied_in_any_order,
+        two_services_are_kept_apart,
+        new_credentials_take_effect,
+    );
+    processes_are_bounded_and_never_left_behind(&running);
+    running.finish();
+    let processes = running.replica.children("");
+    assert!(!processes.is_empty());
+    drop(running.replica);
+    let is_alive = |id: &u32| {
+        std::fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|it| !it.contains(") Z "))
+    };
+    becomes(|| processes.iter().any(is_alive), false);
+}
+
+fn using(spec: Value, kind: &str, name: &str) -> Value {
+    with(
+        spec,
+        "providerConfigRef",
+        json!({ "kind": kind, "name": name }),
+    )
+}
+
+fn a_mistyped_kind_is_an_error(running: &Running) {
+    let space = running.stage.space("mistyped");
+    let role = space.create(
+        "named:Role",
+        "mistyped",
+        using(spec(json!({})), "Providerconfig", "default"),
+    );
+    role.fails_with(&["must be ClusterProviderConfig or ProviderConfig"]);
+    // A draft lists no tenant arguments.
+    let role = space.create(
+        "postgresql_role",
+        "a",
+        using(
+            spec(json!({ "name": "mistyped" })),
+            "ProviderConfig",
+            "default",
+        ),
+    );
+    role.fails_with(&["must be ClusterProviderConfig"]);
+    assert_eq!(running.postgres.role("mistyped", "1"), "");
+}
+
+fn a_tenant_gets_nothing_of_the_pod(running: &Running) {
+    let space = running.stage.space("tenant");
+    let passwordless = json!({ "configuration": running.postgres.configuration() });
+    space.create(
+        "named:ClusterProviderConfig",
+        "inheriting",
+        passwordless.clone(),
+    );
+    space
+        .create(
+            "named:Role",
+            "inheriting",
+            using(spec(json!({})), "ClusterProviderConfig", "inheriting"),
+        )
+        .ready();
+
+    let config = space.create("named:ProviderConfig", "own", passwordless);
+    let role = space.create(
+        "named:Role",
+        "tenant",
+        using(spec(json!({})), "ProviderConfig", "own"),
+    );
+    role.fails_with(&["password"]);
+    let credentials = |text: Value| json!({ "source": "Secret", "secretRef": space.set_secret("own", &text.to_string()) });
+    config.patch(
+        json!({ "spec": { "credentials": credentials(json!({ "sslrootcert": "/etc/passwd" })) } }),
+    );
+    role.fails_with(&["a key that is not one of: host, password"]);
+    credentials(json!({ "password": Postgres::PASSWORD }));
+    role.ready();
+    let crd = read(&running.stage.generated.kind("named:ProviderConfig").crd);
+    assert!(crd.contains("sslmode") && !crd.contains("sslrootcert") && !crd.contains("Filesystem"));
+}
+
+fn a_namespace_can_be_emptied_in_any_order(running: &Running) {
+    let space = running.stage.space("emptied");
+    let mut configuration = running.postgres.configuration();
+    configuration["passwordSecretRef"] = space.set_secret("superuser", Postgres::PASSWORD);
+    let config = space.create(
+        "named:ProviderConfig",
+        "own",
+        json!({ "configuration": configuration }),
+    );
+    let role = space.create(
+        "named:Role",
+        "emptied",
+        using(spec(json!({})), "ProviderConfig", "own"),
+    );
+    role.ready();
+    becomes(|| config.get()["status"]["users"].clone(), 1);
+
+    let usages = running
+        .stage
+        .generated
+        .kind("named:ProviderConfigUsage")
+        .path("emptied");
+    assert_eq!(
+        running.stage.api.items(&usages)[0]["resourceRef"]["name"],
+        "emptied"
+    );
+    running
+        .stage
+        .api
+        .send("DELETE", &usages, &Value::Null)
+        .unwrap();
+    space.secret("superuser").delete();
+    config.delete();
+    becomes(
+        || config.condition("Terminating")["reason"].clone(),
+        "InUse",
+    );
+    role.fails_with(&["spec.configuration.passwordSecretRef needs Secret emptied/superuser"])
+        .delete()
+        .gone();
+    config.gone();
+    assert_eq!(running.postgres.role("emptied", "1"), "");
+}
+
+fn restapi_config(space: &Space, name: &str, things: &Things) {
+    space.create(
+        "restapi:ClusterProviderConfig",
+        name,
+        json!({ "configuration": things.configuration() }),
+    );
+}
+
+fn two_services_are_kept_apart(running: &Running) {
+    let (space, services) = (
+        running.stage.space("apart"),
+        [Things::start(), Things::start(), Things::start()],
+    );
+    let [east, west] = [("east", &services[0]), ("west", &services[1])].map(|(name, things)| {
+        restapi_config(&space, name, things);
+        space.create(
+            "restapi_object",
+            name,
+            using(
+                thing(json!({ "name": name })),
+                "ClusterProviderConfig",
+                name,
+            ),
+        )
+    });
+    east.polls(0);
+    west.polls(3).ready();
+    east.ready();
+    assert_eq!(services.each_ref().map(Things::writes), [1, 1, 0]);
+
+    // Where the resource cannot be seen, it is neither made again nor given up.
+    restapi_config(&space, "empty", &services[2]);
+    east.patch(json!({ "spec": { "providerConfigRef": { "name": "empty" } } }));
+    east.fails_with(&["last seen through ClusterProviderConfig east"]);
+    west.patch(json!({ "spec": { "providerConfigRef": { "name": "empty" } } }))
+        .delete();
+    west.fails_with(&["last seen through ClusterProviderConfig west"]);
+    west.patch(json!({ "spec": { "providerConfigRef": { "name": "west" } } }))
+        .gone();
+    assert_eq!(services.each_ref().map(|it| it.all().len()), [1, 0, 0]);
+    east.annotate(EXTERNAL_NAME, Value::Null).ready();
+    assert_eq!(services[2].all().len(), 1);
+    east.delete().gone();
+}
+
+fn new_credentials_take_effect(running: &Running) {
+    let space = running.stage.space("rotation");
+    let config = running.postgres_config(&space);
+    space.set_secret("superuser", "M4RKER-wrong");
+    space.create("postgresql:ClusterProviderConfig", "rotating", config);
+    let role = space.create(
+        "postgresql_role",
+        "a",
+        using(
+            spec(json!({ "name": "rotating" })),
+            "ClusterProviderConfig",
+            "rotating",
+        ),
+    );
+    role.fails_with(&["password authentication failed"]);
+    space.set_secret("superuser", Postgres::PASSWORD);
+    role.ready();
+}
+
+fn processes_are_bounded_and_never_left_behind(running: &Running) {
+    let space = running.stage.space("many");
+    let names: Vec<_> = (0..10).map(|number| format!("many-{number}")).collect();
+    let create = |name: &String| {
+        restapi_config(&space, name, &running.things);
+        space.create(
+            "restapi_object",
+            name,
+            using(
+                thing(json!({ "name": name })),
+                "ClusterProviderConfig",
+                name,
+            ),
+        )
+    };
+    let objects: Vec<_> = names.iter().map(create).collect();
+    objects.iter().for_each(|object| _ = object.ready());
+    becomes(|| running.replica.provider_processes().len(), 4);
+    assert_contains(
+        &running.replica.metrics(),
+        &[r#"upjet_terraform_running_processes{type="provider"} 4"#],
+    );
+
+    running.replica.kill_provider_processes();
+    objects
+        .iter()
+        .for_each(|object| _ = object.reconcile().ready());
+    becomes(|| running.replica.provider_processes().len(), 4);
+    assert!(
+        names
+            .iter()
+            .all(|name| running.things.count("POST", name) == 1)
+    );
+}

@@ -1,0 +1,188 @@
+//! Vault, whose creates overwrite and whose credentials lapse, from an unedited draft.
+
+use e2e::running::{
+    EXTERNAL_NAME, Fault, Gateway, Generated, Rights, Space, Stage, Vault, becomes,
+};
+use e2e::together;
+use serde_json::{Value, json};
+
+use super::{spec, with};
+
+struct Scene {
+    stage: Stage,
+    vault: Vault,
+}
+
+pub fn config(space: &Space, url: &str) -> Value {
+    let token = space.set_shared_secret("token", Vault::TOKEN);
+    json!({ "configuration": { "address": url, "tokenSecretRef": token, "maxRetries": 0 } })
+}
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn vault_works_from_its_draft() {
+    let scene = Scene {
+        stage: Stage::new(Generated::standard(), Rights::Generated),
+        vault: Vault::start(),
+    };
+    let replica = scene
+        .stage
+        .start("--creation-grace-period=0s --service vault-core --service vault-kv");
+    let space = scene.stage.space("credentials");
+    space.create(
+        "vault:ClusterProviderConfig",
+        "default",
+        config(&space, &scene.vault.url),
+    );
+    together!(&scene; lifecycle, nothing_is_overwritten, lapsed_credentials_are_renewed, a_failed_lookup_creates_nothing);
+    scene.stage.assert_no_leak(&replica);
+}
+
+impl Scene {
+    fn policy(&self, name: &str) -> Value {
+        self.vault
+            .api
+            .get(&format!("/v1/sys/policies/acl/{name}"))
+            .unwrap_or_default()["data"]["policy"]
+            .clone()
+    }
+
+    fn put_policy(&self, name: &str, text: &str) {
+        self.vault
+            .api
+            .send(
+                "PUT",
+                &format!("/v1/sys/policies/acl/{name}"),
+                &json!({ "policy": text }),
+            )
+            .unwrap();
+    }
+}
+
+fn policy(name: &str, text: &str) -> Value {
+    spec(json!({ "name": name, "policy": text }))
+}
+
+fn using(spec: Value, config: &str) -> Value {
+    with(
+        spec,
+        "providerConfigRef",
+        json!({ "kind": "ClusterProviderConfig", "name": config }),
+    )
+}
+
+fn lifecycle(scene: &Scene) {
+    let space = scene.stage.space("lifecycle");
+    let data = space.set_secret("data", r#"{"password":"M4RKER-one"}"#);
+    let fields = json!({ "name": "db", "mountRef": { "name": "apps" }, "dataJsonSecretRef": data });
+    let secret = space.create("vault_kv_secret_v2", "db", spec(fields));
+    let mount = space.create(
+        "vault_mount",
+        "apps",
+        spec(json!({ "path": "apps", "type": "kv", "options": { "version": "2" } })),
+    );
+    mount.ready();
+    secret.ready();
+    let stored = || {
+        scene.vault.api.get("/v1/apps/data/db").unwrap_or_default()["data"]["data"]["password"]
+            .clone()
+    };
+    assert_eq!(stored(), "M4RKER-one");
+    space.set_secret("data", r#"{"password":"M4RKER-two"}"#);
+    becomes(stored, "M4RKER-two");
+
+    mount.set(json!({ "description": "ours" })).ready();
+    scene
+        .vault
+        .api
+        .send(
+            "POST",
+            "/v1/sys/mounts/apps/tune",
+            &json!({ "description": "theirs" }),
+        )
+        .unwrap();
+    mount.reconcile();
+    assert_eq!(
+        scene.vault.api.get("/v1/sys/mounts/apps").unwrap()["data"]["description"],
+        "ours"
+    );
+    secret.delete().gone();
+    assert_eq!(stored(), Value::Null);
+    mount.delete().gone();
+    assert!(scene.vault.api.get("/v1/sys/mounts/apps").is_err());
+}
+
+fn nothing_is_overwritten(scene: &Scene) {
+    let space = scene.stage.space("overwrite");
+    scene.put_policy("theirs", "# theirs");
+    let object = space.create("vault_policy", "a", policy("theirs", "# ours"));
+    object.fails_with(&["already exists", EXTERNAL_NAME]);
+    assert_eq!(scene.policy("theirs"), "# theirs");
+    object.annotate(EXTERNAL_NAME, "theirs").ready();
+    assert_eq!(scene.policy("theirs"), "# ours");
+
+    // Of objects that come at once for one name, one gets it.
+    let racers = ["b", "c", "d", "e"]
+        .map(|name| space.create("vault_policy", name, policy("raced", &format!("# {name}"))));
+    let count = |status: &str| {
+        racers
+            .iter()
+            .filter(|it| it.condition("Synced")["status"] == status)
+            .count()
+    };
+    becomes(|| [count("True"), count("False")], [1, 3]);
+    let winner = racers
+        .iter()
+        .find(|it| it.condition("Synced")["status"] == "True")
+        .unwrap();
+    for loser in racers.iter().filter(|it| it.path != winner.path) {
+        loser.delete().gone();
+    }
+    assert_eq!(
+        scene.policy("raced"),
+        winner.get()["spec"]["forProvider"]["policy"]
+    );
+}
+
+fn lapsed_credentials_are_renewed(scene: &Scene) {
+    let (space, front) = (
+        scene.stage.space("lapsed"),
+        Gateway::to(scene.vault.api.clone()),
+    );
+    let mut config = config(&space, &front.url);
+    config["configuration"]["maxLeaseTtlSeconds"] = 5.into();
+    space.create("vault:ClusterProviderConfig", "brief", config);
+    let object = space.create(
+        "vault_policy",
+        "a",
+        using(policy("lapsed", "# one"), "brief"),
+    );
+    object.ready();
+    object.polls(0);
+    becomes(|| front.denied().is_empty(), false);
+    object.set(json!({ "policy": "# two" })).ready();
+    assert_eq!(scene.policy("lapsed"), "# two");
+}
+
+fn a_failed_lookup_creates_nothing(scene: &Scene) {
+    let (space, front) = (
+        scene.stage.space("lookup"),
+        Gateway::to(scene.vault.api.clone()),
+    );
+    scene.put_policy("hidden", "# theirs");
+    front.fail(|line, _| {
+        (line.starts_with("GET") && line.ends_with("/hidden")).then_some(Fault::Refuse)
+    });
+    space.create(
+        "vault:ClusterProviderConfig",
+        "flaky",
+        config(&space, &front.url),
+    );
+    let object = space.create(
+        "vault_policy",
+        "a",
+        using(policy("hidden", "# ours"), "flaky"),
+    );
+    object.fails_with(&["observe failed"]).reconcile();
+    assert_eq!(scene.policy("hidden"), "# theirs");
+}

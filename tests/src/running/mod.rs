@@ -1,0 +1,45 @@
+//! A generated provider at work: its binary, a cluster with its RBAC, and real services on loopback.
+
+mod gateway;
+mod generated;
+mod http;
+mod object;
+mod servers;
+mod stage;
+mod things;
+
+pub use self::http::Http;
+pub use gateway::{Fault, Gateway};
+pub use generated::{Generated, Profile, draft};
+pub use object::{EXTERNAL_NAME, Object, Space};
+pub use servers::{Moto, Postgres, Vault};
+pub use stage::{Replica, Rights, Stage};
+pub use things::Things;
+
+use crate::api_server::eventually;
+
+/// Waits until `read` gives this value.
+#[track_caller]
+pub fn becomes<T: PartialEq<W> + std::fmt::Debug, W: std::fmt::Debug>(
+    read: impl Fn() -> T,
+    wanted: W,
+) {
+    eventually(|| match read() {
+        value if value == wanted => Ok(()),
+        value => Err(format!("{value:?} is not {wanted:?}")),
+    });
+}
+
+/// Runs functions at once, each on a thread that has its name, and fails if any does.
+#[macro_export]
+macro_rules! together {
+    ($context:expr; $($scenario:ident),+ $(,)?) => {
+        std::thread::scope(|scope| {
+            let context = $context;
+            $(std::thread::Builder::new()
+                .name(stringify!($scenario).into())
+                .spawn_scoped(scope, move || $scenario(context))
+                .unwrap();)+
+        })
+    };
+}

@@ -1,0 +1,308 @@
+//! A cluster in which a generated provider is deployed, and the replicas that run against it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use super::http::RUNTIME;
+use super::servers::isolated;
+use super::{Gateway, Generated, Http, Space};
+use crate::api_server::{ApiServer, eventually};
+use crate::tofu::plugin_dir;
+use crate::{json_lines, read, succeed};
+
+/// What the provider's service account may do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rights {
+    Generated,
+    /// What Crossplane grants every provider.
+    Crossplane,
+}
+
+pub struct Stage {
+    pub generated: &'static Generated,
+    pub server: ApiServer,
+    /// As an administrator.
+    pub api: Http,
+    /// The provider's way to the API server, as its service account.
+    pub gateway: Gateway,
+    folder: TempDir,
+    replicas: AtomicUsize,
+}
+
+/// A running provider, which is killed when dropped.
+pub struct Replica {
+    child: Child,
+    log: PathBuf,
+}
+
+impl Stage {
+    pub fn new(generated: &'static Generated, rights: Rights) -> Self {
+        let server = ApiServer::start();
+        let name = &generated.name;
+        let deploy = generated.out.join("deploy").display().to_string();
+        server.kubectl(&format!("apply -k {deploy}"), "").unwrap();
+        if rights == Rights::Crossplane {
+            server
+                .kubectl(
+                    &format!("delete -n {name} role/{name} clusterrole/{name}"),
+                    "",
+                )
+                .unwrap();
+            server
+                .kubectl("create -f -", &crossplane_role(generated).to_string())
+                .unwrap();
+        }
+        let token = server
+            .kubectl(&format!("create token -n {name} {name} --duration=4h"), "")
+            .unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let mut kubeconfig: Value = serde_json::from_str(&read(&server.kubeconfig())).unwrap();
+        kubeconfig["users"][0]["user"]["token"] = token.trim().into();
+        fs::write(folder.path().join("direct"), kubeconfig.to_string()).unwrap();
+
+        let gateway = Gateway::to(client_of(&folder.path().join("direct")));
+        kubeconfig["users"][0]["user"] = json!({});
+        kubeconfig["clusters"][0]["cluster"] = json!({ "server": gateway.url });
+        fs::write(folder.path().join("gateway"), kubeconfig.to_string()).unwrap();
+        let stage = Self {
+            generated,
+            api: client_of(&server.kubeconfig()),
+            server,
+            gateway,
+            folder,
+            replicas: AtomicUsize::new(0),
+        };
+        let account = client_of(&stage.direct_kubeconfig());
+        eventually(|| account.get("/api/v1/secrets?limit=1"));
+        stage
+    }
+
+    /// The service account's, without the gateway.
+    pub fn direct_kubeconfig(&self) -> PathBuf {
+        self.folder.path().join("direct")
+    }
+
+    /// A provider's command with no arguments, and the variables that a pod would have.
+    pub fn command(&self, binary: &Path) -> Command {
+        let mut command = isolated(binary, self.folder.path());
+        command
+            .env("KUBECONFIG", self.folder.path().join("gateway"))
+            .env("PLUGIN_DIR", plugin_dir())
+            .env("POD_NAMESPACE", &self.generated.name)
+            .env("METRICS_BIND_ADDRESS", "127.0.0.1:0")
+            .env("HEALTH_PROBE_BIND_ADDRESS", "127.0.0.1:0");
+        command
+    }
+
+    /// Starts the provider with these further flags, and waits until it reconciles.
+    pub fn start(&self, flags: &str) -> Replica {
+        let mut command = self.command(&self.generated.binary);
+        let replica = self.spawn(
+            command
+                .args(["--install-crds", "--debug"])
+                .args(flags.split_whitespace()),
+        );
+        replica.logs("reconciling");
+        replica
+    }
+
+    pub fn spawn(&self, command: &mut Command) -> Replica {
+        let number = self.replicas.fetch_add(1, Ordering::Relaxed);
+        let log = self.folder.path().join(format!("{number}.log"));
+        let child = command
+            .stderr(fs::File::create(&log).unwrap())
+            .spawn()
+            .unwrap();
+        Replica { child, log }
+    }
+
+    /// A new namespace.
+    pub fn space(&self, name: &str) -> Space<'_> {
+        let namespace = json!({ "metadata": { "name": name } });
+        self.api
+            .send("POST", "/api/v1/namespaces", &namespace)
+            .unwrap();
+        Space {
+            stage: self,
+            name: name.into(),
+        }
+    }
+
+    /// The Secrets that hold state.
+    pub fn records(&self) -> Vec<Value> {
+        let namespace = &self.generated.name;
+        self.api.items(&format!(
+            "/api/v1/namespaces/{namespace}/secrets?fieldSelector=type%3Dprovider.codegen/state"
+        ))
+    }
+
+    /// Of every replica that has run.
+    pub fn logs(&self) -> String {
+        let numbers = 0..self.replicas.load(Ordering::Relaxed);
+        let log = |number| fs::read_to_string(self.folder.path().join(format!("{number}.log")));
+        numbers.flat_map(log).collect()
+    }
+
+    /// No secret, each of which has the marker, shows in an object, an event, a metric or a log.
+    #[track_caller]
+    pub fn assert_no_leak(&self, replica: &Replica) {
+        let kinds = self.generated.kinds().iter().map(|kind| kind.path_of_all());
+        let lists = kinds
+            .chain(["/api/v1/events".into()])
+            .filter_map(|path| self.api.get(&path).ok());
+        let mut texts: Vec<String> = lists.map(|list| format!("{list:#}")).collect();
+        texts.extend(
+            self.api
+                .items("/api/v1/secrets")
+                .iter()
+                .map(|it| format!("{:#}", it["metadata"])),
+        );
+        texts.push(replica.metrics());
+        texts.push(self.logs());
+        let leaks: Vec<_> = texts
+            .iter()
+            .flat_map(|text| text.lines())
+            .filter(|line| line.contains("M4RKER"))
+            .collect();
+        assert_eq!(leaks, [""; 0]);
+    }
+}
+
+impl Replica {
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn log(&self) -> String {
+        read(&self.log)
+    }
+
+    /// Waits for a line of the log that has this text.
+    #[track_caller]
+    pub fn logs(&self, text: &str) -> Value {
+        eventually(|| {
+            let log = self.log();
+            let line = log
+                .lines()
+                .find(|line| line.contains(text) && line.ends_with('}'));
+            line.map(|line| json_lines(line).remove(0))
+                .ok_or(log.clone())
+        })
+    }
+
+    /// A client of the server whose address this flag sets.
+    pub fn endpoint(&self, flag: &str) -> Http {
+        Http::new(
+            &format!("http://{}", self.logs(flag)["address"].as_str().unwrap()),
+            &[],
+        )
+    }
+
+    pub fn metrics(&self) -> String {
+        let reply = self
+            .endpoint("--metrics-bind-address")
+            .get("/metrics")
+            .unwrap();
+        reply.as_str().unwrap().into()
+    }
+
+    /// Its children, zombies included, whose names start with this.
+    pub fn children(&self, name: &str) -> Vec<u32> {
+        let mut children = Vec::new();
+        for entry in fs::read_dir("/proc").unwrap().flatten() {
+            let stat = fs::read_to_string(entry.path().join("stat")).unwrap_or_default();
+            if let Some((head, rest)) = stat.rsplit_once(") ")
+                && let Some((id, program)) = head.split_once(" (")
+                && program.starts_with(name)
+                && rest.split(' ').nth(1) == Some(&self.id().to_string())
+            {
+                children.extend(id.parse::<u32>());
+            }
+        }
+        children
+    }
+
+    pub fn provider_processes(&self) -> Vec<u32> {
+        self.children("terraform-prov")
+    }
+
+    /// One may have ended by itself since it was listed.
+    pub fn kill_provider_processes(&self) {
+        for id in self.provider_processes() {
+            _ = Command::new("sh")
+                .args(["-c", &format!("kill -KILL {id}")])
+                .output();
+        }
+    }
+
+    pub fn signal(&self, name: &str) {
+        succeed(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.id())]));
+    }
+
+    pub fn has_exited(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
+    #[track_caller]
+    pub fn exit(&mut self) -> ExitStatus {
+        eventually(|| {
+            self.child
+                .try_wait()
+                .unwrap()
+                .ok_or("it is still running".into())
+        })
+    }
+}
+
+impl Drop for Replica {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+        if std::thread::panicking() {
+            eprintln!("{}", self.log());
+        }
+    }
+}
+
+fn client_of(kubeconfig: &Path) -> Http {
+    RUNTIME.block_on(async {
+        let (file, options) = (
+            Kubeconfig::read_from(kubeconfig).unwrap(),
+            KubeConfigOptions::default(),
+        );
+        let mut config = kube::Config::from_custom_kubeconfig(file, &options)
+            .await
+            .unwrap();
+        config.proxy_url = None;
+        Http(config.try_into().unwrap())
+    })
+}
+
+/// It has no `delete` on the package's kinds, and nothing on CRDs or namespaces.
+fn crossplane_role(generated: &Generated) -> Value {
+    let mut rules = vec![json!({
+        "apiGroups": ["", "coordination.k8s.io"],
+        "resources": ["secrets", "configmaps", "events", "leases"],
+        "verbs": ["*"],
+    })];
+    for kind in generated.kinds() {
+        let (group, plural) = (kind.api_version.split('/').next(), &kind.plural);
+        let verbs = ["get", "list", "watch", "create", "update", "patch"];
+        rules.push(json!({ "apiGroups": [group], "resources": [plural, format!("{plural}/status")], "verbs": verbs }));
+        rules.push(
+            json!({ "apiGroups": [group], "resources": ["*/finalizers"], "verbs": ["update"] }),
+        );
+    }
+    json!({
+        "apiVersion": "rbac.authorization.k8s.io/v1",
+        "kind": "ClusterRole",
+        "metadata": { "name": generated.name },
+        "rules": rules,
+    })
+}
