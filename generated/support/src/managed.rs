@@ -63,6 +63,8 @@ pub trait Managed: Typed {
             let mut object = to_json(self);
             let outcome = glue::resolve(Self::descriptor(), &mut object, cluster, reach).await;
             replace(self, &["spec"], object["spec"].take())?;
+            let annotations = object["metadata"]["annotations"].take();
+            self.meta_mut().annotations = serde_json::from_value(annotations).unwrap_or_default();
             outcome
         }
     }

@@ -4,15 +4,17 @@
 //! Connection details: the sensitive attributes of a state, as the entries of a Secret.
 
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::fmt;
 
 use serde_json::Value;
 
 use super::descriptor::{Field, FieldSource, Secret, SecretForm, Variant};
 use super::inputs::{redact, secret_data};
-use super::nesting::{Path, Step, each_terraform_object};
+use super::nesting::{Path, Step, at_terraform_path, each_terraform_object};
 use super::state::ATTRIBUTES;
-use super::{JsonMap, State};
+use super::template::PROVIDER_PREFIX;
+use super::{JsonMap, State, scalar};
 
 /// Starts the two hex digits of a byte that a Secret's key cannot hold.
 const ESCAPE: &str = "..";
@@ -99,9 +101,28 @@ impl fmt::Debug for ConnectionDetails {
 }
 
 impl Variant {
-    /// Every sensitive value in the state, input or output. Write-only values are never published.
+    /// Every sensitive value in the state, input or output, and the keys that the mapping adds.
+    /// Write-only values are never published.
     pub fn connection_details(&self, state: &State) -> ConnectionDetails {
+        self.connection_details_with(state, &Value::Null)
+    }
+
+    /// The same, with the provider's arguments for templates to read. A key whose template lacks a
+    /// value is left out.
+    pub fn connection_details_with(&self, state: &State, provider: &Value) -> ConnectionDetails {
+        let lookup = |name: &str| {
+            let value = match name.strip_prefix(PROVIDER_PREFIX) {
+                Some(argument) => provider.get(argument),
+                None => at_terraform_path(state.expose(), name),
+            };
+            Ok::<_, Infallible>(value.and_then(scalar::text))
+        };
         let mut details = ConnectionDetails::default();
+        for (key, template) in &self.connection_details {
+            if let Ok(text) = template.expand(lookup) {
+                details.0.insert(key.clone(), text);
+            }
+        }
         let mut attributes = state.expose().clone();
         each_secret(&self.fields, &mut attributes, &ATTRIBUTES, &mut |secret| {
             if secret.field.secret == Some(Secret::Sensitive)
@@ -111,6 +132,20 @@ impl Variant {
             }
         });
         details
+    }
+
+    /// The values of all secret fields among a state's attributes, or among arguments.
+    pub fn expose_secrets(&self, attributes: &Value) -> Vec<Value> {
+        let mut values = Vec::new();
+        each_secret(
+            &self.fields,
+            &mut attributes.clone(),
+            &ATTRIBUTES,
+            &mut |secret| {
+                values.extend(secret.holder.remove(secret.name).filter(|it| !it.is_null()));
+            },
+        );
+        values
     }
 }
 

@@ -14,7 +14,8 @@ use super::cluster::namespace_annotations;
 use super::descriptor::{Field, Gvk, Scope, SecretForm};
 use super::nesting::{FOR_PROVIDER, Path, each_leaf, member};
 use super::subject::{is_being_deleted, namespace_of};
-use super::{Cluster, Error, JsonMap, Problem, Result, Subject};
+use super::value_expr::{Context, Evaluated};
+use super::{Cluster, Error, JsonMap, Problem, Result, Subject, scalar};
 
 /// The text that stands in for a secret value.
 pub const MASK: &str = "(sensitive)";
@@ -23,6 +24,7 @@ pub const MASK: &str = "(sensitive)";
 #[derive(Clone, Default)]
 pub struct Inputs {
     pub(super) namespace_annotations: Value,
+    pub(super) provider_arguments: Value,
     /// The decoded data of each Secret, by namespace and name.
     secrets: BTreeMap<(String, String), BTreeMap<String, Vec<u8>>>,
     masked: bool,
@@ -35,6 +37,15 @@ impl Inputs {
         Self {
             secrets: BTreeMap::new(),
             masked: true,
+            ..self
+        }
+    }
+
+    /// The same inputs, with the provider's arguments for `{{provider.NAME}}`. None may be secret.
+    #[must_use]
+    pub fn with_provider_arguments(self, provider_arguments: Value) -> Self {
+        Self {
+            provider_arguments,
             ..self
         }
     }
@@ -86,7 +97,7 @@ impl Subject<'_> {
     /// Fetches the Secrets that the spec names, and the namespace if the kind inherits from it.
     pub async fn inputs(&self, cluster: &impl Cluster) -> Result<Inputs> {
         let mut inputs = Inputs::default();
-        if !self.variant.parents.is_empty() {
+        if self.inherits_parent() {
             inputs.namespace_annotations = namespace_annotations(cluster, self.object).await?;
         }
         let mut names = Vec::new();
@@ -104,6 +115,26 @@ impl Subject<'_> {
             }
         }
         Ok(inputs)
+    }
+
+    /// Whether the kind has parents and the object names none. Only then is its namespace read,
+    /// which Crossplane's role does not allow.
+    fn inherits_parent(&self) -> bool {
+        let (parents, own) = (
+            &self.variant.parents,
+            Context::new(self.object, &Value::Null),
+        );
+        let is_named = |field: &Field| {
+            let fallback = field.fallback.as_ref().map(|expr| expr.follow(own));
+            let sides = [self.for_provider(), self.init_provider()];
+            sides
+                .iter()
+                .any(|side| scalar::is_filled(&side[&field.json_name]))
+                || matches!(fallback, Some(Ok(Evaluated::Found(_))))
+        };
+        let mut fields = self.variant.fields.iter();
+        !parents.is_empty()
+            && !fields.any(|field| parents.contains(&field.terraform_name) && is_named(field))
     }
 
     fn named_secrets(&self, fields: &[Field], object: &Value, names: &mut Vec<(String, String)>) {
@@ -215,7 +246,7 @@ pub(super) fn secret_data(secret: &Value) -> BTreeMap<String, Vec<u8>> {
 }
 
 /// Masks each value, each of its lines, and their quoted forms.
-pub(super) fn redact<'s>(text: &str, secrets: impl Iterator<Item = &'s str>) -> String {
+pub fn redact<'s>(text: &str, secrets: impl Iterator<Item = &'s str>) -> String {
     let lines = secrets
         .flat_map(str::lines)
         .map(str::trim)

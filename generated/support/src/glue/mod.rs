@@ -34,7 +34,7 @@ pub use connection::ConnectionDetails;
 pub use descriptor::Descriptor;
 pub use error::{Error, Problem, Result, Unresolved};
 pub use identity::Id;
-pub use inputs::{Inputs, MASK};
+pub use inputs::{Inputs, MASK, redact};
 pub use merge::{AttributePath, PathStep};
 pub use nesting::pointer_token;
 pub use policy::{Action, Policies};

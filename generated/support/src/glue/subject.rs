@@ -63,7 +63,10 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn context(&self, inputs: &'a Inputs) -> Context<'a> {
-        Context::new(self.object, &inputs.namespace_annotations)
+        Context {
+            provider: &inputs.provider_arguments,
+            ..Context::new(self.object, &inputs.namespace_annotations)
+        }
     }
 
     pub(super) fn for_provider(&self) -> &'a Value {

@@ -31,6 +31,8 @@ pub enum ValueExpr {
     Text(String),
     /// The annotation with this key.
     Annotation(String),
+    /// The argument of the provider's configuration that a placeholder such as `provider.host` names.
+    Provider(String),
     /// The value at this path from the root.
     Path(String),
     /// The value at this path in `forProvider`, else in `initProvider`.
@@ -84,6 +86,8 @@ pub(super) struct Context<'a> {
     /// The annotations of the object's namespace.
     pub namespace: &'a Value,
     pub given: &'a Value,
+    /// The provider's arguments.
+    pub provider: &'a Value,
 }
 
 impl<'a> Context<'a> {
@@ -92,6 +96,7 @@ impl<'a> Context<'a> {
             object,
             namespace,
             given: &Value::Null,
+            provider: &Value::Null,
         }
     }
 
@@ -152,6 +157,10 @@ impl ValueExpr {
             Self::ObjectName => Evaluated::of(object["metadata"].get("name"), "metadata.name"),
             Self::Given => Evaluated::of(Some(given), "value"),
             Self::Text(text) => Evaluated::Found(text.clone()),
+            Self::Provider(name) => {
+                let argument = name.trim_start_matches(super::template::PROVIDER_PREFIX);
+                Evaluated::of(context.provider.get(argument), name)
+            }
             Self::Annotation(key) => Evaluated::of(context.annotations().get(key), key),
             Self::Path(path) => Evaluated::of(object.pointer(path), last_segment(path)),
             Self::Input(path) => Evaluated::of(context.input(path), last_segment(path)),
@@ -239,7 +248,7 @@ impl ValueExpr {
     }
 
     /// Whether following the expression can need the annotations of the object's namespace.
-    pub(super) fn reads_namespace(&self) -> bool {
+    pub fn reads_namespace(&self) -> bool {
         self.any(&|part| matches!(part, Self::Inherited { .. }))
     }
 

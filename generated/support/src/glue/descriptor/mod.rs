@@ -10,6 +10,8 @@ mod outline;
 mod reference;
 mod relation;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::ValueExpr;
@@ -72,6 +74,13 @@ pub struct Variant {
     /// Which fields are set together.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub relations: Vec<Relation>,
+    /// A change that needs a new resource deletes the old one, and is not refused.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub replace: bool,
+    /// Further keys of the connection Secret. A placeholder is a Terraform path in the state, or
+    /// an argument of the provider.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub connection_details: BTreeMap<String, Template>,
     /// Mapping keys that only a controller acts on.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hints: Hints,

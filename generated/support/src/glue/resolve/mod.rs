@@ -5,6 +5,7 @@
 //!
 //! Each entry is judged alone, and a miss never removes what the user wrote.
 
+mod history;
 mod lookup;
 mod policy;
 mod site;
@@ -13,7 +14,9 @@ use serde_json::Value;
 
 use super::descriptor::{Descriptor, FieldReference, Gvk};
 use super::nesting::{self, FOR_PROVIDER, INIT_PROVIDER};
+use super::subject::is_being_deleted;
 use super::{Cluster, Error, Result};
+use history::History;
 use lookup::{Lookup, Miss};
 pub(super) use policy::{is_binding, is_optional};
 use site::{Update, ValueRequest, find_sites};
@@ -31,7 +34,7 @@ pub enum Reach {
 /// What resolution did and found.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Resolution {
-    /// The spec was changed and should be saved.
+    /// The spec or an annotation was changed, and should be saved.
     pub changed: bool,
     /// The targets of `parent` references.
     pub owners: Vec<Owner>,
@@ -79,13 +82,20 @@ pub async fn resolve(
 
     let mut resolution = Resolution::default();
     let mut unresolved = Vec::new();
+    let (before, mut history) = (History::read(descriptor, object), History::default());
     for site in &sites {
+        // Until an edited Ref gives a value, the field has that of the old one.
+        let old = before.0.get(&site.path);
+        history
+            .0
+            .extend(old.map(|old| (site.path.clone(), old.clone())));
+        let was_edited = old.is_some_and(|old| *old != site.fingerprint(object));
         let lookup = Lookup {
             cluster,
             reach,
             referrer: object,
         };
-        let updates = match site.updates(&lookup).await {
+        let updates = match site.updates(&lookup, was_edited).await {
             Ok(updates) => updates,
             Err(Miss::Cluster(error)) => return Err(error),
             Err(Miss::Absent(reason) | Miss::Refused(reason)) => {
@@ -93,11 +103,17 @@ pub async fn resolve(
                 continue;
             }
         };
+        let is_current = !was_edited || !updates.is_empty();
         for Update { holder, key, value } in updates {
             if let Some(holder) = object.pointer_mut(holder) {
                 resolution.changed |= holder[&key] != value;
                 nesting::set(holder, &[&key], value);
             }
+        }
+        if is_current && site.has_value(object) {
+            history
+                .0
+                .insert(site.path.clone(), site.fingerprint(object));
         }
         let lookup = Lookup {
             cluster,
@@ -111,6 +127,10 @@ pub async fn resolve(
                 resolution.owners.extend(lookup.owner(to, reference).await?);
             }
         }
+    }
+    if history != before && !is_being_deleted(object) {
+        history.write(descriptor, object);
+        resolution.changed = true;
     }
     if unresolved.is_empty() {
         Ok(resolution)

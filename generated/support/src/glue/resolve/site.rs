@@ -3,7 +3,7 @@
 
 //! One field's Ref, Selector or `xFrom`: what it asks for, and what is written once that is found.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::lookup::{Lookup, Miss, text_of};
 use super::policy::{is_always, is_optional};
@@ -19,7 +19,7 @@ pub(super) struct ReferenceSite<'d> {
     pub link: &'d FieldReference,
     /// The JSON pointer of the object that holds the field.
     holder: String,
-    path: String,
+    pub path: String,
 }
 
 /// A member to write into the object at a JSON pointer.
@@ -124,10 +124,29 @@ impl<'d> ReferenceSite<'d> {
         }
     }
 
+    pub fn has_value(&self, object: &Value) -> bool {
+        scalar::is_filled(&self.holder(object)[&self.field.json_name])
+    }
+
+    /// Stands for what is asked for. A policy is no part of that.
+    pub fn fingerprint(&self, object: &Value) -> String {
+        let part = |request: &ValueRequest| match request {
+            ValueRequest::Named(to, link) => json!([to.ref_key, link["namespace"], link["name"]]),
+            ValueRequest::Selected(to, link) => {
+                json!([to.selector_key, link["namespace"], link["matchLabels"]])
+            }
+            ValueRequest::Literal(literal, value) => json!([literal.key, value]),
+        };
+        let mut parts: Value = self.requests(object).iter().map(part).collect();
+        parts.sort_all_objects();
+        super::history::fingerprint(&parts.to_string())
+    }
+
     /// What to write, once the targets have been read.
     pub async fn updates(
         &self,
         lookup: &Lookup<'_, impl Cluster>,
+        was_edited: bool,
     ) -> Result<Vec<Update<'_>>, Miss> {
         let object = lookup.referrer;
         let requests = self.requests(object);
@@ -143,9 +162,7 @@ impl<'d> ReferenceSite<'d> {
             || requests
                 .iter()
                 .all(|r| matches!(r, ValueRequest::Literal(..)));
-        if is_being_deleted(object)
-            || !always && scalar::is_filled(&self.holder(object)[&self.field.json_name])
-        {
+        if is_being_deleted(object) || !always && !was_edited && self.has_value(object) {
             return Ok(Vec::new());
         }
 

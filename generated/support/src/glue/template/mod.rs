@@ -17,6 +17,8 @@ pub use parse::{MAX_DEPTH, MAX_LENGTH, SyntaxError};
 
 /// The placeholder for the input of a value template.
 pub const VALUE: &str = "value";
+/// Starts a placeholder that reads an argument of the provider's configuration.
+pub const PROVIDER_PREFIX: &str = "provider.";
 
 /// A parsed template. The empty template stands for its input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
