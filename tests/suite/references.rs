@@ -155,13 +155,9 @@ fn each_form_and_policy_has_its_effect() {
         );
         let mut expected = app["spec"]["initProvider"].as_object().unwrap().clone();
         expected.extend(yaml(&format!("{{{added}}}")).as_object().unwrap().clone());
-        assert_eq!(
-            run(&descriptor, &mut app, Reach::OwnNamespace)
-                .unwrap()
-                .changed,
-            !added.is_empty(),
-            "{written}"
-        );
+        let before = app.clone();
+        let resolution = run(&descriptor, &mut app, Reach::OwnNamespace).unwrap();
+        assert_eq!(resolution.changed, app != before, "{written}");
         assert_eq!(app["spec"]["initProvider"], json!(expected), "{written}");
         // What resolution passes over must not hold the configuration up.
         Subject::new(&descriptor, &app)

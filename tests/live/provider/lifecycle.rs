@@ -192,13 +192,15 @@ fn nothing_is_written_at_rest(running: &Running) {
         role["metadata"]["uid"]
     );
 
+    let earlier = gateway.writes().len();
     let writes = || {
         let own = gateway
             .writes()
             .into_iter()
+            .skip(earlier)
             .filter(|it| !it.contains("providerconfigs/"));
         (
-            own.count(),
+            own.collect::<Vec<_>>(),
             running.things.writes(),
             running
                 .postgres

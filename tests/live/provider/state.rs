@@ -16,6 +16,7 @@ fn an_object_keeps_track_of_its_resource() {
         a_restored_manifest_finds_its_resource,
         a_replaced_manifest_keeps_its_resource,
         state_keeps_its_schema_version,
+        a_cluster_scoped_object_publishes_where_it_says,
     );
     running.finish();
 }
@@ -121,6 +122,30 @@ fn a_replaced_manifest_keeps_its_resource(running: &Running) {
         ),
         (1, 0)
     );
+}
+
+fn a_cluster_scoped_object_publishes_where_it_says(running: &Running) {
+    let space = running.stage.space("cluster-scoped");
+    let config = space.create("tls:ClusterProviderConfig", "default", json!({}));
+    let target = json!({ "namespace": space.name, "name": "key" });
+    let fields = with(
+        spec(json!({ "algorithm": "ED25519" })),
+        "writeConnectionSecretToRef",
+        target,
+    );
+    let key = space.create("tls_private_key", "a", fields);
+    key.ready();
+    assert!(
+        space
+            .secret("key")
+            .entry("attribute.private_key_pem")
+            .contains("PRIVATE KEY")
+    );
+    assert_eq!(key.events(), ["CreatedExternalResource"]);
+    becomes(|| config.get()["status"]["users"].clone(), 1);
+    config.delete();
+    key.delete().gone();
+    config.gone();
 }
 
 fn edit_state(record: &Object, edit: impl Fn(&mut Value)) {

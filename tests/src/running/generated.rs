@@ -63,7 +63,8 @@ pub fn draft(mappings: &Path, name: &str, resources: &[&str]) {
 }
 
 impl Generated {
-    /// Unedited drafts of four providers, and the hand-written mappings `named` for PostgreSQL.
+    /// Unedited drafts of four providers, tls with cluster-scoped kinds, and the
+    /// hand-written mappings `named` for PostgreSQL.
     pub fn standard() -> &'static Self {
         static STANDARD: LazyLock<Generated> = LazyLock::new(|| {
             Generated::new("standard", Profile::Debug, |mappings| {
@@ -76,6 +77,9 @@ impl Generated {
                 );
                 draft(mappings, "random", &["random_password"]);
                 draft(mappings, "restapi", &[]);
+                draft(mappings, "tls", &["tls_private_key"]);
+                let settings = mappings.join("tls/provider.yaml");
+                fs::write(&settings, read(&settings).replace("Namespaced", "Cluster")).unwrap();
                 draft(
                     mappings,
                     "vault",

@@ -6,6 +6,7 @@
 //! - A resource is changed or deleted only if it is the object's own (`own`).
 //! - Nothing is written that has not changed.
 
+mod absence;
 mod create;
 mod delete;
 mod desired;
