@@ -20,7 +20,15 @@ const FLAGS: &str = "--poll=1h";
 
 /// 1,016 kinds of AWS, and restapi's one.
 static LARGE: LazyLock<Generated> =
-    LazyLock::new(|| Generated::new("large", Profile::Release, |it| draft_kinds(it, KINDS)));
+    LazyLock::new(|| Generated::new("large", profile(), |it| draft_kinds(it, KINDS)));
+
+/// `PROFILE=dev` spares the release build, and gives upper bounds.
+fn profile() -> Profile {
+    match std::env::var("PROFILE").as_deref() {
+        Ok("dev") => Profile::Debug,
+        _ => Profile::Release,
+    }
+}
 
 /// AWS is not probed, which would take minutes and changes nothing that is measured.
 fn draft_kinds(mappings: &std::path::Path, count: usize) {

@@ -69,6 +69,12 @@ async fn living_user(
     config: &Address,
 ) -> Result<Option<Address>, ApiError> {
     let mut users = record::users_of(runtime, config).await?;
+    // Another provider's configuration may have the same name.
+    users.retain(|user| {
+        let definition = user.address.definition;
+        let kind = runtime.catalog.find(definition.group, definition.kind);
+        kind.is_some_and(|kind| kind.plugin.name == plugin.name)
+    });
     users.extend(usage::users_of(runtime, plugin, config).await?);
     for user in users {
         if user.exists(&runtime.api).await? {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use futures::future::join;
 use support::Condition;
-use support::glue::EXTERNAL_NAME;
-use support::glue::descriptor::Naming;
+use support::glue::descriptor::{Field, Naming};
+use support::glue::{EXTERNAL_NAME, State};
 use tfplugin::{Applied, Error, Instance, Value};
 use tokio::time::timeout;
 
@@ -215,9 +215,11 @@ impl Pass<'_> {
         applied: &Applied,
     ) -> Outcome<()> {
         let instance = &applied.instance;
-        let previous = self.records.current.take();
+        let (previous, state) = (self.records.current.take(), plain(&instance.state));
         let mut record = Record {
-            external_name: self.name_of(session, &plain(&instance.state)),
+            external_name: self
+                .name_of(session, &state)
+                .or_else(|| interim_name(session, &state)),
             attempt: Some(attempt.into()),
             is_unseen: !applied.failed(),
             is_late_initialized: previous.is_some_and(|it| it.is_late_initialized),
@@ -258,6 +260,17 @@ impl Pass<'_> {
             Err(_) => join(apply, self.save_status()).await.0,
         }
     }
+}
+
+/// A create that was cut short has its `id`, and may lack the attribute that gives its name.
+fn interim_name(session: Session, state: &State) -> Option<String> {
+    let variant = session.variant;
+    let is_secret = |field: &Field| {
+        field.secret.is_some() && [&variant.identity.field, "id"].contains(&&*field.terraform_name)
+    };
+    let id = state.expose()["id"].as_str().filter(|id| !id.is_empty());
+    id.filter(|_| !variant.fields.iter().any(is_secret))
+        .map(String::from)
 }
 
 fn is_taken(applied: &Applied) -> bool {

@@ -51,7 +51,11 @@ impl Pass<'_> {
         if let Some((additions, fuller)) = self.acceptable_part(trial, offered).await? {
             self.object.json = self.with_additions(&additions);
             match self.save_object().await {
-                Ok(()) => desired = Some(fuller),
+                Ok(()) => {
+                    desired = Some(fuller);
+                    // `kubectl wait` passes over a condition of an older generation.
+                    self.set_readiness()?;
+                }
                 Err(ApiError::Refused(_)) => {
                     tracing::info!(object = %self.address, "the API server refused the late-initialised spec");
                 }

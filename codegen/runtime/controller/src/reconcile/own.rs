@@ -275,7 +275,7 @@ impl Pass<'_> {
         }
     }
 
-    fn set_readiness(&mut self) -> Outcome<()> {
+    pub(super) fn set_readiness(&mut self) -> Outcome<()> {
         let is_ready = match self.hooks {
             Some(hooks) => hooks.is_ready(&self.object.json).during(Step::Observe)?,
             None => true,
