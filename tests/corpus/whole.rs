@@ -139,8 +139,17 @@ fn with_facts_aws_installs_and_refuses_only_examples_that_the_provider_refuses()
     let server = ApiServer::start();
     let crds = e2e::files_in(&project.path("out"), "crds");
     let all = Vec::from_iter(crds.iter().map(|path| read(path))).join("---\n");
-    server.kubectl("create -f -", &all).unwrap();
-    eventually(|| server.kubectl("wait --for=condition=Established crd --all", ""));
+    server
+        .kubectl("create --validate=false -f -", &all)
+        .unwrap();
+    // Only established kinds are listed.
+    eventually(|| {
+        let served = server.kubectl("api-resources -o name", "")?;
+        match served.matches(".upbound.io").count() {
+            count if count == crds.len() => Ok(()),
+            count => Err(format!("{count} kinds are served")),
+        }
+    });
 
     let mut documents = String::new();
     for (number, example) in examples.iter_mut().enumerate() {
@@ -148,7 +157,7 @@ fn with_facts_aws_installs_and_refuses_only_examples_that_the_provider_refuses()
         documents.push_str(&format!("---\n{example}\n"));
     }
     let errors = server
-        .kubectl("create --dry-run=server -f -", &documents)
+        .kubectl("create --dry-run=server --validate=false -f -", &documents)
         .unwrap_err();
     let is_refused = |number: &usize| errors.contains(&format!("\"example-{number}\" is invalid"));
     let at_admission = BTreeSet::from_iter((0..examples.len()).filter(is_refused));
