@@ -57,7 +57,7 @@ pub fn frozen([old, new]: [&str; 2]) -> (Project, Vec<GeneratedKind>) {
 #[ignore = "corpus"]
 fn after_freezing_only_secrets_and_removed_kinds_break_and_objects_convert_losslessly() {
     for upgrade in UPGRADES {
-        let (project, kinds) = frozen(upgrade);
+        let (_project, kinds) = frozen(upgrade);
         let trips = kinds
             .iter()
             .map(|kind| round_trip::check(kind, 0..20).len());
