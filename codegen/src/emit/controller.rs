@@ -22,6 +22,9 @@ struct Shipping<'a> {
     /// Paths in the output.
     crds: Vec<String>,
     crd_names: Vec<String>,
+    /// Those with several versions, whose stored objects are migrated.
+    migrated_crd_names: Vec<String>,
+    has_webhook: bool,
     reconciled: Vec<Resources>,
     usages: Vec<Resources>,
     referenced: Vec<Resources>,
@@ -87,6 +90,9 @@ pub fn files(emitter: &Emitter, controller: &Controller) -> Emitted<Vec<File>> {
     ] {
         files.push(emitter.rendered(path.into(), template, &shipping)?);
     }
+    if shipping.has_webhook {
+        files.push(emitter.rendered("deploy/webhook.yaml".into(), "webhook.yaml", &shipping)?);
+    }
     Ok(files)
 }
 
@@ -145,6 +151,13 @@ fn shipping<'a>(
             .collect(),
         crds: all().map(|kind| layout::crd(kind)).collect(),
         crd_names: all().map(|kind| scalar(&kind.names.crd_name())).collect(),
+        migrated_crd_names: all()
+            .filter(|kind| kind.versions.len() > 1)
+            .map(|kind| scalar(&kind.names.crd_name()))
+            .collect(),
+        has_webhook: all()
+            .filter_map(|kind| kind.terraform())
+            .any(|own| own.descriptor.needs_webhook()),
         reconciled: rules(&by_group(&reconciled)),
         usages: rules(&by_group(&usages)),
         referenced: rules(&controller.referenced),

@@ -36,6 +36,7 @@ built_in!(
     "provider.toml",
     "provider.yaml",
     "rbac.yaml",
+    "webhook.yaml",
     "runtime.toml",
     "service.md",
     "service.toml",

@@ -12,6 +12,7 @@ mod lifecycle;
 mod operation;
 mod state;
 mod updates;
+mod upgrade;
 mod vault;
 
 use e2e::running::{Generated, Postgres, Replica, Rights, Space, Stage, Things};

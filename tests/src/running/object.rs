@@ -93,6 +93,16 @@ impl<'a> Object<'a> {
         self.stage.api.get(&self.path).unwrap()
     }
 
+    /// The same object through another version of its kind.
+    pub fn through(&self, version: &str) -> Self {
+        let mut steps: Vec<_> = self.path.split('/').collect();
+        steps[3] = version;
+        Self {
+            stage: self.stage,
+            path: steps.join("/"),
+        }
+    }
+
     pub fn exists(&self) -> bool {
         self.stage.api.get(&self.path).is_ok()
     }

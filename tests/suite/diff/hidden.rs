@@ -206,6 +206,35 @@ fn learned_facts_show_as_the_narrowing_that_they_are() {
 }
 
 #[test]
+fn replacement_and_stated_connection_keys_are_compared() {
+    check(
+        [X, "connectionDetails: {a: '{{x}}', b: '{{x}}'}"],
+        [
+            X,
+            "connectionDetails: {a: 'x/{{x}}', c: '{{x}}'}, replace: true",
+        ],
+        &[
+            r#"behaviour: : a connection detail changed from {"a":"{{x}}"} to {"a":"x/{{x}}"}"#,
+            "behaviour: : replace changed from false to true",
+            "behaviour: : the connection key `b` removed",
+            "safe: : the connection key `c` added",
+        ],
+    );
+}
+
+#[test]
+fn a_required_field_that_joins_the_id_is_required_of_observers_too() {
+    check(
+        ["x: required string", "idTemplate: a"],
+        ["x: required string", "idTemplate: 'a/{{x}}'"],
+        &[
+            "breaking: x: now required also of objects that only observe, since it is part of the ID",
+            "behaviour: : the ID changed from `a` to `a/{{x}}`",
+        ],
+    );
+}
+
+#[test]
 fn a_new_schema_version_changes_behaviour() {
     let project = baseline(Project::thing(X, ""));
     project.edit("mappings/schema.json", r#""version":0"#, r#""version":3"#);

@@ -24,6 +24,7 @@ mod redact;
 mod runtime;
 mod server;
 mod terraform;
+mod versions;
 mod workers;
 
 pub use hooks::{HookResult, Hooks};

@@ -70,6 +70,15 @@ pub struct Options {
     /// Where /healthz and /readyz are served; 0 turns them off
     #[arg(long, env = "HEALTH_PROBE_BIND_ADDRESS", default_value = ":8081", value_parser = bind, value_name = "ADDRESS")]
     pub health_probe_bind_addr: Bind,
+    /// Where the conversion webhook is served, if a kind needs it: a port, or IP:PORT
+    #[arg(long, env = "WEBHOOK_PORT", default_value = "9443", value_parser = port, value_name = "PORT")]
+    pub webhook_port: Bind,
+    /// The folder with the webhook's tls.crt and tls.key [default: Crossplane's, or a self-signed pair]
+    #[arg(long, env = "CERTS_DIR", value_name = "DIR")]
+    pub certs_dir: Option<PathBuf>,
+    /// Where --install-crds points the CRDs [default: the Service in deploy/; outside a cluster, 127.0.0.1]
+    #[arg(long, value_name = "URL")]
+    pub webhook_url: Option<http::Uri>,
     /// Log each reconcile
     #[arg(long, short)]
     pub debug: bool,
@@ -106,6 +115,10 @@ fn period(text: &str) -> Result<Duration, String> {
         Duration::ZERO => Err("it must be longer than zero".into()),
         period => Ok(period),
     }
+}
+
+fn port(text: &str) -> Result<Bind, String> {
+    text.parse().map(Bind::Port).or_else(|_| bind(text))
 }
 
 fn bind(text: &str) -> Result<Bind, String> {

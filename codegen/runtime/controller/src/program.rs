@@ -18,6 +18,7 @@ use crate::options::Options;
 use crate::pool::Pool;
 use crate::queue::backoff;
 use crate::runtime::{Runtime, Served};
+use crate::versions::{self, Webhook};
 use crate::workers::Workers;
 use crate::{digest, record, server};
 
@@ -69,10 +70,10 @@ impl Provider {
     async fn serve(self, options: Options) -> Result<(), String> {
         let mut termination = std::pin::pin!(termination()?);
         let runtime = Arc::new(self.into_runtime(options).await?);
-        tokio::select! {
+        let webhook = tokio::select! {
             prepared = prepare(&runtime) => prepared?,
             () = &mut termination => return Ok(()),
-        }
+        };
         let lost = async {
             match &runtime.election {
                 Some(election) => election.keep().await,
@@ -82,7 +83,7 @@ impl Provider {
         let workers = Workers::new(runtime.clone());
         let work = async {
             tokio::select! {
-                () = lead(&runtime, &workers) => {}
+                () = lead(&runtime, &workers, webhook) => {}
                 () = termination => {}
             }
             tracing::info!("shutting down");
@@ -144,19 +145,26 @@ impl Provider {
 }
 
 /// What every replica does. It returns once this one is to reconcile.
-async fn prepare(runtime: &Arc<Runtime>) -> Result<(), String> {
+async fn prepare(runtime: &Arc<Runtime>) -> Result<Option<Webhook>, String> {
+    // First, so that a replica is ready only once it can convert.
+    let webhook = Webhook::start(runtime).await?;
     server::start(runtime).await?;
     if runtime.options.install_crds {
-        crds::install(&runtime.api, &runtime.served.definitions).await?;
+        let mut definitions = runtime.served.definitions.clone();
+        if webhook.is_some() {
+            let left_to_leader = versions::converted_definitions(runtime);
+            definitions.retain(|own| left_to_leader.iter().all(|it| it.key() != own.key()));
+        }
+        crds::install(&runtime.api, &definitions, None).await?;
     }
     if let Some(election) = &runtime.election {
         election.win().await;
     }
-    Ok(())
+    Ok(webhook)
 }
 
 /// What only the leader does. It never returns.
-async fn lead(runtime: &Arc<Runtime>, workers: &Workers) {
+async fn lead(runtime: &Arc<Runtime>, workers: &Workers, webhook: Option<Webhook>) {
     let mut failures = 0;
     while let Err(error) = record::open_store(runtime).await {
         failures += 1;
@@ -172,7 +180,17 @@ async fn lead(runtime: &Arc<Runtime>, workers: &Workers) {
     }
     let (kinds, namespace) = (runtime.served.kinds.len(), &runtime.namespace);
     tracing::info!(kinds, namespace, "reconciling");
-    tokio::join!(workers.dispatch(), runtime.pool.retire_old_processes());
+    let install = async {
+        if let Some(webhook) = webhook.filter(|_| runtime.options.install_crds) {
+            webhook.keep_installed(runtime).await;
+        }
+    };
+    tokio::join!(
+        workers.dispatch(),
+        runtime.pool.retire_old_processes(),
+        install,
+        versions::migration::run(runtime)
+    );
 }
 
 /// Makes applies return with what they have achieved, and waits for that to be saved.

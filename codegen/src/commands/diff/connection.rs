@@ -2,8 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use super::change::ChangeList;
+use super::fact::{Aspect, Fact};
 use super::{Change, Class, Edit};
 use crate::glue::descriptor::{Field, Layer, Secret, SecretForm};
+use crate::glue::template::Template;
 use crate::text::child_path;
 
 /// `of_fields` are the changes that have been found for the same fields.
@@ -32,6 +35,30 @@ pub fn compare(old: &[Field], new: &[Field], of_fields: &[Change]) -> Vec<Change
         }
     }
     changes
+}
+
+/// The keys that an entry's `connectionDetails` adds.
+pub fn compare_stated(
+    old: &BTreeMap<String, Template>,
+    new: &BTreeMap<String, Template>,
+    list: &mut ChangeList,
+) {
+    for (key, before) in old {
+        match new.get(key) {
+            Some(after) => {
+                let [from, to] =
+                    [before, after].map(|own| Fact::json(BTreeMap::from([(key, own)])));
+                list.compare(Class::Behaviour, Aspect::ConnectionDetail, from, to);
+            }
+            None => list.add(
+                Class::Behaviour,
+                Edit::ConnectionKeyRemoved { key: key.clone() },
+            ),
+        }
+    }
+    for key in new.keys().filter(|key| !old.contains_key(*key)) {
+        list.add(Class::Safe, Edit::ConnectionKeyAdded { key: key.clone() });
+    }
 }
 
 fn change(class: Class, edit: Edit, terraform_path: &str) -> Change {

@@ -171,6 +171,8 @@ pub enum Addition {
 #[serde(rename_all = "kebab-case")]
 pub enum Enforcer {
     Server,
+    /// The server, which used to let an object that only observes go without it.
+    ServerForObservers,
     Controller,
 }
 

@@ -38,6 +38,8 @@ pub enum Aspect {
     MetadataRead,
     IamMember,
     Parents,
+    Replace,
+    ConnectionDetail,
     ReconcileInterval,
     Unreadable,
     ControllerHints,
@@ -71,6 +73,8 @@ impl Aspect {
             | Self::PrinterColumns
             | Self::Deprecation
             | Self::ReconcileInterval
+            | Self::Replace
+            | Self::ConnectionDetail
             | Self::Unreadable
             | Self::ControllerHints
             | Self::LateInitialize => Cause::SettingChanged,

@@ -151,7 +151,10 @@ impl<'s> SchemaWalk<'s> {
             .map(|schema| schema.get(Keyword::Default))
             .filter(|default| !default.is_null());
         let is_stricter = after.demand > before.demand && default.is_none();
-        let by = Enforcer::Server;
+        let by = match (before.demand, after.demand) {
+            (Demand::UnlessObserving, Demand::Always) => Enforcer::ServerForObservers,
+            _ => Enforcer::Server,
+        };
         match (before.schema, after.schema) {
             (Some(_), None) => Some((Class::Breaking, Edit::FieldRemoved)),
             (None, Some(schema)) => {

@@ -75,8 +75,8 @@ fn has_unreadable_field(variant: &Variant) -> bool {
 fn compare(old: &Variant, new: &Variant, walk: &mut AttributeWalk) -> Vec<Change> {
     let Variant {
         relations: _, // by `relations` where the CRD has them; the rest only hold back late initialisation
-        replace: _,
-        connection_details: _,
+        replace,
+        connection_details,
         terraform_type,
         schema_version,
         locality,
@@ -94,6 +94,8 @@ fn compare(old: &Variant, new: &Variant, walk: &mut AttributeWalk) -> Vec<Change
     }
     let (from, to) = (Fact::json(old.locality), Fact::json(locality));
     list.compare(Class::Behaviour, Aspect::Locality, from, to);
+    list.compare(Class::Behaviour, Aspect::Replace, old.replace, *replace);
+    connection::compare_stated(&old.connection_details, connection_details, &mut list);
     compare_identity(&old.identity, identity, &mut list);
     compare_hints(&old.hints, hints, &mut list);
     let [from, to] = [old, new].map(fed_fields);

@@ -114,6 +114,9 @@ impl Enforcer {
     fn note(self) -> &'static str {
         match self {
             Self::Server => "",
+            Self::ServerForObservers => {
+                " also of objects that only observe, since it is part of the ID"
+            }
             Self::Controller => "; the controller checks it",
         }
     }
@@ -174,6 +177,8 @@ impl Display for Aspect {
             Self::MetadataRead => "what names and IDs are made from",
             Self::IamMember => "the IAM member",
             Self::Parents => "the parents, of which an object may set one,",
+            Self::Replace => "replace",
+            Self::ConnectionDetail => "a connection detail",
             Self::ReconcileInterval => "reconciliationIntervalInSeconds",
             Self::Unreadable => "being unreadable",
             Self::ControllerHints => "what the mapping notes for controllers",

@@ -34,3 +34,9 @@ pub fn set(object: &mut Json, mut condition: Condition) {
     }
     *conditions = all.into();
 }
+
+pub fn remove(object: &mut Json, r#type: &str) {
+    if let Some(Json::Array(all)) = object.pointer_mut("/status/conditions") {
+        all.retain(|condition| condition["type"] != r#type);
+    }
+}

@@ -10,17 +10,26 @@ use crate::queue::backoff;
 const AT_ONCE: usize = 4;
 const ATTEMPTS: u32 = 5;
 
-/// Applies each CRD. The watches wait for them to be served.
-pub async fn install(api: &Api, definitions: &[&'static Definition]) -> Result<(), String> {
-    let installs = stream::iter(definitions).map(|definition| install_patiently(api, definition));
+/// Applies each CRD, with `webhook` as its `clientConfig`. The watches wait for them to be served.
+pub async fn install(
+    api: &Api,
+    definitions: &[&'static Definition],
+    webhook: Option<&Json>,
+) -> Result<(), String> {
+    let installs =
+        stream::iter(definitions).map(|definition| install_patiently(api, definition, webhook));
     installs.buffer_unordered(AT_ONCE).try_collect().await
 }
 
-async fn install_patiently(api: &Api, definition: &Definition) -> Result<(), String> {
+async fn install_patiently(
+    api: &Api,
+    definition: &Definition,
+    webhook: Option<&Json>,
+) -> Result<(), String> {
     let mut failures = 0;
     loop {
         failures += 1;
-        match install_one(api, definition).await {
+        match install_one(api, definition, webhook).await {
             Ok(()) => return Ok(()),
             Err(ApiError::Unavailable(_) | ApiError::Conflict(_)) if failures < ATTEMPTS => {
                 tokio::time::sleep(backoff(failures)).await;
@@ -36,7 +45,11 @@ async fn install_patiently(api: &Api, definition: &Definition) -> Result<(), Str
     }
 }
 
-async fn install_one(api: &Api, definition: &Definition) -> Result<(), ApiError> {
+async fn install_one(
+    api: &Api,
+    definition: &Definition,
+    webhook: Option<&Json>,
+) -> Result<(), ApiError> {
     let address = Address::new(&CRDS, "", &definition.crd_name());
     let live = api.get(&address).await?.unwrap_or_default();
     let stored = live["status"]["storedVersions"].as_array();
@@ -52,5 +65,11 @@ async fn install_one(api: &Api, definition: &Definition) -> Result<(), ApiError>
         );
         return Ok(());
     }
-    api.apply(&address, definition.crd).await
+    let Some(client_config) = webhook else {
+        return api.apply(&address, definition.crd).await;
+    };
+    let mut crd: Json = serde_yaml::from_str(definition.crd)
+        .map_err(|error| ApiError::Refused(format!("it is damaged, so generate again: {error}")))?;
+    crd["spec"]["conversion"]["webhook"]["clientConfig"] = client_config.clone();
+    api.apply(&address, &crd.to_string()).await
 }

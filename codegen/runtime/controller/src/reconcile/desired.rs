@@ -45,6 +45,7 @@ impl Pass<'_> {
         session: Session<'_>,
         step: Step,
     ) -> Outcome<Desired> {
+        self.check_nothing_is_withheld(step)?;
         let desired = self
             .desired_of(session, &self.object.json.clone(), step)
             .await?;

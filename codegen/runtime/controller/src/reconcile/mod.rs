@@ -20,6 +20,7 @@ mod own;
 mod publish;
 mod report;
 mod save;
+mod unsent;
 mod update;
 
 use std::sync::Arc;
@@ -176,6 +177,7 @@ impl<'a> Pass<'a> {
     }
 
     async fn steps(&mut self) -> Outcome<Progress> {
+        self.report_unsent();
         if self.object.annotation("crossplane.io/paused") == Some("true") {
             return Ok(Progress::Paused);
         }
