@@ -48,10 +48,10 @@ pub fn check(provider: &str, facts: &Json, seed: u64, tries: usize) -> Tally {
             let resource = schema.resource(name).unwrap();
             for (path, rules) in learned["fields"].as_object().into_iter().flatten() {
                 let values = values::refused_by(rules, &mut judge.rng, tries);
-                judge.field(resource, path, values).await;
+                judge.field(resource, learned, path, values).await;
             }
             for relation in learned["relations"].as_array().into_iter().flatten() {
-                judge.relation(resource, relation).await;
+                judge.relation(resource, learned, relation).await;
             }
         }
         judge.provider.kill().await;
@@ -68,13 +68,27 @@ struct Judge {
 
 impl Judge {
     /// A value is refused if it draws an error that the same configuration does not draw without it.
-    async fn field(&mut self, resource: Resource<'_>, path: &str, values: Vec<Json>) {
+    async fn field(
+        &mut self,
+        resource: Resource<'_>,
+        learned: &Json,
+        path: &str,
+        values: Vec<Json>,
+    ) {
         if values.is_empty() {
             return;
         }
         self.tally.rules += 1;
         let with = |value: Json| {
             let mut config = json!({});
+            for needed in needed_around(learned, path) {
+                set(
+                    &mut config,
+                    &resource.schema.block,
+                    &needed,
+                    valid_value(learned, &needed),
+                );
+            }
             set(&mut config, &resource.schema.block, path, Some(value));
             config
         };
@@ -84,7 +98,8 @@ impl Judge {
             .unwrap_or_default();
         let is_hidden = before.iter().any(|error| {
             let place = error.path.attributes().collect::<Vec<_>>().join(".");
-            path.starts_with(&format!("{place}.")) && !error.summary.starts_with("Missing")
+            path.starts_with(&format!("{place}."))
+                && (is_relation(error) || !error.summary.starts_with("Missing"))
         });
         for value in values {
             match self.errors(resource, &with(value.clone())).await {
@@ -106,7 +121,7 @@ impl Judge {
         }
     }
 
-    async fn relation(&mut self, resource: Resource<'_>, relation: &Json) {
+    async fn relation(&mut self, resource: Resource<'_>, learned: &Json, relation: &Json) {
         self.tally.rules += 1;
         let within = relation["within"].as_str().unwrap_or_default();
         let fields = relation["fields"].as_array().unwrap().iter();
@@ -126,13 +141,8 @@ impl Judge {
             if !within.is_empty() {
                 set(&mut config, block, within, None);
             }
-            for field in *breach {
-                set(
-                    &mut config,
-                    block,
-                    format!("{within}.{field}").trim_start_matches('.'),
-                    None,
-                );
+            for path in breach.iter().map(|it| member(relation, it)) {
+                set(&mut config, block, &path, valid_value(learned, &path));
             }
             let names_member = |error: &Diagnostic| {
                 let mut names = fields.iter().map(|it| it.rsplit('.').next().unwrap());
@@ -167,6 +177,31 @@ impl Judge {
     }
 }
 
+/// What the blocks around a field require. Without it the provider does not look inside them.
+fn needed_around(learned: &Json, path: &str) -> Vec<String> {
+    let relations = learned["relations"].as_array().into_iter().flatten();
+    let requires = relations.filter(|it| it["rule"] == "requires");
+    let pairs =
+        requires.map(|it| [0, 1].map(|index| member(it, it["fields"][index].as_str().unwrap())));
+    let around = pairs.filter(|[block, _]| path.starts_with(&format!("{block}.")));
+    around.map(|[_, needed]| needed).collect()
+}
+
+/// The whole path of one of a relation's fields.
+fn member(relation: &Json, field: &str) -> String {
+    match relation["within"].as_str() {
+        Some(within) => format!("{within}.{field}"),
+        None => field.into(),
+    }
+}
+
+/// The framework checks a relation only once the values are valid.
+fn valid_value(learned: &Json, path: &str) -> Option<Json> {
+    let rules = &learned["fields"][path];
+    let member = rules["enum"].as_array().and_then(|it| it.last());
+    member.or(rules.get("example")).cloned()
+}
+
 fn is_relation(error: &Diagnostic) -> bool {
     let words = [
         "be specified",
@@ -174,7 +209,8 @@ fn is_relation(error: &Diagnostic) -> bool {
         "one (and only one)",
         "be configured",
     ];
-    words.iter().any(|it| error.detail.contains(it))
+    let text = error.to_string();
+    words.iter().any(|it| text.contains(it))
 }
 
 /// Sets the field at `path` to `leaf`, or else to anything, in one item of each collection.
