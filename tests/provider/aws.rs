@@ -129,9 +129,14 @@ fn sixteen_kinds_agree_with_tofu() {
 
     println!("adopting");
     let key = space.secret("aws-iam-access-key").entry("attribute.secret");
-    let names: Vec<_> = objects.values().map(Object::external_name).collect();
-    let adopt = |(kind, object): (&&'static str, &Object)| {
+    // The importer takes a queue's URL only in the form that AWS gives it.
+    let name_of = |object: &Object| {
         let name = object.external_name();
+        name.replace(&moto.url, "https://sqs.us-east-1.amazonaws.com")
+    };
+    let names: Vec<_> = objects.values().map(name_of).collect();
+    let adopt = |(kind, object): (&&'static str, &Object)| {
+        let name = name_of(object);
         (
             *kind,
             space.adopt(kind, "main", &name, object.lose()["spec"].take()),

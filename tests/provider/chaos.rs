@@ -19,7 +19,7 @@ const FLAGS: &str = "--install-crds --service=restapi-core --service=named-core 
 #[test]
 #[ignore = "needs tests/provider/run"]
 fn with_leader_election() {
-    run("--leader-election --leader-election-lease-duration=4s");
+    run("--leader-election --leader-election-lease-duration=8s");
 }
 
 /// As during a rolling update with no Lease: the create guard alone keeps the replicas apart.
@@ -86,7 +86,12 @@ fn run(election: &str) {
     for (number, object) in objects.iter().enumerate() {
         let name = format!("o{number}");
         let outcome = eventually(|| {
-            let ids = if number % ROLE_EVERY == 0 {
+            for replica in &mut replicas {
+                if replica.has_exited() {
+                    *replica = start();
+                }
+            }
+            let ids = if number.is_multiple_of(ROLE_EVERY) {
                 postgres
                     .role(&name, "rolname")
                     .lines()
@@ -103,7 +108,7 @@ fn run(election: &str) {
             judge(&stage, object, &ids, deleted.contains(&number))
         });
         assert!(
-            number % ROLE_EVERY != 0 || !outcome.starts_with("stopped"),
+            !number.is_multiple_of(ROLE_EVERY) || !outcome.starts_with("stopped"),
             "{name} has a chosen name, and stopped"
         );
         *outcomes.entry(outcome).or_default() += 1;
@@ -114,7 +119,7 @@ fn run(election: &str) {
 
 fn create<'a>(space: &Space<'a>, number: usize, rng: &mut Rng) -> Object<'a> {
     let name = format!("o{number}");
-    if number % ROLE_EVERY == 0 {
+    if number.is_multiple_of(ROLE_EVERY) {
         return space.create(
             "named:Role",
             &name,
