@@ -8,6 +8,11 @@ use e2e::{Project, assert_contains, program, read, repository, succeed};
 /// A page that fails half way must not leave its provider running.
 const END_JOBS: &str = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT";
 
+/// Each package starts from this repository's versions, which other tests have compiled already.
+const SHARE_VERSIONS: &str = r#"trap 'for package in . generated/provider; do
+    if [ -f $package/Cargo.toml ] && [ ! -f $package/Cargo.lock ]; then cp "$LOCK_FILE" $package; fi
+done' DEBUG"#;
+
 fn blocks(page: &str, language: &str) -> Vec<String> {
     let page = read(&repository(page));
     page.split(&format!("```{language}\n"))
@@ -55,7 +60,10 @@ fn follow(page: &str) -> String {
     shell
         .args([
             "-euc",
-            &format!("{END_JOBS}\n{}", blocks(page, "sh").concat()),
+            &format!(
+                "{END_JOBS}\n{SHARE_VERSIONS}\n{}",
+                blocks(page, "sh").concat()
+            ),
         ])
         .current_dir(project.path(""));
     shell.envs(
@@ -73,6 +81,7 @@ fn follow(page: &str) -> String {
     );
     shell
         .env_remove("K8S_OPENAPI_ENABLED_VERSION")
+        .env("LOCK_FILE", repository("Cargo.lock"))
         .env("METRICS_BIND_ADDRESS", "127.0.0.1:0")
         .env("HEALTH_PROBE_BIND_ADDRESS", "127.0.0.1:0")
         .env("KUBECONFIG", server.kubeconfig())
