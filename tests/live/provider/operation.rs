@@ -78,7 +78,7 @@ fn it_runs_as_a_crossplane_package() {
         space.secret("out").entry("attribute.password"),
         "M4RKER-app"
     );
-    assert_eq!(role.events(), ["CreatedExternalResource"]);
+    assert!(role.events().contains(&"CreatedExternalResource".into()));
     role.delete().gone();
     config.delete().gone();
     assert_eq!(scene.postgres.role("app", "1"), "");

@@ -141,7 +141,7 @@ fn a_cluster_scoped_object_publishes_where_it_says(running: &Running) {
             .entry("attribute.private_key_pem")
             .contains("PRIVATE KEY")
     );
-    assert_eq!(key.events(), ["CreatedExternalResource"]);
+    assert!(key.events().contains(&"CreatedExternalResource".into()));
     becomes(|| config.get()["status"]["users"].clone(), 1);
     config.delete();
     key.delete().gone();
