@@ -29,7 +29,7 @@ pub struct ResourceFacts {
     pub id_template: Option<String>,
     /// `false` if the type has no importer.
     pub importable: Option<bool>,
-    pub relations: Vec<Relation>,
+    pub relations: Vec<LearnedRelation>,
     /// The host that a read asks, without its region.
     pub service_host: Option<String>,
 }
@@ -77,19 +77,19 @@ pub enum NumberType {
 /// an item.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Relation {
+pub struct LearnedRelation {
     /// The rule holds in each object at this path, and says nothing where there is none. Empty
     /// means the resource itself.
     #[serde(default)]
     pub within: String,
-    pub rule: RelationRule,
+    pub rule: LearnedRule,
     /// Paths from `within`. One with dots passes only through blocks of at most one item.
     pub fields: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum RelationRule {
+pub enum LearnedRule {
     AtLeastOne,
     ExactlyOne,
     /// Of two fields, at most one is set.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::identity::{DraftIdentity, Known};
-use super::naming::{DraftService, Names, Place};
+use super::naming::{DraftService, Names, Placement};
 use crate::diagnostics::Fix;
 use crate::facts::{Facts, ResourceFacts};
 use crate::glue::descriptor::{Layer, Leaf, Presence};
@@ -20,7 +20,7 @@ const MANY_FIELDS: usize = 2000;
 
 pub struct DraftEntry {
     pub name: String,
-    pub place: Place,
+    pub place: Placement,
     pub fixes: Vec<Fix>,
     identity: DraftIdentity,
     references: Vec<DraftReference>,

@@ -1,7 +1,7 @@
 //! How a drafted resource is identified: by the import ID that the probe learned, or else by its
 //! identity schema.
 
-use crate::facts::{RelationRule, ResourceFacts};
+use crate::facts::{LearnedRule, ResourceFacts};
 use crate::glue::descriptor::{Leaf, Presence};
 use crate::guess::references::is_readable;
 use crate::load::terraform::{Attribute, IdentitySchema, ResourceSchema};
@@ -185,7 +185,7 @@ impl Known<'_> {
     /// The fields that cannot be set together with `part`.
     fn rivals<'s>(&'s self, part: &'s Attribute) -> impl Iterator<Item = &'s String> {
         let excluding = self.facts.relations.iter().filter(|it| {
-            let excludes = matches!(it.rule, RelationRule::Conflict | RelationRule::ExactlyOne);
+            let excludes = matches!(it.rule, LearnedRule::Conflict | LearnedRule::ExactlyOne);
             excludes && it.within.is_empty() && it.fields.contains(&part.name)
         });
         excluding

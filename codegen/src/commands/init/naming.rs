@@ -20,7 +20,7 @@ pub struct DraftService {
 
 /// Where a resource type is in the API.
 #[derive(Clone)]
-pub struct Place {
+pub struct Placement {
     pub service: DraftService,
     pub kind: String,
     pub plural: String,
@@ -35,7 +35,7 @@ pub struct Names<'a> {
     services: BTreeMap<String, DraftService>,
     /// By group: kinds and list kinds as written, singulars and plurals in lower case.
     taken: HashSet<(String, String)>,
-    pub places: BTreeMap<String, Place>,
+    pub places: BTreeMap<String, Placement>,
 }
 
 impl<'a> Names<'a> {
@@ -71,7 +71,7 @@ impl<'a> Names<'a> {
                     .unwrap_or_else(|| plural(&resource.kind));
                 naming.take(
                     &resource.name,
-                    Place {
+                    Placement {
                         service: DraftService {
                             version,
                             ..service.clone()
@@ -115,10 +115,12 @@ impl<'a> Names<'a> {
                 let are_free = [&kind, &format!("{kind}List"), &singular]
                     .iter()
                     .all(|name| is_free(name));
-                (are_free && kind.starts_with(|c: char| c.is_ascii_uppercase())).then(|| Place {
-                    service: service.clone(),
-                    kind,
-                    plural,
+                (are_free && kind.starts_with(|c: char| c.is_ascii_uppercase())).then(|| {
+                    Placement {
+                        service: service.clone(),
+                        kind,
+                        plural,
+                    }
                 })
             });
         place
@@ -126,7 +128,7 @@ impl<'a> Names<'a> {
             .for_each(|place| self.take(terraform_type, place));
     }
 
-    fn take(&mut self, terraform_type: &str, place: Place) {
+    fn take(&mut self, terraform_type: &str, place: Placement) {
         let names = [
             place.kind.clone(),
             format!("{}List", place.kind),

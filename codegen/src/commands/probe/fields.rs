@@ -17,13 +17,13 @@ pub type FieldId = usize;
 pub const ROOT: FieldId = 0;
 
 pub struct Fields {
-    all: Vec<Field>,
+    all: Vec<ProbedField>,
     /// How many attributes and blocks the whole schema has, which is what a call costs.
     pub schema_size: usize,
 }
 
 #[derive(Default)]
-pub struct Field {
+pub struct ProbedField {
     pub name: String,
     pub path: String,
     /// The path as the old SDK writes it, such as `a.0.b`.
@@ -32,8 +32,8 @@ pub struct Field {
     pub children: Vec<FieldId>,
     pub depth: usize,
     /// The collections around the leaf, from the outside in.
-    pub layers: Vec<Layer>,
-    pub leaf: Leaf,
+    pub layers: Vec<Wrapper>,
+    pub leaf: LeafType,
     pub required: bool,
     pub computed: bool,
     pub write_only: bool,
@@ -45,14 +45,14 @@ pub struct Field {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Layer {
+pub enum Wrapper {
     List,
     Set,
     Map,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Leaf {
+pub enum LeafType {
     Bool,
     Number,
     String,
@@ -74,9 +74,9 @@ enum Members<'a> {
 
 impl Fields {
     pub fn of(block: &Block) -> Self {
-        let root = Field {
+        let root = ProbedField {
             single: true,
-            ..Field::default()
+            ..ProbedField::default()
         };
         let schema_size = size(block);
         let limit = if looks_legacy(block) {
@@ -119,7 +119,7 @@ impl Fields {
 
     /// The fields that are no objects.
     pub fn leaves(&self) -> impl Iterator<Item = FieldId> {
-        self.ids().filter(|id| self[*id].leaf != Leaf::Object)
+        self.ids().filter(|id| self[*id].leaf != LeafType::Object)
     }
 
     /// The field and the objects around it, from the inside out, without the root.
@@ -153,9 +153,9 @@ impl Fields {
 
     /// The field's first leaf in a state or a plan.
     pub fn leaf_in<'v>(&self, state: &'v Value, id: FieldId) -> Option<&'v Value> {
-        let first = |value: &'v Value, layer: &Layer| match layer {
-            Layer::Map => value.get(MAP_KEY),
-            Layer::List | Layer::Set => value.items().first(),
+        let first = |value: &'v Value, layer: &Wrapper| match layer {
+            Wrapper::Map => value.get(MAP_KEY),
+            Wrapper::List | Wrapper::Set => value.items().first(),
         };
         self[id]
             .layers
@@ -175,7 +175,7 @@ impl Fields {
         let member = |child: &FieldId| {
             let field = &self[*child];
             let value = match (config.0.get(child)?, field.leaf) {
-                (_, Leaf::Object) => field.wrap(self.object(*child, config)),
+                (_, LeafType::Object) => field.wrap(self.object(*child, config)),
                 (whole @ (Value::Unknown | Value::List(_) | Value::Map(_)), _) => whole.clone(),
                 (leaf, _) => field.wrap(leaf.clone()),
             };
@@ -186,34 +186,34 @@ impl Fields {
 }
 
 impl std::ops::Index<FieldId> for Fields {
-    type Output = Field;
+    type Output = ProbedField;
 
-    fn index(&self, id: FieldId) -> &Field {
+    fn index(&self, id: FieldId) -> &ProbedField {
         &self.all[id]
     }
 }
 
-impl Field {
+impl ProbedField {
     /// A value that only shows that the field is set.
     pub fn filler(&self) -> Value {
         match self.leaf {
-            Leaf::Bool => Value::Bool(true),
-            Leaf::Number => Value::from(1),
-            Leaf::String => Value::from("probe"),
-            Leaf::Dynamic => Value::Dynamic(Type::String.into(), Value::from("probe").into()),
-            Leaf::Object => Value::Null,
+            LeafType::Bool => Value::Bool(true),
+            LeafType::Number => Value::from(1),
+            LeafType::String => Value::from("probe"),
+            LeafType::Dynamic => Value::Dynamic(Type::String.into(), Value::from("probe").into()),
+            LeafType::Object => Value::Null,
         }
     }
 
     /// The value that a provider is most likely to take for an unset one.
     pub fn zero(&self) -> Value {
         match (self.layers.first(), self.leaf) {
-            (_, Leaf::Object | Leaf::Dynamic) => self.filler(),
-            (Some(Layer::Map), _) => Value::Map(BTreeMap::new()),
+            (_, LeafType::Object | LeafType::Dynamic) => self.filler(),
+            (Some(Wrapper::Map), _) => Value::Map(BTreeMap::new()),
             (Some(_), _) => Value::List(Vec::new()),
-            (None, Leaf::Bool) => Value::Bool(false),
-            (None, Leaf::Number) => Value::from(0),
-            (None, Leaf::String) => Value::from(""),
+            (None, LeafType::Bool) => Value::Bool(false),
+            (None, LeafType::Number) => Value::from(0),
+            (None, LeafType::String) => Value::from(""),
         }
     }
 
@@ -230,11 +230,11 @@ impl Field {
     }
 
     fn wrap(&self, leaf: Value) -> Value {
-        let wrap = |inner, layer: &Layer| match layer {
+        let wrap = |inner, layer: &Wrapper| match layer {
             // A list that is too short hides the errors of its items.
-            Layer::List => Value::List(vec![inner; self.min_items.clamp(1, 8)]),
-            Layer::Set => Value::Set(vec![inner]),
-            Layer::Map => Value::Map([(MAP_KEY.into(), inner)].into()),
+            Wrapper::List => Value::List(vec![inner; self.min_items.clamp(1, 8)]),
+            Wrapper::Set => Value::Set(vec![inner]),
+            Wrapper::Map => Value::Map([(MAP_KEY.into(), inner)].into()),
         };
         self.layers.iter().rev().fold(leaf, wrap)
     }
@@ -243,14 +243,14 @@ impl Field {
         let mut layers = Vec::new();
         let (leaf, members) = loop {
             let (layer, element) = match ty {
-                Type::List(element) => (Layer::List, element),
-                Type::Set(element) => (Layer::Set, element),
-                Type::Map(element) => (Layer::Map, element),
-                Type::Bool => break (Leaf::Bool, None),
-                Type::Number => break (Leaf::Number, None),
-                Type::String => break (Leaf::String, None),
-                Type::Dynamic => break (Leaf::Dynamic, None),
-                Type::Object(members) => break (Leaf::Object, Some(Members::Object(members))),
+                Type::List(element) => (Wrapper::List, element),
+                Type::Set(element) => (Wrapper::Set, element),
+                Type::Map(element) => (Wrapper::Map, element),
+                Type::Bool => break (LeafType::Bool, None),
+                Type::Number => break (LeafType::Number, None),
+                Type::String => break (LeafType::String, None),
+                Type::Dynamic => break (LeafType::Dynamic, None),
+                Type::Object(members) => break (LeafType::Object, Some(Members::Object(members))),
                 Type::Tuple(_) => return None,
             };
             layers.push(layer);
@@ -269,9 +269,9 @@ impl Field {
     fn of_block(name: &str, nested: &Nested) -> Self {
         let layers = match nested.nesting {
             Nesting::Single | Nesting::Group => vec![],
-            Nesting::List => vec![Layer::List],
-            Nesting::Set => vec![Layer::Set],
-            Nesting::Map => vec![Layer::Map],
+            Nesting::List => vec![Wrapper::List],
+            Nesting::Set => vec![Wrapper::Set],
+            Nesting::Map => vec![Wrapper::Map],
         };
         Self {
             name: name.into(),
@@ -285,19 +285,19 @@ impl Field {
 }
 
 impl<'a> Members<'a> {
-    fn inputs(self) -> Vec<(Field, Option<Members<'a>>)> {
+    fn inputs(self) -> Vec<(ProbedField, Option<Members<'a>>)> {
         let block = match self {
             Self::Block(block) => block,
             Self::Object(types) => {
                 let types = types.iter();
                 return types
-                    .filter_map(|(name, ty)| Field::of_type(name, ty))
+                    .filter_map(|(name, ty)| ProbedField::of_type(name, ty))
                     .collect();
             }
         };
         let mut inputs = Vec::new();
         for (name, attribute) in &block.attributes {
-            let field = Field::of_type(name, &attribute.ty);
+            let field = ProbedField::of_type(name, &attribute.ty);
             let Some((mut field, mut members)) = field.filter(|_| attribute.presence.is_input())
             else {
                 continue;
@@ -312,7 +312,7 @@ impl<'a> Members<'a> {
         }
         for (name, nested) in &block.blocks {
             inputs.push((
-                Field::of_block(name, nested),
+                ProbedField::of_block(name, nested),
                 Some(Self::Block(&nested.block)),
             ));
         }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::fields::{Config, Leaf, ROOT};
+use super::fields::{Config, LeafType, ROOT};
 use super::scalars::Samples;
 use super::session::Reply;
-use super::subject::Subject;
+use super::subject::ProbedType;
 use crate::tfplugin::{Type, Value};
 
 /// Readers parse the ID before they ask anything. `X` stands for a token.
@@ -16,7 +16,7 @@ const TOKENS: [&str; 2] = ["probeone", "probetwo"];
 
 /// `imported` are two states that the importer made, if it did.
 pub fn learn(
-    subject: &mut Subject,
+    subject: &mut ProbedType,
     samples: &Samples,
     imported: Option<[Value; 2]>,
 ) -> Option<String> {
@@ -43,13 +43,13 @@ pub fn learn(
 }
 
 /// Adds the required strings. They are plain words, since a reader may dial an address.
-fn completed(subject: &Subject, samples: &Samples, stub: Value, probe: usize) -> Value {
+fn completed(subject: &ProbedType, samples: &Samples, stub: Value, probe: usize) -> Value {
     let fields = subject.fields;
     let mut config = Config::default();
     for id in fields[ROOT]
         .children
         .iter()
-        .filter(|id| fields[**id].required && fields[**id].leaf == Leaf::String)
+        .filter(|id| fields[**id].required && fields[**id].leaf == LeafType::String)
     {
         let sample = samples[id][probe].as_str().filter(|it| !it.contains('.'));
         config.0.insert(*id, sample.unwrap_or(TOKENS[probe]).into());
@@ -67,7 +67,7 @@ fn completed(subject: &Subject, samples: &Samples, stub: Value, probe: usize) ->
 }
 
 /// The host without its region, and without what came from the probe.
-fn general(subject: &Subject, host: &str) -> String {
+fn general(subject: &ProbedType, host: &str) -> String {
     // A region can be the start of a label, as in `us-central1-aiplatform`.
     let host = subject.startup.removed_from(host);
     let without_tokens = |label: &str| {

@@ -1,7 +1,7 @@
 //! Learning the import ID, by importing made-up ones and seeing which attributes get their parts.
 
 use super::session::Reply;
-use super::subject::Subject;
+use super::subject::ProbedType;
 use crate::tfplugin::{Diagnostic, Value};
 
 const NO_IMPORTER: [&str; 2] = ["doesn't support import", "Resource Import Not Implemented"];
@@ -34,7 +34,7 @@ enum Probe {
     Second,
 }
 
-pub fn learn(subject: &mut Subject) -> Import {
+pub fn learn(subject: &mut ProbedType) -> Import {
     let mut forms = Vec::new();
     let mut refusals = 0;
     for odd in ["", "/"] {
@@ -68,7 +68,7 @@ pub fn learn(subject: &mut Subject) -> Import {
     Import::default()
 }
 
-fn confirm(subject: &mut Subject, form: &Form, first: Value) -> Import {
+fn confirm(subject: &mut ProbedType, form: &Form, first: Value) -> Import {
     let Reply::Accepted(Some(second)) = subject.import(&form.id(Probe::Second)) else {
         return Import::default();
     };
@@ -84,7 +84,7 @@ fn confirm(subject: &mut Subject, form: &Form, first: Value) -> Import {
 
 /// Whether this was only a short form, whose other parts come from our configuration or are left
 /// empty. A template of it could then name another resource.
-fn takes_more_parts(subject: &mut Subject, form: &Form) -> bool {
+fn takes_more_parts(subject: &mut ProbedType, form: &Form) -> bool {
     let separators = match &form.separator {
         _ if !form.names.is_empty() => &[],
         Some(separator) => std::slice::from_ref(separator),

@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::fields::{Config, FieldId, Layer, Leaf, ROOT};
+use super::fields::{Config, FieldId, LeafType, ROOT, Wrapper};
 use super::scalars::Samples;
-use super::subject::Subject;
+use super::subject::ProbedType;
 use crate::tfplugin::{JsonForm, Plan, Value};
 
 /// How many failed plans one search for the fields to blame may cost.
 const MOST_FAILURES: usize = 24;
 
 pub struct Planner<'p, 'a, 's> {
-    pub subject: &'p mut Subject<'a, 's>,
+    pub subject: &'p mut ProbedType<'a, 's>,
     pub samples: &'p Samples,
 }
 
@@ -50,7 +50,7 @@ impl Planner<'_, '_, '_> {
         let is_flagged = |id: &FieldId| {
             let mut sets = fields
                 .lineage(*id)
-                .filter(|it| fields[*it].layers.contains(&Layer::Set));
+                .filter(|it| fields[*it].layers.contains(&Wrapper::Set));
             flagged.contains(id) || sets.any(|set| flagged.contains(&set))
         };
         let candidates = leaves
@@ -199,7 +199,8 @@ impl Planner<'_, '_, '_> {
         for id in fields.ids().rev() {
             let field = &fields[id];
             let is_named = fields.lineage(id).any(|it| named.contains(&it));
-            let is_whole = field.leaf == Leaf::Object && !field.cut && !field.children.is_empty();
+            let is_whole =
+                field.leaf == LeafType::Object && !field.cut && !field.children.is_empty();
             if is_named && is_whole && field.children.iter().all(|it| immutable.contains(it)) {
                 immutable.insert(id);
             }

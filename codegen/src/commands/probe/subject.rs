@@ -31,7 +31,7 @@ pub enum Mishap {
     TooLarge,
 }
 
-pub struct Subject<'a, 's> {
+pub struct ProbedType<'a, 's> {
     pub resource: Resource<'a>,
     pub fields: &'a Fields,
     pub startup: &'a Startup,
@@ -46,7 +46,7 @@ pub struct Subject<'a, 's> {
     crashes_left: usize,
 }
 
-impl<'a, 's> Subject<'a, 's> {
+impl<'a, 's> ProbedType<'a, 's> {
     pub fn new(resource: Resource<'a>, fields: &'a Fields, session: &'a mut Session<'s>) -> Self {
         Self {
             resource,

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::fields::{self, Fields};
 use super::plans::Planner;
 use super::session::{Session, Target};
-use super::subject::{Mishap, Stage, Subject};
+use super::subject::{Mishap, ProbedType, Stage};
 use super::{hosts, ids, relations, scalars};
 use crate::facts::{FieldFacts, ResourceFacts};
 use crate::tfplugin::Resource;
@@ -45,7 +45,7 @@ pub fn run(
         let mut session = Session::start(target)?;
         while let Some(resource) = next() {
             let fields = Fields::of(&resource.schema.block);
-            let mut subject = Subject::new(resource, &fields, &mut session);
+            let mut subject = ProbedType::new(resource, &fields, &mut session);
             let facts = learn(&mut subject);
             let mut survey = survey.lock().unwrap_or_else(PoisonError::into_inner);
             survey.add(subject, facts)?;
@@ -63,7 +63,7 @@ pub fn run(
 }
 
 impl Survey {
-    fn add(&mut self, subject: Subject, facts: ResourceFacts) -> Result<(), String> {
+    fn add(&mut self, subject: ProbedType, facts: ResourceFacts) -> Result<(), String> {
         let name = subject.resource.name;
         self.resources.insert(name.into(), facts);
         for (mishap, stage) in subject.mishaps {
@@ -74,7 +74,7 @@ impl Survey {
     }
 }
 
-fn learn(subject: &mut Subject) -> ResourceFacts {
+fn learn(subject: &mut ProbedType) -> ResourceFacts {
     let fields = subject.fields;
     subject.begin(Stage::Validation);
     subject.identify();

@@ -7,19 +7,20 @@ mod wording;
 
 use std::collections::BTreeSet;
 
-use super::fields::{Config, FieldId, Fields, Leaf, ROOT};
-use super::subject::Subject;
-use crate::facts::{Relation, RelationRule};
+use super::fields::{Config, FieldId, Fields, LeafType, ROOT};
+use super::subject::ProbedType;
+use crate::facts::{LearnedRelation, LearnedRule};
 use web::Pack;
 pub use web::Web;
 use wording::Guess;
 
 /// Sets and unsets the members of every object, level by level, and notes what the errors state.
-pub fn guess(subject: &mut Subject) -> Web {
+pub fn guess(subject: &mut ProbedType) -> Web {
     let fields = subject.fields;
     let mut web = Web::default();
     for depth in 0.. {
-        let is_next = |id: &FieldId| fields[*id].depth == depth && fields[*id].leaf == Leaf::Object;
+        let is_next =
+            |id: &FieldId| fields[*id].depth == depth && fields[*id].leaf == LeafType::Object;
         let objects: Vec<FieldId> = (ROOT..fields.ids().end).filter(is_next).collect();
         if objects.is_empty() || subject.is_spent() {
             break;
@@ -31,7 +32,7 @@ pub fn guess(subject: &mut Subject) -> Web {
     web
 }
 
-fn vary_members(subject: &mut Subject, web: &mut Web, pack: &Pack) {
+fn vary_members(subject: &mut ProbedType, web: &mut Web, pack: &Pack) {
     let fields = subject.fields;
     let base = pack.config(fields);
     let optional = |object: &FieldId| -> Vec<FieldId> {
@@ -71,7 +72,7 @@ fn vary_members(subject: &mut Subject, web: &mut Web, pack: &Pack) {
 }
 
 /// The guesses that hold when put to the provider on their own, in the way most likely to pass.
-pub fn confirm(subject: &mut Subject, web: &Web) -> Vec<Relation> {
+pub fn confirm(subject: &mut ProbedType, web: &Web) -> Vec<LearnedRelation> {
     let mut relations = Vec::new();
     let mut exactly_one: Vec<&Vec<FieldId>> = Vec::new();
     // The order of guesses puts each "at least one" before any "at most one".
@@ -83,12 +84,12 @@ pub fn confirm(subject: &mut Subject, web: &Web) -> Vec<Relation> {
         };
         match guess {
             Guess::AtLeastOne(group) if trial.needs_one_of(group) => {
-                let mut rule = RelationRule::AtLeastOne;
+                let mut rule = LearnedRule::AtLeastOne;
                 if let Some(guess) = web.guesses.get(&Guess::AtMostOne(group.clone()))
                     && let Some(pair) = pairs(group).next()
                     && (Trial { guess, ..trial }).conflict(&pair)
                 {
-                    rule = RelationRule::ExactlyOne;
+                    rule = LearnedRule::ExactlyOne;
                     exactly_one.push(group);
                 }
                 relations.extend(relation(subject, rule, group));
@@ -98,12 +99,12 @@ pub fn confirm(subject: &mut Subject, web: &Web) -> Vec<Relation> {
                     let is_implied =
                         |group: &&Vec<FieldId>| pair.iter().all(|it| group.contains(it));
                     if !exactly_one.iter().any(is_implied) && trial.conflict(&pair) {
-                        relations.extend(relation(trial.subject, RelationRule::Conflict, &pair));
+                        relations.extend(relation(trial.subject, LearnedRule::Conflict, &pair));
                     }
                 }
             }
             Guess::Requires(own, other) if trial.requires(*own, *other) => {
-                relations.extend(relation(subject, RelationRule::Requires, &[*own, *other]));
+                relations.extend(relation(subject, LearnedRule::Requires, &[*own, *other]));
             }
             _ => {}
         }
@@ -122,7 +123,7 @@ fn pairs(group: &[FieldId]) -> impl Iterator<Item = [FieldId; 2]> {
 }
 
 struct Trial<'t, 'a, 's> {
-    subject: &'t mut Subject<'a, 's>,
+    subject: &'t mut ProbedType<'a, 's>,
     web: &'t Web,
     guess: &'t Guess,
 }
@@ -189,7 +190,7 @@ impl Trial<'_, '_, '_> {
 }
 
 /// The innermost object that holds the whole group, if a rule on each such object is the same rule.
-fn scope(subject: &Subject, group: &[FieldId]) -> Option<FieldId> {
+fn scope(subject: &ProbedType, group: &[FieldId]) -> Option<FieldId> {
     let fields = subject.fields;
     let is_inside = |id: &FieldId, outer: FieldId| *id != outer && fields.is_within(*id, outer);
     let holds_all = |outer: &FieldId| group.iter().all(|id| is_inside(id, *outer));
@@ -212,14 +213,14 @@ fn scope(subject: &Subject, group: &[FieldId]) -> Option<FieldId> {
 }
 
 /// `None` if the schema says as much already.
-fn relation(subject: &Subject, rule: RelationRule, group: &[FieldId]) -> Option<Relation> {
+fn relation(subject: &ProbedType, rule: LearnedRule, group: &[FieldId]) -> Option<LearnedRelation> {
     let fields: &Fields = subject.fields;
     let within = scope(subject, group)?;
     let is_always_set = |id: &FieldId| fields[*id].required && fields[*id].parent == within;
     let is_trivial = match rule {
-        RelationRule::AtLeastOne => group.iter().any(is_always_set),
-        RelationRule::Requires => group.last().is_some_and(is_always_set),
-        RelationRule::ExactlyOne | RelationRule::Conflict => false,
+        LearnedRule::AtLeastOne => group.iter().any(is_always_set),
+        LearnedRule::Requires => group.last().is_some_and(is_always_set),
+        LearnedRule::ExactlyOne | LearnedRule::Conflict => false,
     };
     let within = &fields[within].path;
     let relative = |id: &FieldId| {
@@ -228,10 +229,10 @@ fn relation(subject: &Subject, rule: RelationRule, group: &[FieldId]) -> Option<
             .into()
     };
     let mut paths: Vec<String> = group.iter().map(relative).collect();
-    if rule != RelationRule::Requires {
+    if rule != LearnedRule::Requires {
         paths.sort();
     }
-    (!is_trivial).then(|| Relation {
+    (!is_trivial).then(|| LearnedRelation {
         within: within.clone(),
         rule,
         fields: paths,

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::wording::{self, Rule};
-use crate::commands::probe::fields::{Config, FieldId, Leaf};
+use crate::commands::probe::fields::{Config, FieldId, LeafType};
 use crate::commands::probe::relations::Web;
-use crate::commands::probe::subject::Subject;
+use crate::commands::probe::subject::ProbedType;
 use crate::tfplugin::{Diagnostic, Value};
 
 /// Past this many names, the old SDK's paths can name a sibling.
@@ -36,7 +36,7 @@ pub type Observations = BTreeMap<FieldId, Vec<Observation>>;
 type Batch = BTreeMap<FieldId, Value>;
 
 pub struct Batcher<'b, 'a, 's> {
-    pub subject: &'b mut Subject<'a, 's>,
+    pub subject: &'b mut ProbedType<'a, 's>,
     pub web: &'b mut Web,
     pub seen: Observations,
 }
@@ -148,7 +148,7 @@ impl Batcher<'_, '_, '_> {
             return Vec::new();
         };
         let is_suspect =
-            |id: &FieldId| fields[*id].leaf != Leaf::Object && fields.is_within(*id, place);
+            |id: &FieldId| fields[*id].leaf != LeafType::Object && fields.is_within(*id, place);
         let mut suspects: Vec<FieldId> = config.0.keys().copied().filter(is_suspect).collect();
         let shows_mark = |id| mark(&config.0[&id]).is_some_and(|mark| has_word(text, &mark));
         let shows_key = |id| fields[id].depth > 1 && has_word(text, &fields[id].legacy_key);

@@ -7,9 +7,9 @@ mod wording;
 
 use std::collections::BTreeMap;
 
-use super::fields::{FieldId, Leaf, ROOT};
+use super::fields::{FieldId, LeafType, ROOT};
 use super::relations::Web;
-use super::subject::Subject;
+use super::subject::ProbedType;
 use crate::facts::FieldFacts;
 use crate::tfplugin::{Type, Value};
 use batch::{Batcher, Observation};
@@ -24,7 +24,7 @@ pub struct Scalars {
     pub samples: Samples,
 }
 
-pub fn learn(subject: &mut Subject, web: &mut Web) -> Scalars {
+pub fn learn(subject: &mut ProbedType, web: &mut Web) -> Scalars {
     let (fields, startup) = (subject.fields, subject.startup);
     let mut batcher = Batcher {
         subject,
@@ -76,12 +76,14 @@ fn common_form(seen: &[Observation]) -> Option<[&'static str; 2]> {
         .find(|[first, _]| takes(first) && !takes(PLAIN[0]))
 }
 
-fn samples(leaf: Leaf, seen: &[Observation]) -> [Value; 2] {
+fn samples(leaf: LeafType, seen: &[Observation]) -> [Value; 2] {
     let usual = match leaf {
-        Leaf::Bool => return [false, true].map(Value::Bool),
-        Leaf::Number => [1, 2].map(Value::from),
-        Leaf::Dynamic => PLAIN.map(|it| Value::Dynamic(Type::String.into(), Box::new(it.into()))),
-        Leaf::String | Leaf::Object => common_form(seen).unwrap_or(PLAIN).map(Value::from),
+        LeafType::Bool => return [false, true].map(Value::Bool),
+        LeafType::Number => [1, 2].map(Value::from),
+        LeafType::Dynamic => {
+            PLAIN.map(|it| Value::Dynamic(Type::String.into(), Box::new(it.into())))
+        }
+        LeafType::String | LeafType::Object => common_form(seen).unwrap_or(PLAIN).map(Value::from),
     };
     let is_refused = |value: &Value| {
         seen.iter()

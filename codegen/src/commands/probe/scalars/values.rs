@@ -3,7 +3,7 @@
 use super::batch::{Observation, odd_number, odd_text};
 use super::verdict::{accepted, guessed_rules};
 use super::wording::{Bounds, Listed, Rule};
-use crate::commands::probe::fields::{FieldId, Leaf};
+use crate::commands::probe::fields::{FieldId, LeafType};
 use crate::tfplugin::{Number, Value};
 
 /// Above nearly every limit that is worth stating.
@@ -46,36 +46,40 @@ pub const FORMS: [[&str; 2]; 14] = [
 ];
 
 /// Values that draw a complaint from nearly any rule.
-pub fn provoking(id: FieldId, leaf: Leaf) -> Vec<Value> {
+pub fn provoking(id: FieldId, leaf: LeafType) -> Vec<Value> {
     match leaf {
-        Leaf::String => vec![odd_text(id), "".into(), letters(LONG as f64)],
-        Leaf::Number => [odd_number(id), LARGE, -LARGE].map(number).into(),
+        LeafType::String => vec![odd_text(id), "".into(), letters(LONG as f64)],
+        LeafType::Number => [odd_number(id), LARGE, -LARGE].map(number).into(),
         _ => Vec::new(),
     }
 }
 
 /// Values on both sides of each rule that was stated, and those that a rule often lets pass.
-pub fn confirming(id: FieldId, leaf: Leaf, seen: &[Observation]) -> Vec<Value> {
+pub fn confirming(id: FieldId, leaf: LeafType, seen: &[Observation]) -> Vec<Value> {
     let mut values = Vec::new();
     let rules = guessed_rules(seen);
     let is_integer = rules.contains(&&Rule::Integer);
     for rule in rules {
         match (rule, leaf) {
-            (Rule::Integer, Leaf::Number) => values.extend([odd_number(id) + 1.0, 1.0].map(number)),
-            (Rule::Range(bounds), Leaf::Number) => {
+            (Rule::Integer, LeafType::Number) => {
+                values.extend([odd_number(id) + 1.0, 1.0].map(number))
+            }
+            (Rule::Range(bounds), LeafType::Number) => {
                 let step = if is_integer { 1.0 } else { FLOAT_STEP };
                 values.extend(around(*bounds, step).chain([0.0, -1.0]).map(number));
             }
-            (Rule::OneOf(listed), Leaf::Number) => {
+            (Rule::OneOf(listed), LeafType::Number) => {
                 let members = members(listed).iter().filter_map(|it| it.parse().ok());
                 values.extend(members.take(2).chain([0.0, -1.0]).map(number));
             }
-            (Rule::OneOf(listed), Leaf::String) => values.extend(members_and_near_misses(listed)),
-            (Rule::Length(bounds, _), Leaf::String) => {
+            (Rule::OneOf(listed), LeafType::String) => {
+                values.extend(members_and_near_misses(listed))
+            }
+            (Rule::Length(bounds, _), LeafType::String) => {
                 let lengths = around(*bounds, 1.0).filter(|it| (0.0..=LONGEST).contains(it));
                 values.extend(lengths.map(letters));
             }
-            (Rule::Pattern(pattern), Leaf::String) => {
+            (Rule::Pattern(pattern), LeafType::String) => {
                 let samples = [1, 2].map(|extra| crate::lower::pattern::sample(pattern, extra));
                 values.extend(samples.into_iter().flatten().map(Value::String));
                 values.extend(["*", "-", ARNS[0]].map(Value::from));
@@ -83,7 +87,7 @@ pub fn confirming(id: FieldId, leaf: Leaf, seen: &[Observation]) -> Vec<Value> {
             _ => {}
         }
     }
-    if leaf == Leaf::String && seen.iter().any(|it| !it.complaints.is_empty()) {
+    if leaf == LeafType::String && seen.iter().any(|it| !it.complaints.is_empty()) {
         values.push(PLAIN[0].into());
     }
     distinct(values)
@@ -91,8 +95,8 @@ pub fn confirming(id: FieldId, leaf: Leaf, seen: &[Observation]) -> Vec<Value> {
 
 /// For a list whose words are not all members, the words joined; and for a field that has taken
 /// nothing yet, the common forms.
-pub fn searching(leaf: Leaf, seen: &[Observation]) -> Vec<Value> {
-    if leaf != Leaf::String {
+pub fn searching(leaf: LeafType, seen: &[Observation]) -> Vec<Value> {
+    if leaf != LeafType::String {
         return Vec::new();
     }
     for rule in guessed_rules(seen) {

@@ -9,27 +9,27 @@ use serde_json::{Number, Value as Json};
 use super::batch::{Complaint, Observation};
 use super::values::members;
 use super::wording::{Bounds, Listed, Rule, Unit};
-use crate::commands::probe::fields::Leaf;
+use crate::commands::probe::fields::LeafType;
 use crate::facts::{FieldFacts, NumberType};
 use crate::tfplugin::{JsonForm, Value};
 
 /// The most bytes that one character takes.
 const WIDEST_CHARACTER: f64 = 4.0;
 
-pub fn facts(leaf: Leaf, seen: &[Observation]) -> FieldFacts {
+pub fn facts(leaf: LeafType, seen: &[Observation]) -> FieldFacts {
     let mut facts = FieldFacts::default();
     let (mut range, mut length) = (Bounds::default(), Bounds::default());
     for rule in binding_rules(seen) {
         let evidence = Evidence { rule, seen };
         match (rule, leaf) {
-            (Rule::Integer, Leaf::Number) if evidence.bears_out(is_whole) => {
+            (Rule::Integer, LeafType::Number) if evidence.bears_out(is_whole) => {
                 facts.number_type = Some(NumberType::Integer);
             }
             (Rule::OneOf(listed), _) => facts.allowed = evidence.members(listed, leaf),
-            (Rule::Range(bounds), Leaf::Number) => {
+            (Rule::Range(bounds), LeafType::Number) => {
                 range = range.narrowed(evidence.bounds(*bounds, magnitude));
             }
-            (Rule::Length(bounds, unit), Leaf::String) => {
+            (Rule::Length(bounds, unit), LeafType::String) => {
                 let mut bounds = evidence.bounds(*bounds, |it| Some(it.as_str()?.len() as f64));
                 // Kubernetes counts characters.
                 if *unit == Unit::Bytes {
@@ -37,7 +37,7 @@ pub fn facts(leaf: Leaf, seen: &[Observation]) -> FieldFacts {
                 }
                 length = length.narrowed(bounds);
             }
-            (Rule::Pattern(pattern), Leaf::String) if facts.pattern.is_none() => {
+            (Rule::Pattern(pattern), LeafType::String) if facts.pattern.is_none() => {
                 facts.pattern = evidence.pattern(pattern);
             }
             _ => {}
@@ -150,9 +150,9 @@ impl Evidence<'_> {
         }
     }
 
-    fn members(&self, listed: &Listed, leaf: Leaf) -> Option<Vec<Json>> {
+    fn members(&self, listed: &Listed, leaf: LeafType) -> Option<Vec<Json>> {
         let mut allowed: Vec<Value> = match (listed, leaf) {
-            (_, Leaf::Number) => {
+            (_, LeafType::Number) => {
                 let numbers = members(listed)
                     .iter()
                     .map(|it| crate::tfplugin::Number::parse(it));

@@ -142,14 +142,14 @@ impl ResourceSpec {
     }
 }
 
-fn relation(fact: &facts::Relation) -> Relation {
+fn relation(fact: &facts::LearnedRelation) -> Relation {
     Relation {
         within: fact.within.clone(),
         rule: match fact.rule {
-            facts::RelationRule::AtLeastOne => RelationRule::AtLeastOne,
-            facts::RelationRule::ExactlyOne => RelationRule::ExactlyOne,
-            facts::RelationRule::Conflict => RelationRule::Conflict,
-            facts::RelationRule::Requires => RelationRule::Requires,
+            facts::LearnedRule::AtLeastOne => RelationRule::AtLeastOne,
+            facts::LearnedRule::ExactlyOne => RelationRule::ExactlyOne,
+            facts::LearnedRule::Conflict => RelationRule::Conflict,
+            facts::LearnedRule::Requires => RelationRule::Requires,
         },
         fields: fact.fields.clone(),
         confirmed: true,

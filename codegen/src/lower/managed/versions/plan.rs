@@ -16,7 +16,7 @@ pub enum Direction {
     Down,
 }
 
-pub struct Plan {
+pub struct ConversionPlan {
     pub rewrite: Rewrite,
     pub arrivals: Arrivals,
 }
@@ -30,7 +30,12 @@ pub struct Arrivals {
     pub uncertain: HashSet<String>,
 }
 
-pub fn plan(pairs: &[FieldPair], direction: Direction, from: &Schema, to: &Schema) -> Plan {
+pub fn plan(
+    pairs: &[FieldPair],
+    direction: Direction,
+    from: &Schema,
+    to: &Schema,
+) -> ConversionPlan {
     let mut planner = Planner {
         direction,
         arrivals: Arrivals::default(),
@@ -51,7 +56,7 @@ pub fn plan(pairs: &[FieldPair], direction: Direction, from: &Schema, to: &Schem
         }
         parts.push(in_place(part, members(moves)));
     }
-    Plan {
+    ConversionPlan {
         rewrite: members(parts),
         arrivals: planner.arrivals,
     }

@@ -13,6 +13,7 @@ mod review;
 mod rewrite;
 mod secrets;
 mod shape;
+mod untouched;
 
 use std::fmt;
 
@@ -27,6 +28,7 @@ pub use review::review;
 use rewrite::Loss;
 pub use rewrite::{MemberMove, Rewrite};
 pub use secrets::{ANY_KEY, NewSecret};
+use untouched::Untouched;
 
 /// An earlier version that is still served, with the way to the next one and back.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -279,11 +281,19 @@ impl Trip {
             let content = end.arrival.apply(content.clone(), &mut Vec::new());
             content.unwrap_or_default()
         };
-        let original = self.content.take();
+        let remembered = self
+            .memory
+            .versions
+            .remove(to.name)
+            .filter(shape::stays_in_structs);
+        let mut original = self.content.take();
+        let untouched = Untouched::take(
+            &mut original,
+            [from.arrival, to.arrival],
+            remembered.as_ref(),
+        );
         self.content = rewritten(&to, &original);
-
-        let remembered = self.memory.versions.remove(to.name);
-        if let Some(remainder) = remembered.filter(shape::stays_in_structs) {
+        if let Some(remainder) = remembered {
             self.content = remainder
                 .restore(Some(self.content.take()))
                 .filter(|restored| shape::has_types_of(descriptor, restored))
@@ -294,5 +304,6 @@ impl Trip {
             Some(remainder) => self.memory.versions.insert(from.name.into(), remainder),
             None => self.memory.versions.remove(from.name),
         };
+        untouched.put_back(&mut self.content);
     }
 }

@@ -11,7 +11,7 @@ use super::remainder::Remainder;
 use crate::glue::Descriptor;
 use crate::glue::descriptor::{Field, Layer, Leaf};
 
-const STRUCTS: [(&str, &str); 3] = [
+pub(super) const STRUCTS: [(&str, &str); 3] = [
     ("spec", "forProvider"),
     ("spec", "initProvider"),
     ("status", "atProvider"),
