@@ -202,7 +202,7 @@ fn thing(number: usize) -> Value {
 fn a_reconcile_with_no_change() {
     const OBJECTS: usize = 10;
     let (stage, moto) = (stage_with(&["aws_vpc"]), Moto::start());
-    let replica = start(&stage, &moto.url, "--service=aws-ec2 --sync=1s");
+    let replica = start(&stage, &moto.url, "--sync=1s");
     let space = stage.space("bench");
     cloud::configure(&space);
     create_all(
@@ -250,7 +250,7 @@ fn a_reconcile_with_no_change() {
 #[ignore = "needs tests/provider/run"]
 fn a_thousand_log_groups() {
     let (stage, moto) = (stage_with(&["aws_cloudwatch_log_group"]), Moto::start());
-    let replica = start(&stage, &moto.url, "--service=aws-cloudwatch");
+    let replica = start(&stage, &moto.url, "");
     let space = stage.space("bench");
     cloud::configure(&space);
     let ours = burst(&replica, || {
