@@ -16,7 +16,7 @@ items:
           storage: true
           schema:
             openAPIV3Schema:
-              description: How the controller runs Terraform providers for the objects whose `providerConfigRef` names this.
+              description: Settings for a controller of your own, for the objects whose `providerConfigRef` names this.
               type: object
               required: [spec]
               properties:

@@ -9,6 +9,8 @@ use support::{Kind, install_crds};
 #[ignore = "live"]
 fn a_kind_is_created_read_patched_listed_watched_and_referred_to() {
     let server = ApiServer::start();
+    let line = "create secret generic other -n kube-system --from-literal=k=v";
+    server.kubectl(line, "").unwrap();
     succeed(
         consumer("test --features client --test client")
             .env("TEST_KUBECONFIG", server.kubeconfig()),

@@ -85,12 +85,8 @@ async fn a_kind_is_created_read_patched_listed_watched_and_referred_to() {
         Some("arn:role")
     );
 
-    server
-        .kubectl(
-            "create secret generic other -n kube-system --from-literal=k=v",
-            "",
-        )
-        .unwrap();
+    // The test that starts this one has made the Secret in kube-system.
+
     for (kind, name) in [
         ("Secret", "../../kube-system/secrets/other"),
         ("Secret", ""),

@@ -19,7 +19,7 @@ spec:
     storage: true
     schema:
       openAPIV3Schema:
-        description: How the controller runs Terraform providers for the objects whose `providerConfigRef` names this.
+        description: Settings for a controller of your own, for the objects whose `providerConfigRef` names this.
         type: object
         required:
         - spec

@@ -3,8 +3,7 @@
 
 //! `ClusterProviderConfig` in `example.org/v1alpha1`.
 
-/// How the controller runs Terraform providers for the objects whose `providerConfigRef` names
-/// this.
+/// Settings for a controller of your own, for the objects whose `providerConfigRef` names this.
 #[derive(Clone, Debug, Default, PartialEq, support::Resource)]
 #[resource(
     group = "example.org",
