@@ -122,14 +122,14 @@ fn an_observation_has_no_nulls_and_no_absent_singletons() {
 #[test]
 fn late_initialisation_only_fills_what_is_wholly_unset_and_safe() {
     let descriptor = thing(
-        "a: optional string, zero: optional number, init: optional string, old: optional deprecated string, skip: optional string, \
+        "a: optional string, a_all: optional string, zero: optional number, init: optional string, old: optional deprecated string, skip: optional string, \
          out: computed string, pin: optional sensitive string, hidden: optional string, grid: 'optional [list, [list, number]]', \
          part: {_: single, x: optional string, y: optional string}, disk: {_: list max=1, size: required number, note: optional string}, \
          login: {_: single, user: optional string, pass: optional sensitive string}",
         "fields: {skip: {lateInitialize: false}}, mutableButUnreadableFields: [hidden]",
     );
     let observed = state(&yaml(
-        "{a: v, zero: 0, init: v, old: v, skip: v, out: v, pin: v, hidden: v, grid: [[0]], part: {x: v, y: v}, disk: [{size: 0, note: ''}], login: {user: u, pass: p}}",
+        "{a: v, a_all: v, zero: 0, init: v, old: v, skip: v, out: v, pin: v, hidden: v, grid: [[0]], part: {x: v, y: v}, disk: [{size: 0, note: ''}], login: {user: u, pass: p}}",
     ));
     let additions = |spec: &str| {
         json!(

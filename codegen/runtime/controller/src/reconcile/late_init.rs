@@ -39,14 +39,6 @@ impl Pass<'_> {
         }
         let offered = self.subject()?.late_initialization(&plain(&instance.state));
         let mut offered = offered.during(Step::Observe)?;
-        // A field such as `tags_all` follows from `tags`. In the spec it would undo edits to that.
-        let fields = &session.variant.fields;
-        for field in fields {
-            let source = field.terraform_name.strip_suffix("_all");
-            if fields.iter().any(|it| Some(&*it.terraform_name) == source) {
-                offered.remove(&field.json_name);
-            }
-        }
         let public = self.public_part();
         offered.retain(|_, value| !self.secrets.is_echoed_in(value, &public));
 
