@@ -23,7 +23,8 @@ impl Subject<'_> {
         for field in &self.variant.fields {
             // A resource in a folder also reports its organization, which would be a second parent.
             let is_rival = parents.len() > 1 && parents.contains(&field.terraform_name);
-            if is_rival || field.keys().any(|key| member(&parameters, key).is_some()) {
+            let is_set = field.keys().any(|key| member(&parameters, key).is_some());
+            if is_rival || is_set || sums_up_another(field, &self.variant.fields) {
                 continue;
             }
             if let Copied::Value(value) = copy(field, state.expose(), &ATTRIBUTES)?
@@ -71,6 +72,12 @@ impl Subject<'_> {
             additions.iter().rposition(|(field, _)| takes_part(field))
         })
     }
+}
+
+/// A field such as `tags_all` follows from `tags`. In the spec it would undo edits to that.
+fn sums_up_another(field: &Field, siblings: &[Field]) -> bool {
+    let source = field.terraform_name.strip_suffix("_all");
+    source.is_some_and(|source| siblings.iter().any(|it| it.terraform_name == source))
 }
 
 /// Whether a relation holds in each object at the path `within`.
