@@ -96,11 +96,11 @@ fn a_failed_update_stays_visible(running: &Running) {
 
 fn a_forced_value_is_not_fought_at_every_poll(running: &Running) {
     let space = running.stage.space("forced");
-    let object = space.create(
-        "restapi_object",
-        "a",
-        thing(json!({ "name": "forced", "forced": "red", "colour": "blue" })),
-    );
+    let data = json!({ "name": "forced", "forced": "red", "colour": "blue" });
+    // With `ignoreServerAdditions`, the provider would not see the changed colour.
+    let fields = json!({ "path": "/things", "data": data.to_string(), "ignoreChangesTo": ["id"] });
+    let object = space.create("restapi_object", "a", spec(fields));
+
     object
         .fails_with(&["spec.forProvider.data still differs"])
         .reconcile();
