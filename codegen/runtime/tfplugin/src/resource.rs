@@ -12,6 +12,9 @@ use super::{replies, wire};
 pub(super) const CAPABILITIES: Option<wire::ClientCapabilities> =
     Some(wire::ClientCapabilities { write_only: true });
 const NIL: u8 = 0xc0;
+/// The plugin framework says this after a read that had no error and set no identity, as a read
+/// that finds its resource gone does.
+const NO_IDENTITY_AFTER_READ: &str = "Missing Resource Identity After Read";
 
 /// A resource type.
 #[derive(Clone, Copy)]
@@ -114,9 +117,13 @@ impl Provider {
             identity: known.encoded_identity(),
         };
         let reply: wire::ReadReply = self.connection.call(Call::READ, request).await?;
-        replies::verdict(reply.diagnostics)?;
-        let state = resource.decode_present(Call::READ, reply.state)?;
-        Ok(Instance::new(state, reply.private, reply.identity))
+        let state = resource.decode_present(Call::READ, reply.state);
+        let mut said = reply.diagnostics;
+        if state.as_ref().is_ok_and(Value::is_null) {
+            said.retain(|diagnostic| diagnostic.summary != NO_IDENTITY_AFTER_READ);
+        }
+        replies::verdict(said)?;
+        Ok(Instance::new(state?, reply.private, reply.identity))
     }
 
     pub async fn plan(&self, resource: Resource<'_>, change: Change<'_>) -> Result<Plan, Error> {
