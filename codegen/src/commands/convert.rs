@@ -65,7 +65,7 @@ pub fn convert(
         report.error(&node.locate(&["apiVersion"]), error.to_string());
         return;
     }
-    if descriptor.frozen.iter().any(|own| own.name == to) {
+    if descriptor.is_frozen(to) {
         return;
     }
     for unsent in descriptor.unsent(object) {

@@ -9,7 +9,7 @@ use super::formats::string_format;
 use super::pattern::Pattern;
 use crate::glue::JsonMap;
 use crate::glue::scalar::admitted_integer;
-use crate::model::schema::{JsonType, Keyword, Schema};
+use crate::model::schema::{JsonType, Keyword, Schema, is_same_value};
 
 /// Why the server would refuse a value or prune part of it, as the end of a sentence.
 pub fn refusal(schema: &Schema, value: &Value) -> Option<String> {
@@ -28,7 +28,7 @@ fn invalid(schema: &Schema, value: &Value) -> Option<String> {
         return Some(format!("is not of the type {}", schema.type_label()));
     }
     let allowed = schema.list_of(Keyword::Enum);
-    if !allowed.is_empty() && !allowed.iter().any(|own| is_same(own, value)) {
+    if !allowed.is_empty() && !allowed.iter().any(|own| is_same_value(own, value)) {
         return Some("is not in the `enum`".into());
     }
     let own = match value {
@@ -55,10 +55,6 @@ fn has_type(schema: &Schema, value: &Value) -> bool {
         Some(JsonType::Array) => value.is_array(),
         Some(JsonType::Object) => value.is_object(),
     }
-}
-
-fn is_same(a: &Value, b: &Value) -> bool {
-    a == b || a.is_f64() != b.is_f64() && a.is_number() && a.as_f64() == b.as_f64()
 }
 
 /// Which of two bounds an amount is beyond, if either.

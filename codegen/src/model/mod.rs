@@ -90,11 +90,8 @@ impl Kind {
 
     /// Whether a version is an earlier API that is kept as it was.
     pub fn is_frozen(&self, version: &Version) -> bool {
-        let mut frozen = self
-            .terraform()
-            .into_iter()
-            .flat_map(|own| &own.descriptor.frozen);
-        frozen.any(|own| own.name == version.name)
+        self.terraform()
+            .is_some_and(|own| own.descriptor.is_frozen(&version.name))
     }
 }
 

@@ -387,3 +387,8 @@ impl Serialize for Properties<'_> {
         )
     }
 }
+
+/// `1` is `1.0`, but two large integers that round to one float still differ.
+pub fn is_same_value(a: &Value, b: &Value) -> bool {
+    a == b || (a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64()
+}

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::Value;
 
 use super::{Change, Class, Edit};
-use crate::model::schema::{JsonType, Keyword, Schema};
+use crate::model::schema::{JsonType, Keyword, Schema, is_same_value};
 
 pub fn compare(path: &str, old: &Schema, new: &Schema) -> Vec<Change> {
     let stated = old.keywords.iter().chain(&new.keywords);
@@ -13,7 +13,7 @@ pub fn compare(path: &str, old: &Schema, new: &Schema) -> Vec<Change> {
     let mut changes = Vec::new();
     for keyword in keywords {
         let (from, to) = (effective(keyword, old), effective(keyword, new));
-        if is_same(from, to) {
+        if is_same_value(from, to) {
             continue;
         }
         if let (Keyword::Enum, Some(from), Some(to)) = (keyword, from.as_array(), to.as_array()) {
@@ -37,11 +37,6 @@ fn effective(keyword: Keyword, schema: &Schema) -> &Value {
         _ => *value == false,
     };
     if is_implied { &Value::Null } else { value }
-}
-
-/// `1` is `1.0`, but two large integers that round to one float still differ.
-fn is_same(a: &Value, b: &Value) -> bool {
-    a == b || (a.is_f64() || b.is_f64()) && a.as_f64() == b.as_f64()
 }
 
 /// `None` for a keyword that is judged elsewhere.

@@ -166,8 +166,7 @@ impl<'a> PublishedKind<'a> {
     }
 
     pub fn is_frozen(&self, version: &str) -> bool {
-        let mut frozen = self.descriptor().into_iter().flat_map(|own| &own.frozen);
-        frozen.any(|own| own.name == version)
+        self.descriptor().is_some_and(|own| own.is_frozen(version))
     }
 
     pub fn stored_version(&self) -> Option<&CrdVersion> {

@@ -107,7 +107,7 @@ impl<'s> SchemaWalk<'s> {
     }
 
     fn members(&mut self, parent: &str, old: &'s Schema, new: &'s Schema) {
-        let (old_required, new_required) = (required_names(old), required_names(new));
+        let (old_required, new_required) = (old.required_names(), new.required_names());
         let properties = old.properties().iter().chain(new.properties());
         let mut names: BTreeSet<&str> = properties.map(|own| own.name.as_str()).collect();
         names.extend(old_required.iter().chain(&new_required));
@@ -189,11 +189,6 @@ impl<'s> SchemaWalk<'s> {
     fn found(&mut self, change: Change, old: Option<&'s Schema>, new: Option<&'s Schema>) {
         self.findings.push(Finding { change, old, new });
     }
-}
-
-fn required_names(object: &Schema) -> HashSet<&str> {
-    let names = object.list_of(Keyword::Required).iter();
-    names.filter_map(|name| name.as_str()).collect()
 }
 
 /// Each different thing that was found at one field, once.

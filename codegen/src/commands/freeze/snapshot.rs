@@ -29,9 +29,8 @@ pub fn add(
             .help("name another with --next, or freeze the other kinds by name");
         return;
     }
-    let is_frozen = |name: &str| descriptor.frozen.iter().any(|own| own.name == name);
     let mut versions: Vec<&CrdVersion> = old.crd.spec.versions.iter().collect();
-    versions.retain(|version| version.served && !is_frozen(&version.name));
+    versions.retain(|version| version.served && !descriptor.is_frozen(&version.name));
     versions.sort_by_key(|version| version.storage);
 
     let names: Vec<&str> = versions

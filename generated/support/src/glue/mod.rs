@@ -40,7 +40,7 @@ pub use nesting::pointer_token;
 pub use policy::{Action, Policies};
 pub use resolve::{Owner, Reach, Resolution, resolve};
 pub use state::State;
-pub use subject::Subject;
+pub use subject::{Subject, is_being_deleted};
 pub use terraform_json::{Configuration, RESOURCE_LABEL, escape, escape_all};
 pub use value_expr::{EXTERNAL_NAME, ValueExpr};
 

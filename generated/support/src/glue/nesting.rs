@@ -143,12 +143,11 @@ pub(super) fn to_terraform(
     path: &Path,
     leaf: Convert,
 ) -> Result<Option<Value>> {
-    let Some((layer, inner)) = layers.split_first().filter(|_| !value.is_null()) else {
-        return if value.is_null() {
-            Ok(None)
-        } else {
-            leaf(value, path)
-        };
+    if value.is_null() {
+        return Ok(None);
+    }
+    let Some((layer, inner)) = layers.split_first() else {
+        return leaf(value, path);
     };
     let mut descend = |value: &Value, path: &Path| to_terraform(inner, value, path, leaf);
     match layer {
@@ -167,12 +166,11 @@ pub(super) fn from_terraform(
     path: &Path,
     leaf: Convert,
 ) -> Result<Option<Value>> {
-    let Some((layer, inner)) = layers.split_first().filter(|_| !value.is_null()) else {
-        return if value.is_null() {
-            Ok(None)
-        } else {
-            leaf(value, path)
-        };
+    if value.is_null() {
+        return Ok(None);
+    }
+    let Some((layer, inner)) = layers.split_first() else {
+        return leaf(value, path);
     };
     let mut descend = |value: &Value, path: &Path| from_terraform(inner, value, path, leaf);
     match layer {

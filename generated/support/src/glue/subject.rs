@@ -78,7 +78,8 @@ impl<'a> Subject<'a> {
     }
 }
 
-pub(super) fn is_being_deleted(object: &Value) -> bool {
+/// Whether the object has been deleted, and only waits for its finalizers.
+pub fn is_being_deleted(object: &Value) -> bool {
     !object["metadata"]["deletionTimestamp"].is_null()
 }
 

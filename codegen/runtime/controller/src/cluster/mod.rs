@@ -17,6 +17,7 @@ use crate::catalog::Definition;
 pub use address::Address;
 pub use api::{Api, ApiError};
 pub use reader::Reader;
+pub use support::glue::is_being_deleted;
 
 pub static SECRETS: Definition = Definition::built_in(("", "v1"), "Secret", "secrets", Namespaced);
 /// Crossplane grants the core group's events, and not those of `events.k8s.io`.
@@ -42,10 +43,6 @@ pub fn uid_of(object: &Json) -> &str {
 
 pub fn version_of(object: &Json) -> &str {
     text_at(object, "/metadata/resourceVersion").unwrap_or_default()
-}
-
-pub fn is_being_deleted(object: &Json) -> bool {
-    !object["metadata"]["deletionTimestamp"].is_null()
 }
 
 pub fn finalizers_of(object: &Json) -> Vec<&str> {

@@ -1,6 +1,6 @@
 //! An input that a rule can name, and the terms that test whether it is set.
 
-use crate::glue::descriptor::{Field, Leaf};
+use crate::glue::descriptor::Field;
 use crate::names::cel_name;
 
 /// One of the two input structs.
@@ -76,7 +76,7 @@ impl<'d> Place<'d> {
 
     /// Whether CEL can see the field, which it cannot if the schema gives it no type.
     pub fn is_typed(&self) -> bool {
-        self.field.secret.is_some() || !matches!(self.field.leaf, Leaf::Dynamic | Leaf::Opaque)
+        !self.field.is_free_form()
     }
 
     /// The input structs that have the field.

@@ -2,7 +2,7 @@
 
 use super::constraints::exceeds_any_request;
 use crate::diagnostics::Report;
-use crate::glue::descriptor::{FieldSource, Immutability, Leaf};
+use crate::glue::descriptor::{FieldSource, Immutability};
 use crate::lower::managed::tree::{FieldNode, ResourceTree, Role};
 
 /// Comparing an unbounded value costs about a three-hundredth of a CRD's budget, and a strict
@@ -83,7 +83,7 @@ fn obstacle(chain: &[&FieldNode]) -> Option<String> {
 }
 
 fn own_obstacle(node: &FieldNode) -> Option<&'static str> {
-    if node.field.secret.is_none() && matches!(node.field.leaf, Leaf::Dynamic | Leaf::Opaque) {
+    if node.field.is_free_form() {
         Some("CEL cannot see a free-form value")
     } else if node
         .field

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::slot::{Slot, Spelling, is_free_form};
+use super::slot::{Slot, Spelling};
 use crate::glue::Descriptor;
 use crate::glue::descriptor::Field;
 use crate::text::child_path;
@@ -201,7 +201,7 @@ impl Pairing {
         (mut older, older_path): (Slot<'f>, &str),
         (mut newer, newer_path): (Slot<'f>, &str),
     ) -> FieldPair<'f> {
-        match (is_free_form(older.field), is_free_form(newer.field)) {
+        match (older.field.is_free_form(), newer.field.is_free_form()) {
             (true, false) => older.spelling = Spelling::FreeForm(newer.field),
             (false, true) => newer.spelling = Spelling::FreeForm(older.field),
             _ => {}

@@ -91,7 +91,3 @@ impl<'f> Slot<'f> {
         self.leaf().is_object() && self.secret_form().is_none()
     }
 }
-
-pub fn is_free_form(field: &Field) -> bool {
-    matches!(field.leaf, Leaf::Dynamic | Leaf::Opaque) && field.secret.is_none()
-}

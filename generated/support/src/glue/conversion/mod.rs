@@ -127,6 +127,11 @@ impl Descriptor {
         format!("{}/conversion", self.domain)
     }
 
+    /// Whether a version is an earlier API that is kept as it was.
+    pub fn is_frozen(&self, version: &str) -> bool {
+        self.frozen.iter().any(|own| own.name == version)
+    }
+
     /// Whether some version differs from the stored one, so that the API server needs a webhook.
     pub fn needs_webhook(&self) -> bool {
         self.frozen.iter().any(FrozenVersion::differs)

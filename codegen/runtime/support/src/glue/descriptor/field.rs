@@ -135,6 +135,11 @@ impl Field {
         self.is_needed() && !self.in_init_parameters() && self.reference.is_none()
     }
 
+    /// Whether objects hold the value as JSON of any shape. A secret is held as its reference.
+    pub fn is_free_form(&self) -> bool {
+        matches!(self.leaf, Leaf::Dynamic | Leaf::Opaque) && self.secret.is_none()
+    }
+
     /// Whether Kubernetes shows the field as one value rather than a list or map.
     pub fn is_single(&self) -> bool {
         self.layers.iter().all(|layer| layer.is_singleton())
