@@ -3,11 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use e2e::running::{
-    EXTERNAL_NAME, Fault, Gateway, Generated, Http, Moto, Object, Profile, Rights, Space, Stage,
-    becomes, draft,
-};
-use e2e::{codegen, json_lines, succeed, together};
+use e2e::running::{Generated, Moto, Object, Profile, Rights, Stage, draft};
+use e2e::{codegen, json_lines, succeed};
 use serde_json::{Value, json};
 
 use crate::cloud::{self, Module};
@@ -18,6 +15,8 @@ static GENERATED: LazyLock<Generated> = LazyLock::new(|| {
         draft(mappings, "aws", &types)
     })
 });
+
+const RULE: &str = "aws_vpc_security_group_ingress_rule";
 
 /// Each object is named `main`.
 fn specs() -> BTreeMap<&'static str, Value> {
@@ -62,7 +61,7 @@ fn specs() -> BTreeMap<&'static str, Value> {
         ),
         ("aws_vpc", json!({ "cidrBlock": "10.1.0.0/16" })),
         (
-            "aws_vpc_security_group_ingress_rule",
+            RULE,
             json!({ "securityGroupIdRef": main, "cidrIpv4": "10.0.0.0/8", "ipProtocol": "tcp", "fromPort": 0, "toPort": 80 }),
         ),
     ])
@@ -159,7 +158,13 @@ fn sixteen_kinds_agree_with_tofu() {
     assert_eq!(vpc["status"]["atProvider"]["tags"]["team"], Value::Null);
 
     println!("deleting");
+    // tofu cannot read a deleted rule with this provider, so moto is asked for that.
+    let rule = objects[RULE].external_name();
+    let has_rule =
+        || cloud::ask(&moto.url, "ec2", "Action=DescribeSecurityGroupRules").contains(&rule);
+    assert!(has_rule());
     let before = module_of(&moto, &objects, |_| {});
+    succeed(&mut before.tofu(&format!("state rm {RULE}.main")));
     objects.values().for_each(|object| _ = object.delete());
     // A queue takes the provider over two minutes.
     while objects["aws_sqs_queue"].exists()
@@ -168,6 +173,7 @@ fn sixteen_kinds_agree_with_tofu() {
         std::thread::sleep(std::time::Duration::from_secs(1));
     }
     objects.values().for_each(Object::gone);
+    assert!(!has_rule());
     assert_eq!(
         actions(&before)
             .iter()
@@ -243,162 +249,4 @@ fn planned_changes(moto: &Moto, objects: &Objects) -> Vec<String> {
     let mut actions = actions(&module_of(moto, objects, |_| {}));
     actions.retain(|action| !action.ends_with(r#"["no-op"]"#));
     actions
-}
-
-struct Scene {
-    stage: Stage,
-    front: Gateway,
-}
-
-#[test]
-#[ignore = "needs tests/provider/run"]
-fn faults_that_were_reported_against_aws_providers() {
-    let moto = Moto::start();
-    let scene = Scene {
-        stage: Stage::new(&GENERATED, Rights::Generated),
-        front: Gateway::to(Http::new(&moto.url, &[])),
-    };
-    let start = || {
-        cloud::start(
-            &scene.stage,
-            &scene.front.url,
-            "--creation-grace-period=0s --shutdown-grace-period=1s",
-        )
-    };
-    let mut replica = start();
-    let space = scene.stage.space("aws");
-    cloud::configure(&space);
-    together!(&scene; a_prefix_stays_alone, a_new_cidr_is_refused, another_region_is_another_resource, a_failed_rule_can_point_at_a_real_one);
-
-    // The provider waits half a minute after it has made a queue. Stopped, it returns the ID with an error.
-    let (seen, created) = std::sync::mpsc::channel();
-    scene.front.fail(move |_, body| {
-        if body.contains("QueueUrl") && body.contains("/stopped") {
-            _ = seen.send(());
-        }
-        None
-    });
-    let queue = object(
-        &space,
-        "aws_sqs_queue",
-        "stopped",
-        json!({ "name": "stopped" }),
-    );
-    created.recv().unwrap();
-    replica.signal("TERM");
-    assert!(replica.exit().success());
-    assert!(queue.external_name().ends_with("/stopped"));
-    let replica = start();
-    queue.ready();
-
-    let (seen, created) = std::sync::mpsc::channel();
-    scene.front.fail(move |_, body| {
-        let is_create = body.contains("Action=CreateVpc&") && seen.send(()).is_ok();
-        is_create.then_some(Fault::HoldReply)
-    });
-    let vpc = object(
-        &space,
-        "aws_vpc",
-        "killed",
-        json!({ "cidrBlock": "10.9.0.0/16" }),
-    );
-    created.recv().unwrap();
-    drop(replica);
-    let _replica = start();
-    vpc.fails_with(&["cannot determine creation result"])
-        .reconcile();
-    assert_eq!(created.try_iter().count(), 0);
-}
-
-fn object<'a>(space: &Space<'a>, kind: &str, name: &str, fields: Value) -> Object<'a> {
-    space.create(kind, name, json!({ "forProvider": fields }))
-}
-
-fn a_prefix_stays_alone(scene: &Scene) {
-    let topic = object(
-        &scene.stage.space("prefix"),
-        "aws_sns_topic",
-        "a",
-        json!({ "namePrefix": "prefixed-" }),
-    );
-    topic.ready();
-    assert_eq!(
-        topic.reconcile().ready()["spec"]["forProvider"]["name"],
-        Value::Null
-    );
-}
-
-fn a_new_cidr_is_refused(scene: &Scene) {
-    let vpc = object(
-        &scene.stage.space("cidr"),
-        "aws_vpc",
-        "a",
-        json!({ "cidrBlock": "10.2.0.0/16" }),
-    );
-    vpc.ready();
-    let id = vpc.external_name();
-    let edit = json!({ "spec": { "forProvider": { "cidrBlock": "10.3.0.0/16" } } });
-    // The CRD refuses it already, if the probe learned that it is immutable.
-    match scene.stage.api.send("PATCH", &vpc.path, &edit) {
-        Ok(_) => _ = vpc.fails_with(&["refusing to replace", "cidrBlock"]),
-        Err(refusal) => e2e::assert_contains(&refusal, &["cidrBlock", "immutable"]),
-    }
-    vpc.set(json!({ "cidrBlock": "10.2.0.0/16" })).ready();
-    assert_eq!(vpc.external_name(), id);
-    vpc.delete().gone();
-}
-
-fn another_region_is_another_resource(scene: &Scene) {
-    let [east, west, again] = ["east", "west", "again"].map(|name| scene.stage.space(name));
-    let group = |space, region: &str| {
-        object(
-            space,
-            "aws_cloudwatch_log_group",
-            "regional",
-            json!({ "region": region }),
-        )
-    };
-    let east = group(&east, "us-east-1");
-    east.ready();
-    let west = group(&west, "us-west-2");
-    assert!(
-        west.ready()["status"]["atProvider"]["arn"]
-            .to_string()
-            .contains("us-west-2")
-    );
-    west.lose();
-    let again = group(&again, "us-west-2");
-    again
-        .fails_with(&["already exists"])
-        .annotate(EXTERNAL_NAME, "regional")
-        .ready();
-    again.delete().gone();
-    east.reconcile().ready();
-    assert_eq!(east.events(), ["CreatedExternalResource"]);
-}
-
-fn a_failed_rule_can_point_at_a_real_one(scene: &Scene) {
-    let space = scene.stage.space("rule");
-    let group = object(
-        &space,
-        "aws_security_group",
-        "a",
-        json!({ "name": "rules" }),
-    );
-    group.ready();
-    let kind = "aws_vpc_security_group_ingress_rule";
-    let fields = json!({ "securityGroupId": group.external_name(), "cidrIpv4": "10.0.0.0/8", "ipProtocol": "tcp", "fromPort": 1, "toPort": 1 });
-    let real = object(&space, kind, "real", fields.clone());
-    real.ready();
-    let id = real.external_name();
-    real.lose();
-    let duplicate = object(&space, kind, "duplicate", fields);
-    duplicate
-        .fails_with(&["create failed"])
-        .annotate(EXTERNAL_NAME, id.as_str());
-    duplicate.ready();
-    becomes(
-        || duplicate.get()["status"]["atProvider"]["id"].clone(),
-        id.as_str(),
-    );
 }

@@ -111,18 +111,10 @@ fn cpu_of(ids: &[u32]) -> f64 {
 
 /// Resident memory, and the part of it that no file backs.
 fn memory_of(replica: &Replica) -> String {
-    let status = read(format!("/proc/{}/status", replica.id()).as_ref());
-    let megabytes = |key: &str| {
-        let line = status
-            .lines()
-            .find_map(|line| line.strip_prefix(key))
-            .unwrap();
-        line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() * 1024.0 / 1e6
-    };
     format!(
         "{:.0} MB, of which {:.0} anonymous",
-        megabytes("VmRSS:"),
-        megabytes("RssAnon:")
+        replica.memory("VmRSS"),
+        replica.memory("RssAnon")
     )
 }
 
@@ -324,13 +316,10 @@ fn memory_when_idle() {
         std::thread::sleep(Duration::from_secs(1));
     }
     std::thread::sleep(Duration::from_secs(10));
-    let idle = memory_of(&replica);
-    let space = stage.space("bench");
-    (0..4000).for_each(|number| _ = space.set_secret(&format!("s{number}"), &"x".repeat(10_000)));
     row(
         "Memory, idle with 1,017 kinds",
-        idle,
-        format!("after 4,000 Secrets of 10 kB: {}", memory_of(&replica)),
+        memory_of(&replica),
+        String::new(),
     );
 }
 

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use e2e::Project;
-use e2e::running::{Moto, Replica, Space, Stage};
+use e2e::running::{Http, Moto, Replica, Space, Stage};
 use e2e::tofu::{module, tofu};
 use serde_json::{Value, json};
 
@@ -43,6 +43,14 @@ pub fn configure(space: &Space) {
         "default",
         json!({ "configuration": configuration }),
     );
+}
+
+/// moto's answer to a query, which it routes by the service in the signature.
+pub fn ask(url: &str, service: &str, query: &str) -> String {
+    let scope =
+        format!("AWS4-HMAC-SHA256 Credential=testing/20200101/us-east-1/{service}/aws4_request");
+    let moto = Http::new(url, &[("authorization", &scope)]);
+    moto.get(&format!("/?{query}")).unwrap().to_string()
 }
 
 /// An initialised module with these resources.

@@ -121,6 +121,17 @@ impl ApiServer {
         server
     }
 
+    /// Runs the controllers that empty deleted namespaces and collect garbage.
+    pub fn start_controllers(&self) -> Process {
+        let mut command = Command::new("kube-controller-manager");
+        command.arg("--kubeconfig").arg(self.kubeconfig()).args([
+            "--controllers=namespace,garbagecollector",
+            "--leader-elect=false",
+            "--secure-port=0",
+        ]);
+        Process::start(&mut command, &self.folder.path().join("controllers.log"))
+    }
+
     pub fn kubeconfig(&self) -> PathBuf {
         self.folder.path().join("kubeconfig")
     }

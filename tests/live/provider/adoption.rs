@@ -13,6 +13,7 @@ fn a_resource_is_adopted_only_when_that_is_asked_for() {
     together!(&running;
         adoption_changes_nothing_unstated,
         a_taken_name_stops,
+        a_name_that_is_taken_in_a_parent_stops,
         a_second_object_stops,
         an_edited_name_points_elsewhere,
         policies_decide_about_a_missing_resource,
@@ -89,6 +90,24 @@ fn a_taken_name_stops(running: &Running) {
         database.delete().gone();
         assert_eq!(postgres.database(name, "1"), "");
     }
+}
+
+/// The provider's create takes a schema that exists, and its ID is `database.name`.
+fn a_name_that_is_taken_in_a_parent_stops(running: &Running) {
+    let (space, postgres) = (running.stage.space("nested"), &running.postgres);
+    postgres.sql("create database full_one");
+    postgres.sql("create database empty_one");
+    postgres.sql_in("full_one", "create schema theirs");
+    let schema = |name: &str| {
+        let fields = json!({ "name": "theirs", "database": format!("{name}_one") });
+        space.create("postgresql_schema", name, spec(fields))
+    };
+    schema("full")
+        .fails_with(&["already exists", "full_one.theirs"])
+        .delete()
+        .gone();
+    postgres.sql_in("full_one", "create table theirs.still_there ()");
+    schema("empty").ready();
 }
 
 fn a_second_object_stops(running: &Running) {

@@ -1,10 +1,10 @@
 //! Provider configurations: tenants, usage, and the processes behind them.
 
-use e2e::running::{EXTERNAL_NAME, Postgres, Space, Things, becomes};
+use e2e::running::{EXTERNAL_NAME, Object, Postgres, Space, Things, becomes};
 use e2e::{assert_contains, read, together};
 use serde_json::{Value, json};
 
-use super::{Running, Scene, spec, thing, with};
+use super::{Running, Scene, spec, thing, using};
 
 #[test]
 #[ignore = "needs tests/with-tools"]
@@ -28,24 +28,14 @@ fn each_configuration_has_its_own_process_and_rights() {
         a_namespace_can_be_emptied_in_any_order,
         two_services_are_kept_apart,
         new_credentials_take_effect,
+        credentials_may_change_during_a_create,
     );
+
     processes_are_bounded_and_never_left_behind(&running);
     running.finish();
-    let processes = running.replica.children("");
-    assert!(!processes.is_empty());
-    drop(running.replica);
-    let is_alive = |id: &u32| {
-        std::fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|it| !it.contains(") Z "))
-    };
-    becomes(|| processes.iter().any(is_alive), false);
-}
-
-fn using(spec: Value, kind: &str, name: &str) -> Value {
-    with(
-        spec,
-        "providerConfigRef",
-        json!({ "kind": kind, "name": name }),
-    )
+    // It comes last, because such a namespace denies events.
+    a_deleted_namespace_terminates(&running);
+    running.replica.assert_children_die_with_it();
 }
 
 fn a_mistyped_kind_is_an_error(running: &Running) {
@@ -104,8 +94,8 @@ fn a_tenant_gets_nothing_of_the_pod(running: &Running) {
     assert!(crd.contains("sslmode") && !crd.contains("sslrootcert") && !crd.contains("Filesystem"));
 }
 
-fn a_namespace_can_be_emptied_in_any_order(running: &Running) {
-    let space = running.stage.space("emptied");
+/// A tenant's configuration, and a Ready role that uses it and is named like the namespace.
+fn tenant_with_a_role<'a>(running: &Running, space: &Space<'a>) -> (Object<'a>, Object<'a>) {
     let mut configuration = running.postgres.configuration();
     configuration["passwordSecretRef"] = space.set_secret("superuser", Postgres::PASSWORD);
     let config = space.create(
@@ -115,10 +105,25 @@ fn a_namespace_can_be_emptied_in_any_order(running: &Running) {
     );
     let role = space.create(
         "named:Role",
-        "emptied",
+        &space.name,
         using(spec(json!({})), "ProviderConfig", "own"),
     );
     role.ready();
+    (config, role)
+}
+
+fn a_deleted_namespace_terminates(running: &Running) {
+    let _controllers = running.stage.server.start_controllers();
+    tenant_with_a_role(running, &running.stage.space("doomed"));
+    let (api, path) = (&running.stage.api, "/api/v1/namespaces/doomed");
+    api.send("DELETE", path, &Value::Null).unwrap();
+    becomes(|| api.get(path).is_ok(), false);
+    assert_eq!(running.postgres.role("doomed", "1"), "");
+}
+
+fn a_namespace_can_be_emptied_in_any_order(running: &Running) {
+    let space = running.stage.space("emptied");
+    let (config, role) = tenant_with_a_role(running, &space);
     becomes(|| config.get()["status"]["users"].clone(), 1);
 
     let usages = running
@@ -210,6 +215,28 @@ fn new_credentials_take_effect(running: &Running) {
     role.fails_with(&["password authentication failed"]);
     space.set_secret("superuser", Postgres::PASSWORD);
     role.ready();
+}
+
+fn credentials_may_change_during_a_create(running: &Running) {
+    let (space, things) = (running.stage.space("midway"), Things::start());
+    let mut configuration = things.configuration();
+    configuration["bearerTokenSecretRef"] = space.set_shared_secret("token", "M4RKER-old");
+    let config = json!({ "configuration": configuration });
+    space.create("restapi:ClusterProviderConfig", "midway", config);
+    let create = |name, data| {
+        let spec = using(thing(data), "ClusterProviderConfig", "midway");
+        space.create("restapi_object", name, spec)
+    };
+    let slow = create("slow", json!({ "name": "slow", "held": true }));
+    becomes(|| things.all().len(), 1);
+    space.set_secret("token", "M4RKER-new");
+    // This one replaces the process, while the old one still has the create.
+    create("quick", json!({ "name": "quick" })).ready();
+    assert_eq!(things.last_authorization(), "Bearer M4RKER-new");
+    things.release("slow");
+    slow.ready();
+    assert_eq!(things.count("POST", "slow"), 1);
+    assert_eq!(things.last_authorization(), "Bearer M4RKER-new");
 }
 
 fn processes_are_bounded_and_never_left_behind(running: &Running) {

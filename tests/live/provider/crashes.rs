@@ -16,6 +16,7 @@ fn no_crash_makes_a_second_resource() {
     scene.configure();
     let space = scene.stage.space("crashes");
     a_dead_provider_process_stops_the_object(&scene, &space, &replica);
+    a_service_that_breaks_down_stops_the_object(&scene, &space);
     a_failing_api_server_loses_nothing(&scene, &space);
     sigterm_waits_for_the_apply(&scene, &space, &mut replica);
     sigkill_adopts_or_stops(&scene, &space);
@@ -46,6 +47,15 @@ fn a_dead_provider_process_stops_the_object(scene: &Scene, space: &Space, replic
     scene.things.release("panicked");
     object.annotate(PENDING, Value::Null).ready();
     assert_eq!(scene.things.named("panicked").len(), 1);
+}
+
+fn a_service_that_breaks_down_stops_the_object(scene: &Scene, space: &Space) {
+    let data = json!({ "name": "broken", "broken": true });
+    let object = space.create("restapi_object", "broken", thing(data));
+    object
+        .fails_with(&["cannot determine creation result"])
+        .reconcile();
+    assert_eq!(scene.things.count("POST", "broken"), 1);
 }
 
 /// Each of a create's writes fails in turn, in both ways, twice.

@@ -105,6 +105,14 @@ fn thing(data: Value) -> Value {
     spec(json!({ "path": "/things", "data": data.to_string(), "ignoreServerAdditions": true }))
 }
 
+fn using(spec: Value, kind: &str, name: &str) -> Value {
+    with(
+        spec,
+        "providerConfigRef",
+        json!({ "kind": kind, "name": name }),
+    )
+}
+
 /// A spec with one more member.
 fn with(mut spec: Value, key: &str, value: Value) -> Value {
     spec[key] = value;

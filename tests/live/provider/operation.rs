@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 
 use super::{Scene, spec, thing, with};
 
-/// No arguments, no right to CRDs or to deleting, and CRDs that come after the pod.
+/// User 2000, no arguments, no right to CRDs or to deleting, and CRDs that come after the pod.
 #[test]
 #[ignore = "needs tests/with-tools"]
 fn it_runs_as_a_crossplane_package() {
     let scene = Scene::new(Rights::Crossplane);
     let (stage, generated) = (&scene.stage, scene.stage.generated);
-    let mut command = stage.command(&generated.binary);
+    let mut command = stage.command_as(2000);
     command.envs([
         ("PROVIDER_NAME", "provider"),
         ("REVISION_NAME", "provider-1"),

@@ -6,7 +6,7 @@ use e2e::running::{
 use e2e::together;
 use serde_json::{Value, json};
 
-use super::{spec, with};
+use super::{spec, using, with};
 
 struct Scene {
     stage: Stage,
@@ -27,48 +27,56 @@ fn vault_works_from_its_draft() {
     };
     let replica = scene
         .stage
-        .start("--creation-grace-period=0s --service vault-core --service vault-kv");
+        .start("--creation-grace-period=0s --service vault-core --service vault-kv --service vault-approleauthbackend  --service vault-token --service vault-generic");
     let space = scene.stage.space("credentials");
     space.create(
         "vault:ClusterProviderConfig",
         "default",
         config(&space, &scene.vault.url),
     );
-    together!(&scene; lifecycle, nothing_is_overwritten, lapsed_credentials_are_renewed, a_failed_lookup_creates_nothing);
+    a_data_source_finds_a_taken_name(&scene);
+    together!(&scene;
+        lifecycle,
+        nothing_is_overwritten,
+        a_path_that_the_type_spells_is_looked_at,
+        one_resource_shows_where_to_look_for_others,
+        a_key_that_no_secret_can_have_costs_no_second_write,
+        lapsed_credentials_are_renewed,
+        a_failed_lookup_creates_nothing,
+    );
     scene.stage.assert_no_leak(&replica);
 }
 
 impl Scene {
-    fn policy(&self, name: &str) -> Value {
+    fn read(&self, path: &str) -> Value {
         self.vault
             .api
-            .get(&format!("/v1/sys/policies/acl/{name}"))
-            .unwrap_or_default()["data"]["policy"]
-            .clone()
+            .get(&format!("/v1/{path}"))
+            .unwrap_or_default()["data"]
+            .take()
+    }
+
+    fn write(&self, path: &str, body: Value) {
+        self.vault
+            .api
+            .send("POST", &format!("/v1/{path}"), &body)
+            .unwrap();
+    }
+
+    fn policy(&self, name: &str) -> Value {
+        self.read(&format!("sys/policies/acl/{name}"))["policy"].take()
     }
 
     fn put_policy(&self, name: &str, text: &str) {
-        self.vault
-            .api
-            .send(
-                "PUT",
-                &format!("/v1/sys/policies/acl/{name}"),
-                &json!({ "policy": text }),
-            )
-            .unwrap();
+        self.write(
+            &format!("sys/policies/acl/{name}"),
+            json!({ "policy": text }),
+        );
     }
 }
 
 fn policy(name: &str, text: &str) -> Value {
     spec(json!({ "name": name, "policy": text }))
-}
-
-fn using(spec: Value, config: &str) -> Value {
-    with(
-        spec,
-        "providerConfigRef",
-        json!({ "kind": "ClusterProviderConfig", "name": config }),
-    )
 }
 
 fn lifecycle(scene: &Scene) {
@@ -144,6 +152,83 @@ fn nothing_is_overwritten(scene: &Scene) {
     );
 }
 
+fn kv_secret(space: &Space, name: &str, data: Value) -> Value {
+    let data = space.set_secret(name, &data.to_string());
+    spec(json!({ "name": name, "mount": "secret", "dataJsonSecretRef": data }))
+}
+
+/// It runs first, when no secret has shown the form of their IDs.
+fn a_data_source_finds_a_taken_name(scene: &Scene) {
+    let space = scene.stage.space("source");
+    scene.write(
+        "secret/data/theirs",
+        json!({ "data": { "key": "M4RKER-theirs" } }),
+    );
+    let fields = kv_secret(&space, "theirs", json!({ "key": "M4RKER-ours" }));
+    let object = space.create("vault_kv_secret_v2", "a", fields);
+    object
+        .fails_with(&["already exists", "`secret/data/theirs`"])
+        .delete()
+        .gone();
+    assert_eq!(
+        scene.read("secret/data/theirs")["data"]["key"],
+        "M4RKER-theirs"
+    );
+}
+
+fn a_path_that_the_type_spells_is_looked_at(scene: &Scene) {
+    let (space, path) = (scene.stage.space("spelled"), "auth/approle/role/theirs");
+    scene.write("sys/auth/approle", json!({ "type": "approle" }));
+    scene.write(path, json!({ "token_ttl": 7 }));
+    let role = |name| {
+        let fields = json!({ "roleName": name, "tokenTtl": 9 });
+        space.create("vault_approle_auth_backend_role", name, spec(fields))
+    };
+    let object = role("theirs");
+    object.fails_with(&["already exists", path]);
+    role("ours").ready();
+    assert_eq!(scene.read(path)["token_ttl"], 7);
+    object.annotate(EXTERNAL_NAME, path).ready();
+    assert_eq!(scene.read(path)["token_ttl"], 9);
+}
+
+fn one_resource_shows_where_to_look_for_others(scene: &Scene) {
+    let (space, path) = (scene.stage.space("learned"), "auth/token/roles/theirs");
+    scene.write(path, json!({ "orphan": true }));
+    let role = |name| {
+        let fields = json!({ "roleName": name });
+        space.create("vault_token_auth_backend_role", name, spec(fields))
+    };
+    role("ours").ready();
+    role("theirs")
+        .fails_with(&["already exists", path])
+        .delete()
+        .gone();
+    assert_eq!(scene.read(path)["orphan"], true);
+}
+
+fn a_key_that_no_secret_can_have_costs_no_second_write(scene: &Scene) {
+    let space = scene.stage.space("long");
+    let data = space.set_secret(
+        "data",
+        &json!({ "k".repeat(300): "M4RKER-long" }).to_string(),
+    );
+    let fields = spec(json!({ "path": "secret/long", "dataJsonSecretRef": data }));
+    let published = with(
+        fields,
+        "writeConnectionSecretToRef",
+        json!({ "name": "out" }),
+    );
+    let object = space.create("vault_generic_secret", "a", published);
+    object.fails_with(&["connection Secret"]).reconcile();
+    assert_eq!(object.external_name(), "secret/long");
+    let creates = object
+        .events()
+        .into_iter()
+        .filter(|it| it == "CreatedExternalResource");
+    assert_eq!(creates.count(), 1);
+}
+
 fn lapsed_credentials_are_renewed(scene: &Scene) {
     let (space, front) = (
         scene.stage.space("lapsed"),
@@ -155,7 +240,7 @@ fn lapsed_credentials_are_renewed(scene: &Scene) {
     let object = space.create(
         "vault_policy",
         "a",
-        using(policy("lapsed", "# one"), "brief"),
+        using(policy("lapsed", "# one"), "ClusterProviderConfig", "brief"),
     );
     object.ready();
     object.polls(0);
@@ -181,7 +266,7 @@ fn a_failed_lookup_creates_nothing(scene: &Scene) {
     let object = space.create(
         "vault_policy",
         "a",
-        using(policy("hidden", "# ours"), "flaky"),
+        using(policy("hidden", "# ours"), "ClusterProviderConfig", "flaky"),
     );
     object.fails_with(&["observe failed"]).reconcile();
     assert_eq!(scene.policy("hidden"), "# theirs");

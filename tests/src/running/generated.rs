@@ -83,7 +83,14 @@ impl Generated {
                 draft(
                     mappings,
                     "vault",
-                    &["vault_kv_secret_v2", "vault_mount", "vault_policy"],
+                    &[
+                        "vault_approle_auth_backend_role",
+                        "vault_generic_secret",
+                        "vault_kv_secret_v2",
+                        "vault_mount",
+                        "vault_policy",
+                        "vault_token_auth_backend_role",
+                    ],
                 );
                 let named = mappings.join("named");
                 fs::create_dir(&named).unwrap();

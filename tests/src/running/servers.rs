@@ -38,6 +38,20 @@ pub fn isolated(program: impl AsRef<std::ffi::OsStr>, home: &Path) -> Command {
     command
 }
 
+pub fn is_root() -> bool {
+    fs::metadata("/proc/self").unwrap().uid() == 0
+}
+
+/// `path`, or a copy in `home` if we are root and another user could not reach it.
+pub fn reachable(path: &Path, home: &Path) -> PathBuf {
+    let is_open = |folder: &Path| folder.metadata().unwrap().mode() & 1 == 1;
+    if !is_root() || path.ancestors().all(is_open) {
+        return path.into();
+    }
+    succeed(Command::new("cp").arg("-RL").arg(path).arg(home));
+    home.join(path.file_name().unwrap())
+}
+
 pub struct Postgres {
     pub port: u16,
     _process: Process,
@@ -54,12 +68,13 @@ impl Postgres {
         fs::set_permissions(home, fs::Permissions::from_mode(0o777)).unwrap();
         fs::write(home.join("password"), Self::PASSWORD).unwrap();
         // The server refuses to run as root.
-        let is_root = home.metadata().unwrap().uid() == 0;
-        let prefix = Self::prefix(home, is_root);
+        let installed =
+            std::env::var_os("POSTGRES_PREFIX").expect("run this through tests/with-tools");
+        let prefix = reachable(installed.as_ref(), home);
         let program = |name: &str, line: &str| {
             let mut command = isolated(prefix.join("bin").join(name), home);
             command.args(line.split(' '));
-            if is_root {
+            if is_root() {
                 command.uid(NOBODY).gid(NOBODY);
             }
             command
@@ -79,24 +94,6 @@ impl Postgres {
         };
         eventually(|| server.sql_as("postgres", Self::PASSWORD, "select 1"));
         server
-    }
-
-    /// The installation, or a copy if another user could not reach that.
-    fn prefix(home: &Path, is_root: bool) -> PathBuf {
-        let installed = PathBuf::from(
-            std::env::var_os("POSTGRES_PREFIX").expect("run this through tests/with-tools"),
-        );
-        let is_open = |folder: &Path| folder.metadata().unwrap().mode() & 1 == 1;
-        if !is_root || installed.ancestors().all(is_open) {
-            return installed;
-        }
-        succeed(
-            Command::new("cp")
-                .arg("-R")
-                .arg(installed)
-                .arg(home.join("copy")),
-        );
-        home.join("copy")
     }
 
     /// The provider's arguments, less the password.

@@ -1,6 +1,8 @@
 //! A cluster in which a generated provider is deployed, and the replicas that run against it.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -10,7 +12,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::http::RUNTIME;
-use super::servers::isolated;
+use super::servers::{is_root, isolated, reachable};
 use super::{Gateway, Generated, Http, Space};
 use crate::api_server::{ApiServer, eventually};
 use crate::tofu::plugin_dir;
@@ -97,6 +99,20 @@ impl Stage {
             .env("POD_NAMESPACE", &self.generated.name)
             .env("METRICS_BIND_ADDRESS", "127.0.0.1:0")
             .env("HEALTH_PROBE_BIND_ADDRESS", "127.0.0.1:0");
+        command
+    }
+
+    /// The same as a user who owns no file and has no home. Only root can be another user.
+    pub fn command_as(&self, user: u32) -> Command {
+        let folder = self.folder.path();
+        fs::set_permissions(folder, fs::Permissions::from_mode(0o755)).unwrap();
+        let mut command = self.command(&reachable(&self.generated.binary, folder));
+        command
+            .env("PLUGIN_DIR", reachable(plugin_dir().as_ref(), folder))
+            .env("HOME", "/");
+        if is_root() {
+            command.uid(user).gid(user);
+        }
         command
     }
 
@@ -212,6 +228,14 @@ impl Replica {
         reply.as_str().unwrap().into()
     }
 
+    /// In megabytes, by its key in `/proc/PID/status`.
+    pub fn memory(&self, key: &str) -> f64 {
+        let status = read(format!("/proc/{}/status", self.id()).as_ref());
+        let line = status.lines().find_map(|line| line.strip_prefix(key));
+        let size = line.unwrap().trim_matches(|c: char| !c.is_ascii_digit());
+        size.parse::<f64>().unwrap() * 1024.0 / 1e6
+    }
+
     /// Its children, zombies included, whose names start with this.
     pub fn children(&self, name: &str) -> Vec<u32> {
         let mut children = Vec::new();
@@ -239,6 +263,17 @@ impl Replica {
                 .args(["-c", &format!("kill -KILL {id}")])
                 .output();
         }
+    }
+
+    #[track_caller]
+    pub fn assert_children_die_with_it(self) {
+        let children = self.children("");
+        assert!(!children.is_empty());
+        drop(self);
+        let is_alive = |id: &u32| {
+            fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|it| !it.contains(") Z "))
+        };
+        super::becomes(|| children.iter().any(is_alive), false);
     }
 
     pub fn signal(&self, name: &str) {

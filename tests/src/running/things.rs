@@ -4,6 +4,7 @@
 //! - `delay`: the reply to its create comes this many milliseconds late.
 //! - `held`: that reply waits for [`Things::release`].
 //! - `forced`: the server sets `colour` to this, whatever it is sent.
+//! - `broken`: the server makes it, and answers 500.
 //! - `refused`: the server refuses it, and quotes it in the error.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,7 +12,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::Router;
-use axum::http::{Method, StatusCode, Uri};
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use serde_json::{Value, json};
 
 use super::http::serve;
@@ -23,6 +24,7 @@ struct State {
     /// The method of each request, with the `name` of its thing.
     requests: Vec<(Method, String)>,
     released: BTreeSet<String>,
+    last_authorization: String,
 }
 
 pub struct Things {
@@ -34,8 +36,9 @@ impl Things {
     pub fn start() -> Self {
         let state = Arc::<Mutex<State>>::default();
         let shared = state.clone();
-        let routes = Router::new()
-            .fallback(move |method, uri, body| answer(shared.clone(), method, uri, body));
+        let routes = Router::new().fallback(move |method, uri, headers, body| {
+            answer(shared.clone(), method, uri, headers, body)
+        });
         Self {
             url: format!("http://{}", serve(routes)),
             state,
@@ -87,6 +90,10 @@ impl Things {
             .count()
     }
 
+    pub fn last_authorization(&self) -> String {
+        self.state.lock().unwrap().last_authorization.clone()
+    }
+
     pub fn writes(&self) -> usize {
         self.state
             .lock()
@@ -102,8 +109,12 @@ async fn answer(
     state: Arc<Mutex<State>>,
     method: Method,
     uri: Uri,
+    headers: HeaderMap,
     body: String,
 ) -> (StatusCode, String) {
+    if let Some(header) = headers.get("authorization") {
+        state.lock().unwrap().last_authorization = header.to_str().unwrap().into();
+    }
     let sent: Value = serde_json::from_str(&body).unwrap_or_default();
     if sent["refused"] == true {
         return (StatusCode::BAD_REQUEST, format!("cannot accept {body}"));
@@ -120,6 +131,9 @@ async fn answer(
         while thing["held"] == true && !state.lock().unwrap().released.contains(name_of(&thing)) {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
+    }
+    if thing["broken"] == true {
+        return (StatusCode::INTERNAL_SERVER_ERROR, "null".into());
     }
     (StatusCode::OK, thing.to_string())
 }

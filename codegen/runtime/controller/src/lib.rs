@@ -14,6 +14,7 @@ mod config;
 mod digest;
 mod hooks;
 mod metrics;
+mod naming;
 mod options;
 mod pool;
 mod program;

@@ -42,8 +42,6 @@ pub struct Pool {
     started: Mutex<Vec<Weak<Process>>>,
     max_age: Duration,
     was_stopped: AtomicBool,
-    /// The resource types that panic on an ID of the wrong form.
-    fragile_types: Mutex<HashSet<String>>,
 }
 
 struct Installed {
@@ -97,7 +95,7 @@ impl Pool {
             room: Arc::new(Semaphore::new(options.max_provider_processes.into())),
             started: Mutex::default(),
             max_age: options.max_provider_age,
-            fragile_types: Mutex::default(),
+
             was_stopped: AtomicBool::new(false),
         })
     }
@@ -159,14 +157,6 @@ impl Pool {
         let mut started = lock(&self.started);
         started.retain(|process| process.strong_count() > 0);
         started.iter().filter_map(Weak::upgrade).collect()
-    }
-
-    pub fn crashes_on_guesses(&self, terraform_type: &str) -> bool {
-        lock(&self.fragile_types).contains(terraform_type)
-    }
-
-    pub fn note_crash_on_guess(&self, terraform_type: &str) {
-        lock(&self.fragile_types).insert(terraform_type.into());
     }
 
     pub fn was_stopped(&self) -> bool {

@@ -137,6 +137,7 @@ impl Provider {
             watches: Default::default(),
             queue: Default::default(),
             claims: Default::default(),
+            id_forms: Default::default(),
             usages: Default::default(),
             memories: Default::default(),
             metrics: Default::default(),

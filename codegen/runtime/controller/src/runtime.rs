@@ -13,6 +13,7 @@ use crate::cluster::watch::Watches;
 use crate::config::usage::Usages;
 use crate::hooks::Registry;
 use crate::metrics::Metrics;
+use crate::naming::IdForms;
 use crate::options::Options;
 use crate::pool::Pool;
 use crate::queue::Queue;
@@ -34,6 +35,7 @@ pub struct Runtime {
     pub queue: Queue,
     pub pool: Pool,
     pub claims: Claims,
+    pub id_forms: IdForms,
     pub usages: Usages,
     pub memories: Memories,
     pub metrics: Metrics,
@@ -74,6 +76,7 @@ impl Served {
         let exists = |name: &&String| catalog.kinds.iter().any(|kind| kind.is_in_service(name));
         if let Some(unknown) = services.iter().find(|name| !exists(name)) {
             let mut known: Vec<_> = catalog.kinds.iter().map(|kind| kind.service).collect();
+            known.sort_unstable();
             known.dedup();
             let known = known.join(", ");
             return Err(format!(

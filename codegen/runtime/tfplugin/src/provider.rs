@@ -94,9 +94,9 @@ impl Provider {
             .ok_or_else(|| call.outcome_unknown("the schema is malformed"))
     }
 
-    /// The same with only the wanted resource types, for a caller that keeps it in memory.
+    /// The same with only the wanted resources and data sources, for a caller that keeps it in memory.
     ///
-    /// Data sources, functions and descriptions are left out.
+    /// Functions and descriptions are left out.
     pub async fn schema_of(
         &self,
         is_wanted: &(impl Fn(&str) -> bool + Sync),
@@ -105,6 +105,7 @@ impl Provider {
         let mut reply: wire_schema::LeanSchema = self.ask(call).await?;
         replies::verdict(std::mem::take(&mut reply.diagnostics))?;
         reply.resources.retain(|name, _| is_wanted(name));
+        reply.data_sources.retain(|name, _| is_wanted(name));
         replies::lean_schema(reply, self.protocol())
             .ok_or_else(|| call.outcome_unknown("the schema is malformed"))
     }

@@ -87,6 +87,7 @@ pub fn lean_schema(given: wire_schema::LeanSchema, protocol: Protocol) -> Option
     Some(ProviderSchema {
         provider: schema(given.provider.unwrap_or_default())?,
         resources: each(given.resources, decode)?,
+        data_sources: each(given.data_sources, decode)?,
         capabilities: capabilities(given.capabilities),
         ..ProviderSchema::default()
     })

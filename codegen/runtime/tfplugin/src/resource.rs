@@ -16,7 +16,7 @@ const NIL: u8 = 0xc0;
 /// that finds its resource gone does.
 const NO_IDENTITY_AFTER_READ: &str = "Missing Resource Identity After Read";
 
-/// A resource type.
+/// A resource type, or a data source.
 #[derive(Clone, Copy)]
 pub struct Resource<'a> {
     pub name: &'a str,
@@ -124,6 +124,18 @@ impl Provider {
         }
         replies::verdict(said)?;
         Ok(Instance::new(state?, reply.private, reply.identity))
+    }
+
+    /// What a data source finds. Most fail if that is nothing.
+    pub async fn read_data(&self, source: Resource<'_>, config: &Value) -> Result<Value, Error> {
+        let request = wire::ReadData {
+            type_name: source.name.into(),
+            config: source.encode(config)?,
+            provider_meta: null(),
+        };
+        let reply: wire::DataReply = self.connection.call(Call::READ_DATA, request).await?;
+        replies::verdict(reply.diagnostics)?;
+        source.decode_present(Call::READ_DATA, reply.state)
     }
 
     pub async fn plan(&self, resource: Resource<'_>, change: Change<'_>) -> Result<Plan, Error> {

@@ -124,6 +124,11 @@ impl ProviderSchema {
         let (name, schema) = self.resources.get_key_value(name)?;
         Some(Resource { name, schema })
     }
+
+    pub fn data_source(&self, name: &str) -> Option<Resource<'_>> {
+        let (name, schema) = self.data_sources.get_key_value(name)?;
+        Some(Resource { name, schema })
+    }
 }
 
 impl Presence {

@@ -60,6 +60,7 @@ impl Call {
     pub const PLAN: Self = call!("PlanResourceChange");
     pub const APPLY: Self = call!("ApplyResourceChange");
     pub const IMPORT: Self = call!("ImportResourceState");
+    pub const READ_DATA: Self = call!("ReadDataSource");
     pub const STOP: Self = call!("Stop", "StopProvider");
     pub const SHUTDOWN: Self = Self {
         name: "Shutdown",

@@ -206,6 +206,24 @@ pub struct Applied {
 }
 
 #[derive(Message)]
+pub struct ReadData {
+    #[prost(string, tag = "1")]
+    pub type_name: String,
+    #[prost(message, optional, tag = "2")]
+    pub config: Option<DynamicValue>,
+    #[prost(message, optional, tag = "3")]
+    pub provider_meta: Option<DynamicValue>,
+}
+
+#[derive(Message)]
+pub struct DataReply {
+    #[prost(message, optional, tag = "1")]
+    pub state: Option<DynamicValue>,
+    #[prost(message, repeated, tag = "2")]
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Message)]
 pub struct Import {
     #[prost(string, tag = "1")]
     pub type_name: String,

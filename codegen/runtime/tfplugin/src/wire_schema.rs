@@ -31,6 +31,8 @@ pub struct LeanSchema {
     pub provider: Option<Schema>,
     #[prost(btree_map = "string, bytes", tag = "2")]
     pub resources: BTreeMap<String, Vec<u8>>,
+    #[prost(btree_map = "string, bytes", tag = "3")]
+    pub data_sources: BTreeMap<String, Vec<u8>>,
     #[prost(message, repeated, tag = "4")]
     pub diagnostics: Vec<Diagnostic>,
     #[prost(message, optional, tag = "6")]

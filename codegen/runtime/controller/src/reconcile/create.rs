@@ -16,11 +16,12 @@ use super::object::{
     remove_annotation, remove_observation,
 };
 use super::observe::plain;
-use super::own::has_another_object;
+use super::own::{has_another_object, name_is_taken};
 use super::{Pass, Progress, Session};
 use crate::claims::Claim;
 use crate::cluster::{ApiError, conditions};
 use crate::digest;
+use crate::naming::Name;
 use crate::record::Record;
 use crate::terraform::{Desired, Planned, may_have_taken_effect, says_it_exists, verdict};
 
@@ -61,36 +62,51 @@ impl Pass<'_> {
         outgoing: Option<&Instance>,
     ) -> Outcome<()> {
         let chosen = self.chosen_id(session).await?;
-        let guess = self.guess_id(session).filter(|_| chosen.is_none());
-        let Some(id) = chosen.or_else(|| Some(guess.as_ref()?.id.clone())) else {
+        let attributes = plain(&planned.instance.state);
+        let name = Name::of(session.variant, attributes.expose()).filter(|_| chosen.is_none());
+        let Some(id) = chosen.or_else(|| Some(name?.key())) else {
             return Ok(());
         };
-        let attributes = plain(&planned.instance.state);
-        let claim = Claim::new(
-            session.variant,
-            &id,
-            session.config.identity.clone(),
-            attributes.expose(),
-        );
-        // The recorded resource was read by its old ID, which says nothing of this one.
-        let found = match &guess {
-            _ if self.records.current.is_none() => None,
-            Some(guess) => self.find_namesake(session, guess).await?,
-            None => self.find(session, &id).await?,
+        let identity = session.config.identity.clone();
+        let claim = Claim::new(session.variant, &id, identity, attributes.expose());
+        if let Some(rival) = self.claim(&claim).await? {
+            return Err(has_another_object(&rival));
+        }
+        let found = match &name {
+            Some(name) => self.find_namesake(session, name).await,
+            // The recorded resource was read by its old ID, which says nothing of this one.
+            None if self.records.current.is_some() => self.find(session, &id).await,
+            None => Ok(None),
         };
-        if let Some(found) = found
-            && outgoing.is_none_or(|outgoing| outgoing.state.get("id") != found.state.get("id"))
+        let is_outgoing = |found: &Instance| {
+            outgoing.is_some_and(|it| it.state.get("id") == found.state.get("id"))
+        };
+        let failure = match found {
+            Ok(Some(found)) if !is_outgoing(&found) => self.stands_in_the_way(session, &found),
+            Ok(_) => return Ok(()),
+            Err(failure) => failure,
+        };
+        match self
+            .records
+            .current
+            .as_ref()
+            .and_then(|it| it.claim.as_ref())
         {
-            let text = format!(
-                "a resource with the ID `{id}` already exists, and is not the one that this object \
-                 had; change the spec, or adopt it with a new object that sets {EXTERNAL_NAME}"
-            );
-            return Err(Failure::new(Step::Create, text).needs_a_person());
+            Some(former) => self.runtime.claims.keep(&self.holder(), former),
+            None => self.runtime.claims.release(self.address),
         }
-        match self.claim(&claim).await? {
-            Some(rival) => Err(has_another_object(&rival)),
-            None => Ok(()),
+        Err(failure)
+    }
+
+    fn stands_in_the_way(&self, session: Session<'_>, found: &Instance) -> Failure {
+        if self.records.current.is_none() {
+            return name_is_taken(self.name_of(session, &plain(&found.state)));
         }
+        let text = format!(
+            "a resource with this name already exists, and is not the one that this object had; \
+             change the spec, or adopt it with a new object that sets {EXTERNAL_NAME}"
+        );
+        Failure::new(Step::Create, text).needs_a_person()
     }
 
     pub(super) async fn create(

@@ -1,122 +1,124 @@
 //! Looking for a resource by its name, where the mapping does not say how its ID is made.
 //!
-//! Many IDs are simply a name, and many creates overwrite what has that name. Without this look, a
-//! drafted kind would take over someone else's resource, and later delete it.
+//! Many creates overwrite what has their name. Without this look, a drafted kind would take over
+//! someone else's resource, and later delete it.
 
 use serde_json::Value as Json;
-use support::glue::descriptor::{Field, FieldSource, Leaf, Presence, Variant};
-use tfplugin::{Error, Instance};
+use support::glue::JsonMap;
+use tfplugin::{Error, Instance, Presence, Resource};
 
 use super::failure::{Cause, Outcome, Step};
 use super::observe::plain;
 use super::{Pass, Session};
-use crate::claims::locates;
+use crate::digest;
+use crate::naming::{Candidate, Name};
 use crate::terraform::is_transient;
 
-/// An argument whose value may be the ID.
-pub struct Guess {
-    pub id: String,
-    field: &'static Field,
-    arguments: Json,
-}
+type Found = Result<Option<Instance>, Error>;
 
 impl Pass<'_> {
-    pub(super) fn guess_id(&self, session: Session<'_>) -> Option<Guess> {
-        let arguments = self.subject().ok()?.arguments(session.inputs).ok()?;
-        let arguments = arguments.expose();
-        let mut fields = name_fields(session.variant).into_iter();
-        fields.find_map(|field| {
-            let id = arguments[&field.terraform_name]
-                .as_str()
-                .filter(|id| !id.is_empty())?;
-            Some(Guess {
-                id: id.into(),
-                field,
-                arguments: arguments.clone(),
-            })
-        })
-    }
-
-    /// The resource that has the guessed ID, that name, and the spec's location.
+    /// The resource that has this name, parent and location.
     pub(super) async fn find_namesake(
         &self,
         session: Session<'_>,
-        guess: &Guess,
+        name: &Name<'_>,
     ) -> Outcome<Option<Instance>> {
-        let (pool, variant) = (&self.runtime.pool, session.variant);
-        if pool.crashes_on_guesses(&variant.terraform_type) {
+        if session.variant.identity.skip_import {
             return Ok(None);
         }
-        let found = match session
-            .engine
-            .find(&guess.id, &self.location(session), None)
-            .await
-        {
-            Ok(found) => found,
-            // Most providers refuse an ID of the wrong form.
-            Err(Error::Refused(said)) if !is_transient(&said) => None,
-            Err(error) => {
-                if session.engine.has_panicked().await {
-                    pool.note_crash_on_guess(&variant.terraform_type);
-                }
-                return Err(error.at(Step::Observe));
+        let forms = &self.runtime.id_forms;
+        for candidate in forms.candidates(&session.config.address, name) {
+            let found = self.find_in_form(session, name, &candidate).await;
+            if found.is_err() && session.engine.has_panicked().await {
+                forms.note_crash(session.variant);
             }
+            if let Some(found) = found.map_err(|it| it.at(Step::Observe))? {
+                return Ok(Some(found));
+            }
+        }
+        let found = self.find_by_data_source(session, name).await;
+        found.map_err(|it| it.at(Step::Observe))
+    }
+
+    /// An answer counts only if a name that nothing has gets another.
+    async fn find_in_form(
+        &self,
+        session: Session<'_>,
+        name: &Name<'_>,
+        candidate: &Candidate,
+    ) -> Found {
+        let find = async |name: &Name<'_>| match candidate.form.fill(name.attributes) {
+            Some(id) => self.find_named(session, name, &id).await,
+            None => Ok(None),
         };
-        let agrees = |found: &Instance| {
-            let state = plain(&found.state);
-            let mut telling = variant
-                .fields
-                .iter()
-                .filter(|it| locates(it))
-                .chain([guess.field]);
-            telling.all(|field| {
-                let wanted = &guess.arguments[&field.terraform_name];
-                wanted.is_null() || *wanted == state.expose()[&field.terraform_name]
-            })
+        let found = find(name).await;
+        let is_doubtful = match &found {
+            Ok(found) => found.is_some(),
+            Err(error) => candidate.is_long_shot && matches!(error, Error::Refused(_)),
         };
-        Ok(found.filter(agrees))
+        if !is_doubtful {
+            return found;
+        }
+        let mut unused = name.attributes.clone();
+        let own = name.text(name.field).unwrap_or_default();
+        unused[&name.field.terraform_name] = format!("{own}{}", &digest::unique()[..8]).into();
+        let control = Name {
+            attributes: &unused,
+            ..*name
+        };
+        match (found, find(&control).await) {
+            (Ok(_), Ok(Some(_))) | (Err(_), Err(Error::Refused(_))) => Ok(None),
+            (found, _) => found,
+        }
+    }
+
+    /// A data source of the type's name is the provider's own way from a name to an ID.
+    async fn find_by_data_source(&self, session: Session<'_>, name: &Name<'_>) -> Found {
+        let source = session.engine.data_source();
+        let Some((source, query)) = source.and_then(|it| Some((it, query_for(it, name)?))) else {
+            return Ok(None);
+        };
+        match unless_refused(session.engine.search(source, query).await)? {
+            Some(id) => self.find_named(session, name, &id).await,
+            None => Ok(None),
+        }
+    }
+
+    async fn find_named(&self, session: Session<'_>, name: &Name<'_>, id: &str) -> Found {
+        let found = session.engine.find(id, &self.location(session), None).await;
+        Ok(unless_refused(found)?.filter(|it| name.is_in(plain(&it.state).expose())))
     }
 }
 
-/// The likeliest first. A resource that must have a parent has more than its name in its ID.
-fn name_fields(variant: &'static Variant) -> Vec<&'static Field> {
-    let needs_parent =
-        |field: &Field| field.presence == Presence::Required && field.reference.is_some();
-    if variant.identity.skip_import || variant.fields.iter().any(needs_parent) {
-        return Vec::new();
+/// Providers refuse an ID of the wrong form, and a search that finds nothing.
+fn unless_refused<T>(found: Result<Option<T>, Error>) -> Result<Option<T>, Error> {
+    match found {
+        Err(Error::Refused(said)) if !is_transient(&said) => Ok(None),
+        found => found,
     }
-    let noun = variant
-        .terraform_type
-        .rsplit('_')
-        .next()
-        .unwrap_or_default();
-    let is_text = |field: &&Field| {
-        field.source == FieldSource::Spec
-            && field.leaf == Leaf::String
-            && field.layers.is_empty()
-            && field.secret.is_none()
-            && field.reference.is_none()
-    };
-    // A path names a thing only where nothing else does: beside an ID, it is that of a collection.
-    let has_own_id = variant
+}
+
+/// The arguments of a data source. `None` if it does not take the name, or needs more than we have.
+fn query_for(source: Resource, name: &Name) -> Option<JsonMap> {
+    let inputs = &source.schema.block.attributes;
+    let links = name
+        .variant
         .fields
         .iter()
-        .any(|it| it.terraform_name == format!("{noun}_id"));
-    let mut names = vec![
-        "name".into(),
-        format!("{noun}_name"),
-        format!("{noun}_id"),
-        "bucket".into(),
-    ];
-    if !has_own_id {
-        names.push("path".into());
+        .filter(|it| it.reference.is_some());
+    let mut query = JsonMap::new();
+    for field in name.parts().chain(links) {
+        let is_taken = inputs
+            .get(&field.terraform_name)
+            .is_some_and(|it| it.presence.is_input() && matches!(it.ty, tfplugin::Type::String));
+        if let Some(text) = name.text(field).filter(|_| is_taken) {
+            query.insert(field.terraform_name.clone(), Json::from(text));
+        }
     }
-    let field = |name: String| {
-        variant
-            .fields
-            .iter()
-            .filter(is_text)
-            .find(|it| it.terraform_name == name)
-    };
-    names.into_iter().filter_map(field).collect()
+    let mut required = inputs
+        .iter()
+        .filter(|(_, it)| it.presence == Presence::Required);
+    let is_complete = query.contains_key(&name.field.terraform_name)
+        && required.all(|(name, _)| query.contains_key(name));
+    is_complete.then_some(query)
 }

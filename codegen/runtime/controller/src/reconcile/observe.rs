@@ -10,6 +10,7 @@ use super::object::{SUCCEEDED, annotation, remove_observation};
 use super::{Pass, Session};
 use crate::claims::LOCATORS;
 use crate::cluster::is_being_deleted;
+use crate::naming::Name;
 use crate::record::Record;
 use crate::terraform::{Stub, copy_at};
 
@@ -59,15 +60,30 @@ impl Pass<'_> {
             remove_observation(&mut self.object.json);
         }
         let object = self.object.json.clone();
-        let instance = match (
-            self.import_id_of(session, object).await?,
-            self.guess_id(session),
-        ) {
-            (Some(id), _) => self.find(session, &id).await?,
-            (None, Some(guess)) => self.find_namesake(session, &guess).await?,
-            (None, None) => None,
+        let instance = match self.import_id_of(session, object).await? {
+            Some(id) => self.find(session, &id).await?,
+            None if self.object.has_pending_create() || self.may_adopt(session) => {
+                self.find_by_name(session).await?
+            }
+            // The create looks for a namesake, once it has claimed the name.
+            None => None,
         };
         Ok(Observed { instance, source })
+    }
+
+    /// A plan shows the parts of a name that the provider would fill in.
+    async fn find_by_name(&mut self, session: Session<'_>) -> Outcome<Option<Instance>> {
+        let attributes = match self.plan_create(session).await {
+            Ok((_, planned)) => plain(&planned.instance.state).expose().clone(),
+            Err(_) => match self.subject()?.arguments(session.inputs) {
+                Ok(arguments) => arguments.expose().clone(),
+                Err(_) => return Ok(None),
+            },
+        };
+        match Name::of(session.variant, &attributes) {
+            Some(name) => self.find_namesake(session, &name).await,
+            None => Ok(None),
+        }
     }
 
     async fn refresh(

@@ -32,6 +32,11 @@ impl Pass<'_> {
             || self.object.has_pending_create()
     }
 
+    /// Whether the object takes a resource that merely has its name.
+    pub(super) fn may_adopt(&self, session: Session<'_>) -> bool {
+        self.runtime.options.adopt_existing || !session.policies.allow(Action::Create)
+    }
+
     /// Records a resource on the object, or stops if it is someone else's.
     pub(super) async fn take_ownership(
         &mut self,
@@ -40,10 +45,8 @@ impl Pass<'_> {
         source: Source,
     ) -> Outcome<()> {
         let binding = self.bind(session, instance)?;
-        let may_adopt =
-            self.runtime.options.adopt_existing || !session.policies.allow(Action::Create);
-        if !self.is_meant(source) && !may_adopt {
-            return Err(name_is_taken(binding.name.as_deref().unwrap_or("its ID")));
+        if !self.is_meant(source) && !self.may_adopt(session) {
+            return Err(name_is_taken(binding.name));
         }
         let mut claim = None;
         if !only_observes(session.policies) {
@@ -131,6 +134,8 @@ impl Pass<'_> {
     pub(super) fn bind(&mut self, session: Session<'_>, instance: &Instance) -> Outcome<Binding> {
         let (variant, state) = (session.variant, plain(&instance.state));
         self.learn_secrets_of(session, state.expose());
+        let forms = &self.runtime.id_forms;
+        forms.learn(&session.config.address, variant, state.expose());
         let name = self.name_of(session, &state);
         let mut object = self.object.json.clone();
         if let Some(name) = &name {
@@ -297,7 +302,8 @@ fn only_observes(policies: Policies) -> bool {
         .any(|it| policies.allow(it))
 }
 
-fn name_is_taken(name: &str) -> Failure {
+pub fn name_is_taken(name: Option<String>) -> Failure {
+    let name = name.as_deref().unwrap_or("its ID");
     let text = format!(
         "a resource with this name already exists, and this object did not create it; to adopt it, \
          set the annotation {EXTERNAL_NAME} to `{name}`, or else choose another name"

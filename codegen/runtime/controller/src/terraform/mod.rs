@@ -102,6 +102,25 @@ impl<'a> Engine<'a> {
         Ok(found)
     }
 
+    /// The data source that has the type's name.
+    pub fn data_source(&self) -> Option<Resource<'a>> {
+        self.process.schema.data_source(self.resource.name)
+    }
+
+    /// The ID of what a data source finds with these arguments.
+    pub async fn search(
+        &self,
+        source: Resource<'_>,
+        arguments: JsonMap,
+    ) -> Result<Option<String>, Error> {
+        let block = &source.schema.block;
+        let config = block.value_from_json(&arguments.into(), JsonForm::Plain)?;
+        let call = self.process.provider.read_data(source, &config);
+        let found = self.timed("search", call).await?;
+        let id = found.get("id").and_then(Value::as_str);
+        Ok(id.filter(|id| !id.is_empty()).map(String::from))
+    }
+
     async fn import(
         &self,
         id: &str,

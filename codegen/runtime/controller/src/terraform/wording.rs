@@ -37,13 +37,26 @@ const LOST_REPLY: [&str; 11] = [
     "unexpected eof",
 ];
 
+/// What a service says when it broke down, perhaps after it had acted.
+const BREAKDOWN: [&str; 10] = [
+    "code '500'",
+    "code '502'",
+    "code '504'",
+    "code: 500",
+    "code: 502",
+    "code: 504",
+    "error 500",
+    "giving up after",
+    "internal server error",
+    "statuscode=500",
+];
+
 /// What a service says when it may answer otherwise in a moment.
-const BUSY: [&str; 9] = [
+const BUSY: [&str; 8] = [
     "code: 429",
     "code: 5",
     "dial tcp",
     "error 5",
-    "internal server error",
     "rate exceeded",
     "service unavailable",
     "throttl",
@@ -54,7 +67,7 @@ pub fn is_transient(errors: &[Diagnostic]) -> bool {
     errors
         .iter()
         .map(text)
-        .any(|text| mentions(&text, &BUSY) || mentions(&text, &LOST_REPLY))
+        .any(|text| mentions(&text, &BUSY) || is_inconclusive(&text))
 }
 
 pub fn says_it_exists(errors: &[Diagnostic]) -> bool {
@@ -78,7 +91,11 @@ pub fn may_have_taken_effect(errors: &[Diagnostic]) -> bool {
         .iter()
         .map(text)
         .filter(was_sent)
-        .any(|text| mentions(&text, &LOST_REPLY))
+        .any(|text| is_inconclusive(&text))
+}
+
+fn is_inconclusive(text: &str) -> bool {
+    mentions(text, &LOST_REPLY) || mentions(text, &BREAKDOWN)
 }
 
 fn text(said: &Diagnostic) -> String {

@@ -1,0 +1,345 @@
+//! Faults that were reported against AWS providers, on moto.
+
+use std::fs;
+use std::sync::LazyLock;
+use std::sync::mpsc::{Receiver, channel};
+
+use e2e::running::{
+    EXTERNAL_NAME, Fault, Gateway, Generated, Http, Moto, Object, Profile, Rights, Space, Stage,
+    becomes, draft,
+};
+use e2e::{read, together};
+use serde_json::{Value, json};
+
+use crate::cloud;
+
+const TYPES: [&str; 13] = [
+    "aws_cloudwatch_log_group",
+    "aws_iam_policy",
+    "aws_kms_key",
+    "aws_lb",
+    "aws_lb_listener",
+    "aws_lb_listener_rule",
+    "aws_lb_target_group",
+    "aws_security_group",
+    "aws_sns_topic",
+    "aws_sqs_queue",
+    "aws_subnet",
+    "aws_vpc",
+    "aws_vpc_security_group_ingress_rule",
+];
+
+/// The draft, in which a queue can set its timeout.
+static GENERATED: LazyLock<Generated> = LazyLock::new(|| {
+    Generated::new("aws-faults", Profile::Debug, |mappings| {
+        draft(mappings, "aws", &TYPES);
+        for file in fs::read_dir(mappings.join("aws")).unwrap() {
+            let (file, entry) = (file.unwrap().path(), "- name: aws_sqs_queue\n");
+            let with_timeout = format!("{entry}      directives: [timeouts.create]\n");
+            fs::write(&file, read(&file).replace(entry, &with_timeout)).unwrap();
+        }
+    })
+});
+
+struct Scene {
+    stage: Stage,
+    front: Gateway,
+}
+
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn faults_that_were_reported_against_aws_providers() {
+    let moto = Moto::start();
+    let scene = Scene {
+        stage: Stage::new(&GENERATED, Rights::Generated),
+        front: Gateway::to(Http::new(&moto.url, &[])),
+    };
+    let start = || {
+        cloud::start(
+            &scene.stage,
+            &scene.front.url,
+            "--creation-grace-period=0s --shutdown-grace-period=1s",
+        )
+    };
+    let mut replica = start();
+    let space = scene.stage.space("aws");
+    cloud::configure(&space);
+    a_topic_that_exists_is_not_taken(&scene);
+    together!(&scene;
+        a_prefix_stays_alone,
+        a_new_cidr_is_refused,
+        another_region_is_another_resource,
+        a_failed_rule_can_point_at_a_real_one,
+        a_create_that_times_out_keeps_its_id,
+        a_malformed_policy_stays_visible,
+        a_listener_rule_settles,
+        two_accounts_are_kept_apart,
+    );
+    let policies = json!(["Observe", "Create", "Update", "Delete"]);
+    let key = json!({ "forProvider": {}, "managementPolicies": policies });
+    let key = space.create("aws_kms_key", "kept", key);
+    key.ready();
+
+    // The provider waits half a minute after it has made a queue. Stopped, it returns the ID with an error.
+    let created = scene.watch_for(&["QueueUrl", "/stopped"], None);
+    let queue = object(
+        &space,
+        "aws_sqs_queue",
+        "stopped",
+        json!({ "name": "stopped" }),
+    );
+    created.recv().unwrap();
+    replica.signal("TERM");
+    assert!(replica.exit().success());
+    assert!(queue.external_name().ends_with("/stopped"));
+    let replica = start();
+    queue.ready();
+
+    let created = scene.watch_for(
+        &["QueueName", "killed", "Attributes"],
+        Some(Fault::HoldReply),
+    );
+    let queue = object(
+        &space,
+        "aws_sqs_queue",
+        "killed",
+        json!({ "name": "killed" }),
+    );
+    created.recv().unwrap();
+    becomes(
+        || cloud::ask(&moto.url, "sqs", "Action=ListQueues").contains("/killed"),
+        true,
+    );
+    drop(replica);
+    let replica = start();
+    queue.ready();
+    assert_eq!(created.try_iter().count(), 0);
+
+    let created = scene.watch_for(&["Action=CreateVpc&"], Some(Fault::HoldReply));
+    let vpc = object(
+        &space,
+        "aws_vpc",
+        "killed",
+        json!({ "cidrBlock": "10.9.0.0/16" }),
+    );
+    created.recv().unwrap();
+    drop(replica);
+    let _replica = start();
+    vpc.fails_with(&["cannot determine creation result"])
+        .reconcile();
+    assert_eq!(created.try_iter().count(), 0);
+    key.reconcile().ready();
+    assert_eq!(key.events(), ["CreatedExternalResource"]);
+}
+
+impl Scene {
+    /// Tells of each request whose body has these texts.
+    fn watch_for(&self, texts: &'static [&str], fault: Option<Fault>) -> Receiver<()> {
+        let (sender, receiver) = channel();
+        self.front.fail(move |_, body| {
+            let is_it = texts.iter().all(|text| body.contains(text)) && sender.send(()).is_ok();
+            fault.filter(|_| is_it)
+        });
+        receiver
+    }
+}
+
+fn object<'a>(space: &Space<'a>, kind: &str, name: &str, fields: Value) -> Object<'a> {
+    space.create(kind, name, json!({ "forProvider": fields }))
+}
+
+fn a_prefix_stays_alone(scene: &Scene) {
+    let topic = object(
+        &scene.stage.space("prefix"),
+        "aws_sns_topic",
+        "a",
+        json!({ "namePrefix": "prefixed-" }),
+    );
+    topic.ready();
+    assert_eq!(
+        topic.reconcile().ready()["spec"]["forProvider"]["name"],
+        Value::Null
+    );
+}
+
+fn a_new_cidr_is_refused(scene: &Scene) {
+    let vpc = object(
+        &scene.stage.space("cidr"),
+        "aws_vpc",
+        "a",
+        json!({ "cidrBlock": "10.2.0.0/16" }),
+    );
+    vpc.ready();
+    let id = vpc.external_name();
+    let edit = json!({ "spec": { "forProvider": { "cidrBlock": "10.3.0.0/16" } } });
+    // The CRD refuses it already, if the probe learned that it is immutable.
+    match scene.stage.api.send("PATCH", &vpc.path, &edit) {
+        Ok(_) => _ = vpc.fails_with(&["refusing to replace", "cidrBlock"]),
+        Err(refusal) => e2e::assert_contains(&refusal, &["cidrBlock", "immutable"]),
+    }
+    vpc.set(json!({ "cidrBlock": "10.2.0.0/16" })).ready();
+    assert_eq!(vpc.external_name(), id);
+    vpc.delete().gone();
+}
+
+fn another_region_is_another_resource(scene: &Scene) {
+    let [east, west, again] = ["east", "west", "again"].map(|name| scene.stage.space(name));
+    let group = |space, region: &str| {
+        object(
+            space,
+            "aws_cloudwatch_log_group",
+            "regional",
+            json!({ "region": region }),
+        )
+    };
+    let east = group(&east, "us-east-1");
+    east.ready();
+    let west = group(&west, "us-west-2");
+    assert!(
+        west.ready()["status"]["atProvider"]["arn"]
+            .to_string()
+            .contains("us-west-2")
+    );
+    west.lose();
+    let again = group(&again, "us-west-2");
+    again
+        .fails_with(&["already exists"])
+        .annotate(EXTERNAL_NAME, "regional")
+        .ready();
+    again.delete().gone();
+    east.reconcile().ready();
+    assert_eq!(east.events(), ["CreatedExternalResource"]);
+}
+
+fn a_failed_rule_can_point_at_a_real_one(scene: &Scene) {
+    let space = scene.stage.space("rule");
+    let group = object(
+        &space,
+        "aws_security_group",
+        "a",
+        json!({ "name": "rules" }),
+    );
+    group.ready();
+    let kind = "aws_vpc_security_group_ingress_rule";
+    let fields = json!({ "securityGroupId": group.external_name(), "cidrIpv4": "10.0.0.0/8", "ipProtocol": "tcp", "fromPort": 1, "toPort": 1 });
+    let real = object(&space, kind, "real", fields.clone());
+    real.ready();
+    let id = real.external_name();
+    real.lose();
+    let duplicate = object(&space, kind, "duplicate", fields);
+    duplicate
+        .fails_with(&["create failed"])
+        .annotate(EXTERNAL_NAME, id.as_str());
+    duplicate.ready();
+    becomes(
+        || duplicate.get()["status"]["atProvider"]["id"].clone(),
+        id.as_str(),
+    );
+}
+
+/// SNS answers a create with the topic that has the name.
+fn a_topic_that_exists_is_not_taken(scene: &Scene) {
+    let sns = |query| cloud::ask(&scene.front.url, "sns", query);
+    sns("Action=CreateTopic&Name=theirs");
+    let space = scene.stage.space("topic");
+    let topic = object(&space, "aws_sns_topic", "a", json!({ "name": "theirs" }));
+    topic
+        .fails_with(&["already exists", "arn:aws:sns:"])
+        .delete()
+        .gone();
+    assert!(sns("Action=ListTopics").contains(":theirs"));
+}
+
+fn a_create_that_times_out_keeps_its_id(scene: &Scene) {
+    let metadata =
+        json!({ "name": "a", "annotations": { "aws.example.org/timeouts-create": "3s" } });
+    let queue = json!({ "metadata": metadata, "spec": { "forProvider": { "name": "hasty" } } });
+    let queue = scene.stage.space("timeout").submit("aws_sqs_queue", queue);
+    becomes(
+        || {
+            queue
+                .events()
+                .contains(&"CannotCreateExternalResource".into())
+        },
+        true,
+    );
+    assert!(queue.external_name().ends_with("/hasty"));
+    queue.ready();
+    assert!(!queue.events().contains(&"CreatedExternalResource".into()));
+}
+
+fn a_malformed_policy_stays_visible(scene: &Scene) {
+    let fields = |effect| {
+        let statement = json!({ "Effect": effect, "Action": "s3:*", "Resource": "*" });
+        json!({ "policy": json!({ "Version": "2012-10-17", "Statement": [statement] }).to_string() })
+    };
+    let policy = object(
+        &scene.stage.space("policy"),
+        "aws_iam_policy",
+        "a",
+        fields("Allow"),
+    );
+    policy.ready();
+    policy
+        .set(fields("Perhaps"))
+        .fails_with(&["MalformedPolicyDocument"]);
+    assert_eq!(policy.polls(2).condition("Synced")["status"], "False");
+}
+
+fn a_listener_rule_settles(scene: &Scene) {
+    let space = scene.stage.space("listener");
+    let make = |kind, name, fields| {
+        let object = object(&space, kind, name, fields);
+        object.ready();
+        object
+    };
+    let vpc = make("aws_vpc", "a", json!({ "cidrBlock": "10.4.0.0/16" })).external_name();
+    let subnets = [("a", 1), ("b", 2)].map(|(zone, number)| {
+        let (cidr, name) = (format!("10.4.{number}.0/24"), format!("us-east-1{zone}"));
+        let fields = json!({ "vpcId": vpc, "cidrBlock": cidr, "availabilityZone": name });
+        make("aws_subnet", zone, fields).external_name()
+    });
+    let balancer = make(
+        "aws_lb",
+        "a",
+        json!({ "name": "front", "subnets": subnets }),
+    );
+    let group = json!({ "name": "back", "port": 80, "protocol": "HTTP", "vpcId": vpc });
+    let group = make("aws_lb_target_group", "a", group).external_name();
+    let default = json!([{ "type": "forward", "targetGroupArn": group }]);
+    let listener = json!({ "loadBalancerArn": balancer.external_name(), "port": 80, "defaultAction": default });
+    let rule = json!({
+        "listenerArn": make("aws_lb_listener", "a", listener).external_name(),
+        "action": [{ "type": "forward", "forward": { "targetGroup": [{ "arn": group }] } }],
+        "condition": [{ "pathPattern": { "values": ["/a"] } }],
+    });
+    let rule = make("aws_lb_listener_rule", "a", rule);
+    rule.polls(10).ready();
+    assert_eq!(rule.events(), ["CreatedExternalResource"]);
+    rule.annotate("crossplane.io/poll-interval", Value::Null);
+}
+
+fn two_accounts_are_kept_apart(scene: &Scene) {
+    let space = scene.stage.space("accounts");
+    let vpcs = ["111111111111", "222222222222"].map(|account| {
+        let role = json!([{ "roleArn": format!("arn:aws:iam::{account}:role/provider") }]);
+        let configuration = json!({ "skipMetadataApiCheck": "true", "assumeRole": role });
+        space.create(
+            "aws:ClusterProviderConfig",
+            account,
+            json!({ "configuration": configuration }),
+        );
+        let config = json!({ "kind": "ClusterProviderConfig", "name": account });
+        let spec =
+            json!({ "forProvider": { "cidrBlock": "10.5.0.0/16" }, "providerConfigRef": config });
+        let vpc = space.create("aws_vpc", account, spec);
+        assert_eq!(vpc.ready()["status"]["atProvider"]["ownerId"], account);
+        vpc.polls(0);
+        vpc
+    });
+    for vpc in vpcs {
+        vpc.polls(5).ready();
+        assert_eq!(vpc.events(), ["CreatedExternalResource"]);
+        vpc.delete().gone();
+    }
+}
