@@ -135,6 +135,12 @@ pub fn inline(text: &str) -> String {
     let mut rest = text;
     while let Some(c) = rest.chars().next() {
         let at = text.len() - rest.len();
+        let plain = plain_start(rest);
+        if !plain.is_empty() && numbering.is_none_or(|mark| mark < at) && at > 0 {
+            out.push_str(plain);
+            rest = &rest[plain.len()..];
+            continue;
+        }
         if let Some(span) = code_span(rest).filter(|_| !out.ends_with('`')) {
             out.push_str(span);
             rest = &rest[span.len()..];
@@ -159,6 +165,17 @@ pub fn inline(text: &str) -> String {
         out.push(c);
     }
     out
+}
+
+/// As much of a text as is no markup and no URL, anywhere but at the start of a line.
+fn plain_start(text: &str) -> &str {
+    let bytes = text.as_bytes();
+    let ends_it = |at: &usize| match bytes[*at] {
+        b'\\' | b'`' | b'*' | b'[' | b']' | b'<' | b'~' | b'_' | b'&' => true,
+        b'h' => bytes[*at..].starts_with(b"http"),
+        _ => false,
+    };
+    &text[..(0..bytes.len()).find(ends_it).unwrap_or(bytes.len())]
 }
 
 fn code_span(text: &str) -> Option<&str> {
@@ -186,16 +203,17 @@ fn url(text: &str) -> Option<&str> {
 fn wrap(text: &str, first_indent: &str, indent: &str, lines: &mut Vec<String>) {
     let (mut rest, mut prefix) = (text, first_indent);
     while rest.len() > WIDTH {
-        let mut breaks = rest
-            .match_indices(' ')
-            .map(|(at, _)| at)
-            .filter(|at| rest[at + 1..].starts_with(char::is_alphabetic));
-        let Some(first) = breaks.next() else { break };
-        let at = breaks.take_while(|at| *at <= WIDTH).last().unwrap_or(first);
-        lines.push(format!("{prefix}{}", rest[..at].trim_end()));
+        let is_break = |at: &usize| {
+            rest.as_bytes()[*at] == b' ' && rest[at + 1..].starts_with(char::is_alphabetic)
+        };
+        let mut places = (0..=WIDTH).rev().chain(WIDTH + 1..rest.len());
+        let Some(at) = places.find(is_break) else {
+            break;
+        };
+        lines.push([prefix, rest[..at].trim_end()].concat());
         (rest, prefix) = (&rest[at + 1..], indent);
     }
-    lines.push(format!("{prefix}{rest}"));
+    lines.push([prefix, rest].concat());
 }
 
 #[cfg(test)]

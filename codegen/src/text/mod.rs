@@ -12,7 +12,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         c.is_control() && c != '\n'
             || matches!(c, '\u{ad}' | '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2060}' | '\u{2066}'..='\u{2069}')
     };
-    if text.contains(is_hidden) {
+    // Most text is plain ASCII, which is seen many bytes at a time.
+    let is_plain = |byte| matches!(byte, b' '..=b'~' | b'\n');
+    if !text.bytes().fold(true, |all, byte| all & is_plain(byte)) && text.contains(is_hidden) {
         text.replace("\r\n", "\n").replace(is_hidden, " ").into()
     } else {
         text.into()

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use syn::{Attribute, Type};
 
-use super::{Emitted, docs, print};
+use super::syntax::{self, doc, docs, ident, list_attribute, type_of, word};
+use super::{Emitted, parse, print, push_piece};
 use crate::emit::layout;
 use crate::glue::descriptor::Scope;
 use crate::model::rust::{
@@ -27,7 +28,13 @@ pub fn kind_module(kind: &Kind, version: &Version) -> Emitted<String> {
         names: type_names(&version.types),
         path: vec![Ident::module(&version.name), kind.names.rust_module()],
     };
-    print(std::iter::once(quote!(#![doc = #summary])).chain(root.pieces()))
+    let mut out = print([quote!(#![doc = #summary])])?;
+    let mut piece: syn::File = parse(quote!())?;
+    for item in root.items() {
+        piece.items = vec![item?];
+        push_piece(&piece, &mut out);
+    }
+    Ok(out)
 }
 
 fn type_names(module: &Module) -> HashSet<&str> {
@@ -45,17 +52,14 @@ struct Printer<'a> {
 }
 
 impl Printer<'_> {
-    fn pieces(&self) -> impl Iterator<Item = TokenStream> {
-        self.module
-            .items
-            .iter()
-            .map(|item| self.item(item))
-            .chain(self.module.children.iter().map(|child| self.child(child)))
+    fn items(&self) -> impl Iterator<Item = Emitted<syn::Item>> {
+        let own = self.module.items.iter().map(|item| self.item(item));
+        own.chain(self.module.children.iter().map(|child| self.child(child)))
     }
 
-    fn child(&self, child: &Child) -> TokenStream {
+    fn child(&self, child: &Child) -> Emitted<syn::Item> {
         let name = &child.name;
-        let summary = format!(" The types of {}.", code(&child.json_name));
+        let summary = doc(&format!("The types of {}.", code(&child.json_name)));
         match &child.content {
             Content::Own(module) => {
                 let inner = Printer {
@@ -64,75 +68,67 @@ impl Printer<'_> {
                     path: [&self.path[..], std::slice::from_ref(name)].concat(),
                     ..*self
                 };
-                let pieces = inner.pieces();
-                quote!(#[doc = #summary] pub mod #name { #(#pieces)* })
+                let items = inner.items().collect::<Emitted<_>>()?;
+                Ok(syntax::module(vec![summary], name, items))
             }
             Content::SameAs(path) if path.last() == Some(name) => {
-                quote!(#[doc = #summary] pub use crate #(::#path)*;)
+                parse(quote!(#summary pub use crate #(::#path)*;))
             }
-            Content::SameAs(path) => quote!(#[doc = #summary] pub use crate #(::#path)* as #name;),
+            Content::SameAs(path) => parse(quote!(#summary pub use crate #(::#path)* as #name;)),
         }
     }
 
-    fn item(&self, item: &Item) -> TokenStream {
-        let (name, docs) = (&item.name, docs(item.description.as_deref()));
-        let unknown = Ident::reserved("Unknown");
-        match &item.body {
+    fn item(&self, item: &Item) -> Emitted<syn::Item> {
+        let (name, mut attributes) = (&item.name, docs(item.description.as_deref()));
+        let mut derive = |traits| attributes.push(list_attribute("derive", traits));
+        Ok(match &item.body {
             Body::Resource(record) => {
-                let (resource, fields) = (self.resource_attribute(), self.fields(record));
-                quote!(#docs #[derive(Clone, Debug, Default, PartialEq, support::Resource)] #resource pub struct #name { #fields })
+                derive(quote!(Clone, Debug, Default, PartialEq, support::Resource));
+                attributes.push(self.resource_attribute());
+                syntax::structure(attributes, name, self.fields(record))
             }
             Body::List => {
                 let kind = self.kind.names.rust_type();
                 let summary = format!(" A list of [`{kind}`](struct@{kind}) objects.");
-                quote!(#[doc = #summary] pub type #name = support::List<#kind>;)
+                parse(quote!(#[doc = #summary] pub type #name = support::List<#kind>;))?
             }
             Body::Struct(record) => {
-                let fields = self.fields(record);
-                quote!(#docs #[derive(Clone, Debug, Default, PartialEq, support::Object)] pub struct #name { #fields })
+                derive(quote!(Clone, Debug, Default, PartialEq, support::Object));
+                syntax::structure(attributes, name, self.fields(record))
             }
-            Body::Enum(variants) => {
-                let (names, json): (Vec<_>, Vec<_>) = variants
-                    .iter()
-                    .map(|(name, text)| (name, json_attribute(name, text)))
-                    .unzip();
-                let string = self.std_type("String", "string");
-                quote! {
-                    #docs
-                    #[derive(Clone, Debug, PartialEq, Eq, support::Enum)]
-                    #[non_exhaustive]
-                    pub enum #name {
-                        #(#json #names,)*
-                        #[doc = " A value that the CRD does not list."]
-                        #[json(unknown)]
-                        #unknown(#string),
-                    }
-                }
+            Body::Enum(values) => {
+                derive(quote!(Clone, Debug, PartialEq, Eq, support::Enum));
+                let variants = values.iter().map(|(name, text)| {
+                    syntax::variant(json_attribute(name, text).into_iter().collect(), name, None)
+                });
+                let string = type_of(self.std_type("String", "string"), None);
+                let other = ("A value that the CRD does not list.", string);
+                open_enum(attributes, name, variants, other)
             }
             Body::Choice(members) => {
-                let variants = members
-                    .iter()
-                    .map(|member| self.member(member, |name, rust_type| quote!(#name(#rust_type))));
-                quote! {
-                    #docs
-                    #[derive(Clone, Debug, PartialEq, support::Choice)]
-                    #[non_exhaustive]
-                    pub enum #name {
-                        #(#variants,)*
-                        #[doc = " An object that does not have exactly one known member."]
-                        #[json(unknown)]
-                        #unknown(support::Json),
-                    }
-                }
+                derive(quote!(Clone, Debug, PartialEq, support::Choice));
+                let variants = members.iter().map(|member| {
+                    let content = Some(self.rust_type(&member.rust_type));
+                    syntax::variant(attributes_of(member), &member.name, content)
+                });
+                let json = type_of(support_type("Json"), None);
+                let other = (
+                    "An object that does not have exactly one known member.",
+                    json,
+                );
+                open_enum(attributes, name, variants, other)
             }
-            Body::Alias(path) => match path.strip_prefix(&self.path[..]) {
-                Some(below) => quote!(#docs pub type #name = #(#below)::*;),
-                None => quote!(#docs pub type #name = crate #(::#path)*;),
-            },
-        }
+            Body::Alias(path) => {
+                let target = match path.strip_prefix(&self.path[..]) {
+                    Some(below) => syntax::path(below.iter().map(ident)),
+                    None => syntax::path([word("crate")].into_iter().chain(path.iter().map(ident))),
+                };
+                syntax::alias(attributes, name, type_of(target, None))
+            }
+        })
     }
 
-    fn resource_attribute(&self) -> TokenStream {
+    fn resource_attribute(&self) -> Attribute {
         let (names, version) = (&self.kind.names, &self.version.name);
         let (group, kind, plural) = (&names.group, &names.kind, &names.plural);
         let scope = match self.kind.scope {
@@ -150,77 +146,87 @@ impl Printer<'_> {
         let short_names = Some(names.short_names.join(" "))
             .filter(|own| !own.is_empty())
             .into_iter();
-        quote! {
-            #[resource(group = #group, version = #version, kind = #kind, plural = #plural #(, short_names = #short_names)*, scope = #scope, crd = #crd #(, descriptor = #descriptor)*)]
-        }
+        let arguments = quote! {
+            group = #group, version = #version, kind = #kind, plural = #plural #(, short_names = #short_names)*, scope = #scope, crd = #crd #(, descriptor = #descriptor)*
+        };
+        list_attribute("resource", arguments)
     }
 
-    fn fields(&self, record: &Record) -> TokenStream {
-        let fields = record
-            .members
-            .iter()
-            .map(|member| self.member(member, |name, rust_type| quote!(pub #name: #rust_type)));
-        let unknown = record.unknown.iter();
-        quote! {
-            #(#fields,)*
-            #(
-                #[doc = " The members that the CRD keeps but does not name."]
-                #[json(unknown)]
-                pub #unknown: support::Map<support::Json>,
-            )*
-        }
+    fn fields(&self, record: &Record) -> impl Iterator<Item = syn::Field> {
+        let named = record.members.iter().map(|member| {
+            let rust_type = self.rust_type(&member.rust_type);
+            syntax::field(attributes_of(member), &member.name, rust_type)
+        });
+        named.chain(record.unknown.iter().map(|name| {
+            let attributes = catch_all("The members that the CRD keeps but does not name.");
+            let json = type_of(support_type("Json"), None);
+            syntax::field(attributes, name, type_of(support_type("Map"), Some(json)))
+        }))
     }
 
-    fn member(
-        &self,
-        member: &Member,
-        declare: impl Fn(&Ident, TokenStream) -> TokenStream,
-    ) -> TokenStream {
-        let mut tokens = docs(member.description.as_deref());
-        tokens.extend([
-            json_attribute(&member.name, &member.json_name),
-            declare(&member.name, self.rust_type(&member.rust_type)),
-        ]);
-        tokens
-    }
-
-    fn rust_type(&self, rust_type: &RustType) -> TokenStream {
+    fn rust_type(&self, rust_type: &RustType) -> Type {
         let base = match &rust_type.base {
             Base::String => self.std_type("String", "string"),
-            Base::Bool => quote!(bool),
-            Base::I32 => quote!(i32),
-            Base::I64 => quote!(i64),
-            Base::Support(name) => {
-                let name = proc_macro2::Ident::new(name.as_str(), Span::call_site());
-                quote!(support::#name)
-            }
-            Base::Own(Some(module), name) => quote!(#module::#name),
-            Base::Own(None, name) => quote!(#name),
+            Base::Bool => word("bool").into(),
+            Base::I32 => word("i32").into(),
+            Base::I64 => word("i64").into(),
+            Base::Support(name) => support_type(name.as_str()),
+            Base::Own(module, name) => syntax::path(module.iter().chain([name]).map(ident)),
         };
-        rust_type.wrappers.iter().fold(base, |inner, wrapper| {
+        let wrap = |inner, wrapper: &Wrapper| {
             let outer = match wrapper {
                 Wrapper::Option => self.std_type("Option", "option"),
                 Wrapper::Vec => self.std_type("Vec", "vec"),
-                Wrapper::Nullable => quote!(support::Nullable),
-                Wrapper::Map => quote!(support::Map),
+                Wrapper::Nullable => support_type("Nullable"),
+                Wrapper::Map => support_type("Map"),
             };
-            quote!(#outer<#inner>)
-        })
+            type_of(outer, Some(inner))
+        };
+        rust_type.wrappers.iter().fold(type_of(base, None), wrap)
     }
 
     /// A type of the prelude, by its full path where a generated type has taken its name.
-    fn std_type(&self, name: &str, module: &str) -> TokenStream {
-        let is_taken = self.names.contains(name);
-        let module = is_taken.then(|| Ident::module(module)).into_iter();
-        let name = proc_macro2::Ident::new(name, Span::call_site());
-        quote!(#(::std::#module::)* #name)
+    fn std_type(&self, name: &str, module: &str) -> syn::Path {
+        if !self.names.contains(name) {
+            return word(name).into();
+        }
+        syn::Path {
+            leading_colon: Some(Default::default()),
+            ..syntax::path(["std", module, name].map(word))
+        }
     }
 }
 
-fn json_attribute(name: &Ident, json_name: &str) -> TokenStream {
-    if name.bare() == json_name {
-        quote!()
-    } else {
-        quote!(#[json = #json_name])
-    }
+fn support_type(name: &str) -> syn::Path {
+    syntax::path(["support", name].map(word))
+}
+
+/// An enum with one more variant, which has this summary and holds whatever is not known.
+fn open_enum(
+    mut attributes: Vec<Attribute>,
+    name: &Ident,
+    variants: impl Iterator<Item = syn::Variant>,
+    (summary, content): (&str, Type),
+) -> syn::Item {
+    attributes.push(syntax::word_attribute("non_exhaustive"));
+    let other = syntax::variant(
+        catch_all(summary),
+        &Ident::reserved("Unknown"),
+        Some(content),
+    );
+    syntax::enumeration(attributes, name, variants.chain([other]))
+}
+
+fn catch_all(summary: &str) -> Vec<Attribute> {
+    vec![doc(summary), list_attribute("json", quote!(unknown))]
+}
+
+fn attributes_of(member: &Member) -> Vec<Attribute> {
+    let mut attributes = docs(member.description.as_deref());
+    attributes.extend(json_attribute(&member.name, &member.json_name));
+    attributes
+}
+
+fn json_attribute(name: &Ident, json_name: &str) -> Option<Attribute> {
+    (name.bare() != json_name).then(|| syntax::text_attribute("json", json_name))
 }
