@@ -25,7 +25,7 @@ use super::{Descriptor, JsonMap};
 use memory::Memory;
 use remainder::Remainder;
 pub use review::review;
-use rewrite::Loss;
+use rewrite::{Loss, Losses};
 pub use rewrite::{MemberMove, Rewrite};
 pub use secrets::{ANY_KEY, NewSecret};
 use untouched::Untouched;
@@ -194,7 +194,7 @@ impl Descriptor {
             let mut trip = Trip { content, memory };
             for step in self.frozen.iter().rev() {
                 trip.down(step);
-                unsent.extend(step.losses(trip.content.clone()));
+                unsent.extend(step.losses(&trip.content));
             }
         }
         unsent.sort();
@@ -217,10 +217,10 @@ impl FrozenVersion {
         self.up != Rewrite::Keep || self.down != Rewrite::Keep || !self.new_secrets.is_empty()
     }
 
-    fn losses(&self, content: Value) -> impl Iterator<Item = Unsent> {
-        let mut losses = Vec::new();
+    fn losses(&self, content: &Value) -> impl Iterator<Item = Unsent> {
+        let mut losses = Losses(Some(Vec::new()));
         self.up.apply(content, &mut losses);
-        losses.into_iter().map(
+        losses.0.into_iter().flatten().map(
             |Loss {
                  mut keys,
                  is_retired,
@@ -283,7 +283,7 @@ impl Trip {
 
     fn step(&mut self, from: StepEnd, to: StepEnd, descriptor: &Descriptor) {
         let rewritten = |end: &StepEnd, content: &Value| {
-            let content = end.arrival.apply(content.clone(), &mut Vec::new());
+            let content = end.arrival.apply(content, &mut Losses(None));
             content.unwrap_or_default()
         };
         let remembered = self

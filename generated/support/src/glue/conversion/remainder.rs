@@ -47,18 +47,15 @@ impl Remainder {
             (None, None) => None,
             (Some(original), None) => Some(Self::Only(original)),
             (Some(original), Some(shown)) if original == *shown => None,
-            (Some(Value::Object(mut original)), Some(Value::Object(shown))) => {
+            (Some(Value::Object(original)), Some(Value::Object(shown))) => {
                 let mut members = BTreeMap::new();
-                for (key, shown) in shown {
-                    if let Some(own) = Self::between(original.remove(key), Some(shown)) {
-                        members.insert(key.clone(), own);
-                    }
+                for (key, shown) in shown.iter().filter(|(key, _)| !original.contains_key(*key)) {
+                    members.extend(Self::between(None, Some(shown)).map(|own| (key.clone(), own)));
                 }
-                members.extend(
-                    original
-                        .into_iter()
-                        .map(|(key, own)| (key, Self::Only(own))),
-                );
+                for (key, own) in original {
+                    let own = Self::between(Some(own), shown.get(&key));
+                    members.extend(own.map(|own| (key, own)));
+                }
                 Some(Self::In(members))
             }
             (Some(Value::Array(original)), Some(Value::Array(shown)))

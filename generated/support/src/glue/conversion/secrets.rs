@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::memory::Memory;
+use super::shape::struct_in;
 
 /// In a path, every entry of a map.
 pub const ANY_KEY: &str = "*";
@@ -25,11 +26,11 @@ pub struct NewSecret {
 
 impl NewSecret {
     pub(super) fn withhold(&self, content: &mut Value, memory: &mut Memory) {
-        if let Some(observed) = content.pointer_mut("/status/atProvider") {
+        if let Some(observed) = struct_in(content, "status", "atProvider") {
             remove(observed, &self.plain);
         }
-        for pointer in ["/spec/forProvider", "/spec/initProvider"] {
-            let inputs = content.pointer_mut(pointer);
+        for name in ["forProvider", "initProvider"] {
+            let inputs = struct_in(content, "spec", name);
             if inputs.is_some_and(|inputs| remove(inputs, &self.plain))
                 && !self.reference.is_empty()
             {

@@ -1,5 +1,7 @@
 //! How the JSON of one version becomes that of its neighbour. The generator works this out.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -63,51 +65,81 @@ pub(super) struct Loss {
     pub is_retired: bool,
 }
 
+/// Notes what rewrites leave behind, for a caller that asks.
+pub(super) struct Losses(pub Option<Vec<Loss>>);
+
+impl Losses {
+    fn note(&mut self, key: Option<&str>, is_retired: bool) {
+        if let Some(losses) = &mut self.0 {
+            let keys = key.into_iter().map(String::from).collect();
+            losses.push(Loss { keys, is_retired });
+        }
+    }
+
+    fn count(&self) -> usize {
+        self.0.as_ref().map_or(0, Vec::len)
+    }
+
+    /// Says that the losses from `start` on were below `path`.
+    fn place(&mut self, start: usize, path: &[String]) {
+        for loss in self.0.iter_mut().flatten().skip(start) {
+            loss.keys.extend(path.iter().rev().cloned());
+        }
+    }
+}
+
 impl Rewrite {
-    pub(super) fn apply(&self, value: Value, losses: &mut Vec<Loss>) -> Option<Value> {
+    pub(super) fn apply(&self, value: &Value, losses: &mut Losses) -> Option<Value> {
         match (self, value) {
-            (Self::Keep, value) => Some(value),
+            (Self::Keep, value) => Some(value.clone()),
             (_, Value::Null) => None,
             (Self::Retire | Self::Refuse, value) => {
-                if says_something(&value) {
-                    lose(losses, *self == Self::Retire);
+                if says_something(value) {
+                    losses.note(None, *self == Self::Retire);
                 }
                 None
             }
-            (Self::Scalar(leaf), value) => scalar::convert(&value, *leaf).or_else(|| {
+            (Self::Scalar(leaf), value) => scalar::convert(value, *leaf).or_else(|| {
                 // Providers write an unset number or flag of type string as "".
                 if value != "" {
-                    lose(losses, false);
+                    losses.note(None, false);
                 }
                 None
             }),
-            (Self::Members(moves), Value::Object(mut object)) => {
-                let taken = take_members(&mut object, moves, losses);
-                Some(put_members(object, taken))
+            (Self::Members(moves), Value::Object(object)) => {
+                let mut rest = Rest::of(object);
+                let moved = rest.take_all(moves, losses);
+                let mut kept = JsonMap::new();
+                kept.extend(
+                    rest.0
+                        .into_iter()
+                        .map(|(key, own)| (key.into(), own.into_owned())),
+                );
+                Some(put_members(kept, moved))
             }
-            (Self::OnlyMembers(moves), Value::Object(mut object)) => {
-                let taken = take_members(&mut object, moves, losses);
-                for (key, _) in object.iter().filter(|(_, own)| says_something(own)) {
-                    let (keys, is_retired) = (vec![key.clone()], true);
-                    losses.push(Loss { keys, is_retired });
+            (Self::OnlyMembers(moves), Value::Object(object)) => {
+                let mut rest = Rest::of(object);
+                let moved = rest.take_all(moves, losses);
+                for (key, _) in rest.0.iter().filter(|(_, own)| says_something(own)) {
+                    losses.note(Some(key), true);
                 }
-                Some(put_members(JsonMap::new(), taken))
+                Some(put_members(JsonMap::new(), moved))
             }
             (Self::Items(each), value) => {
-                let items = as_items(value).into_iter();
+                let items = as_items(value).iter();
                 items.map(|item| each.apply(item, losses)).collect()
             }
             (Self::Entries(each), Value::Object(entries)) => entries
-                .into_iter()
+                .iter()
                 .map(|(key, entry)| Some((key, each.apply(entry, losses)?)))
                 .collect(),
-            (Self::Wrap(inner), value) => Some(vec![inner.apply(value, losses)?].into()),
+            (Self::Wrap(inner), value) => Some(Value::Array(vec![inner.apply(value, losses)?])),
             (Self::First(inner), value) => {
                 let items = as_items(value);
                 if items.len() > 1 {
-                    lose(losses, false);
+                    losses.note(None, false);
                 }
-                inner.apply(items.into_iter().next()?, losses)
+                inner.apply(items.first()?, losses)
             }
             (Self::Distinct(inner), value) => inner.apply(value, losses).map(without_repeats),
             (Self::Checked(rules, inner), value) => {
@@ -116,21 +148,16 @@ impl Rewrite {
                     return Some(value);
                 }
                 if says_something(&value) {
-                    lose(losses, false);
+                    losses.note(None, false);
                 }
                 None
             }
             (Self::Members(_) | Self::OnlyMembers(_) | Self::Entries(_), _) => {
-                lose(losses, false);
+                losses.note(None, false);
                 None
             }
         }
     }
-}
-
-fn lose(losses: &mut Vec<Loss>, is_retired: bool) {
-    let keys = Vec::new();
-    losses.push(Loss { keys, is_retired });
 }
 
 /// An empty list or object, such as one whose members have moved out, is no loss.
@@ -143,65 +170,90 @@ fn says_something(value: &Value) -> bool {
     }
 }
 
-fn as_items(value: Value) -> Vec<Value> {
+fn as_items(value: &Value) -> &[Value] {
     match value {
         Value::Array(items) => items,
-        lone => vec![lone],
+        lone => std::slice::from_ref(lone),
     }
 }
 
 fn without_repeats(mut list: Value) -> Value {
-    if let Value::Array(items) = &mut list {
+    if let Value::Array(items) = &mut list
+        && items.len() > 1
+    {
         let mut seen = std::collections::HashSet::new();
         items.retain(|item| seen.insert(scalar::text(item)));
     }
     list
 }
 
-/// Takes every member out before any is put back, so that two can swap their names.
-///
-/// The moves are in order of depth, the deepest first.
-fn take_members<'m>(
-    object: &mut JsonMap,
-    moves: &'m [MemberMove],
-    losses: &mut Vec<Loss>,
-) -> Vec<(&'m [String], Value)> {
-    let mut taken = Vec::new();
-    for own in moves {
-        let Some((key, parents)) = own.from.split_last() else {
-            continue;
-        };
-        let Some(parent) = parent_at(object, parents) else {
-            continue;
-        };
-        let Some(value) = parent.remove(key) else {
-            continue;
-        };
-        let filled = own.fills.as_ref().and_then(|key| parent.get(key));
-        let is_missed = !filled.is_some_and(scalar::is_filled);
+/// The members of an object that no move has taken. One is copied only to take from inside it.
+struct Rest<'v>(Vec<(&'v str, Cow<'v, Value>)>);
 
-        let start = losses.len();
-        if let Some(value) = own.by.apply(value, losses) {
+impl<'v> Rest<'v> {
+    fn of(object: &'v JsonMap) -> Self {
+        let members = object.iter();
+        Self(
+            members
+                .map(|(key, own)| (key.as_str(), Cow::Borrowed(own)))
+                .collect(),
+        )
+    }
+
+    /// Takes every member out before any is put back, so that two can swap their names.
+    ///
+    /// The moves are in order of depth, the deepest first.
+    fn take_all<'m>(
+        &mut self,
+        moves: &'m [MemberMove],
+        losses: &mut Losses,
+    ) -> Vec<(&'m [String], Value)> {
+        let mut moved = Vec::with_capacity(moves.len());
+        for own in moves {
+            let Some(value) = self.take(&own.from) else {
+                continue;
+            };
+            let start = losses.count();
+            let value = if self.has_filled(own) {
+                own.by.apply(&value, &mut Losses(None))
+            } else {
+                own.by.apply(&value, losses)
+            };
+            losses.place(start, &own.from);
             let to = if own.to.is_empty() {
                 &own.from
             } else {
                 &own.to
             };
-            taken.push((to.as_slice(), value));
+            moved.extend(value.map(|value| (to.as_slice(), value)));
         }
-        if !is_missed {
-            losses.truncate(start);
-        }
-        for loss in &mut losses[start..] {
-            loss.keys.extend(own.from.iter().rev().cloned());
-        }
+        moved
     }
-    taken
-}
 
-fn parent_at<'o>(object: &'o mut JsonMap, keys: &[String]) -> Option<&'o mut JsonMap> {
-    keys.iter()
-        .try_fold(object, |object, key| object.get_mut(key)?.as_object_mut())
+    fn take(&mut self, path: &[String]) -> Option<Cow<'v, Value>> {
+        let (first, below) = path.split_first()?;
+        let position = self.0.iter().position(|(key, _)| key == first)?;
+        let Some((last, parents)) = below.split_last() else {
+            return Some(self.0.swap_remove(position).1);
+        };
+        let outermost = self.0[position].1.to_mut();
+        let parent = parents
+            .iter()
+            .try_fold(outermost, |value, key| value.get_mut(key))?;
+        parent.as_object_mut()?.remove(last).map(Cow::Owned)
+    }
+
+    /// Whether the field that a Ref or Selector fills has a value.
+    fn has_filled(&self, reference: &MemberMove) -> bool {
+        let filled = || {
+            let (field, (_, parents)) = (reference.fills.as_ref()?, reference.from.split_last()?);
+            let mut path = parents.iter().chain([field]);
+            let first = path.next()?;
+            let (_, outermost) = self.0.iter().find(|(key, _)| key == first)?;
+            path.try_fold(&**outermost, |value, key| value.get(key))
+        };
+        filled().is_some_and(scalar::is_filled)
+    }
 }
 
 fn put_members(mut object: JsonMap, mut taken: Vec<(&[String], Value)>) -> Value {

@@ -14,6 +14,14 @@ pub(super) const STRUCTS: [(&str, &str); 3] = [
     ("status", "atProvider"),
 ];
 
+pub(super) fn struct_in<'c>(
+    content: &'c mut Value,
+    part: &str,
+    name: &str,
+) -> Option<&'c mut Value> {
+    content.get_mut(part)?.get_mut(name)
+}
+
 /// Whether a remainder reaches no further than the three structs.
 pub(super) fn stays_in_structs(remainder: &Remainder) -> bool {
     let Remainder::In(parts) = remainder else {

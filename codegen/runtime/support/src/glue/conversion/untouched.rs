@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::remainder::Remainder;
-use super::shape::STRUCTS;
+use super::shape::{STRUCTS, struct_in};
 use super::{MemberMove, Rewrite};
 use crate::glue::JsonMap;
 
@@ -18,7 +18,7 @@ impl Untouched {
         remembered: Option<&Remainder>,
     ) -> Self {
         Self(STRUCTS.map(|(part, name)| {
-            let Some(object) = struct_in(content, part, name) else {
+            let Some(Value::Object(object)) = struct_in(content, part, name) else {
                 return JsonMap::new();
             };
             let mut untouched = std::mem::take(object);
@@ -37,16 +37,12 @@ impl Untouched {
 
     pub fn put_back(self, content: &mut Value) {
         for ((part, name), mut untouched) in STRUCTS.into_iter().zip(self.0) {
-            if let Some(object) = struct_in(content, part, name) {
+            if let Some(Value::Object(object)) = struct_in(content, part, name) {
                 untouched.extend(std::mem::take(object));
                 *object = untouched;
             }
         }
     }
-}
-
-fn struct_in<'c>(content: &'c mut Value, part: &str, name: &str) -> Option<&'c mut JsonMap> {
-    content.get_mut(part)?.get_mut(name)?.as_object_mut()
 }
 
 fn moves(rewrite: &Rewrite) -> &[MemberMove] {

@@ -1,6 +1,9 @@
 //! The rules on one field's value, and whether a value meets them.
 
-use regex_lite::RegexBuilder;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use regex_lite::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
@@ -113,12 +116,7 @@ impl Constraints {
 
     /// A pattern that cannot be evaluated counts as broken, since the server might say so.
     fn broken_by_text(&self, text: &str) -> Option<&'static str> {
-        let misses = |pattern: &str| {
-            let regex = RegexBuilder::new(pattern)
-                .size_limit(MAX_REGEX_BYTES)
-                .build();
-            !regex.is_ok_and(|regex| regex.is_match(text))
-        };
+        let misses = |pattern: &str| !compiled(pattern).is_some_and(|regex| regex.is_match(text));
         let pattern = self.portable_pattern.as_ref().or(self.pattern.as_ref());
         if pattern.is_some_and(|pattern| misses(pattern)) {
             return Some("pattern");
@@ -143,6 +141,19 @@ impl Constraints {
 const MAX_REGEX_BYTES: usize = 64 * 1024 * 1024;
 const ITEMS: [&str; 2] = ["minItems", "maxItems"];
 const LENGTHS: [&str; 2] = ["minLength", "maxLength"];
+
+/// Patterns come from descriptors, so there are only so many.
+fn compiled(pattern: &str) -> Option<Arc<Regex>> {
+    static KNOWN: Mutex<BTreeMap<String, Arc<Regex>>> = Mutex::new(BTreeMap::new());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if !known.contains_key(pattern) {
+        let regex = RegexBuilder::new(pattern)
+            .size_limit(MAX_REGEX_BYTES)
+            .build();
+        known.insert(pattern.into(), regex.ok()?.into());
+    }
+    known.get(pattern).cloned()
+}
 
 /// The key of the bound that a count is beyond.
 fn outside(
