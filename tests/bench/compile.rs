@@ -1,4 +1,4 @@
-//! Compiling one service, against kopium's output for the same CRDs, and building the generator.
+//! Compiling one service, against kopium's output for the same CRDs.
 
 use std::path::Path;
 use std::process::Command;
@@ -80,8 +80,8 @@ pub fn run(bench: &Bench) {
             ours,
             format!("kopium {theirs}"),
             &ratio,
-            "4× faster, 1/3 of the memory",
-            time >= 4.0 && memory >= 3.0,
+            "10× faster, 1/3 of the memory",
+            time >= 10.0 && memory >= 3.0,
         );
     }
     rebuild(bench, &service);
@@ -119,17 +119,4 @@ fn rebuild(bench: &Bench, service: &str) {
         "its service and the facade",
         compiled.len() == 2,
     );
-}
-
-pub fn cold(bench: &Bench) {
-    for profile in ["dev", "release"] {
-        let mut build = cargo(
-            &repository(""),
-            &format!("build --package codegen --profile {profile}"),
-        );
-        println!(
-            "| cold build of the generator, {profile} profile, one run | {} | | | |",
-            cost(build.env("CARGO_TARGET_DIR", bench.work.path(&bench.unused_folder())))
-        );
-    }
 }

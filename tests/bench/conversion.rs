@@ -1,11 +1,13 @@
 //! Conversion, against serde_json reading and writing the same objects.
 
 use std::hint::black_box;
+use std::path::Path;
 use std::time::Instant;
 
 use e2e::random::Random;
 use e2e::upgrade;
 use serde_json::Value;
+use support::glue::Descriptor;
 
 use crate::Bench;
 use crate::measure::{Cost, medians, row};
@@ -13,39 +15,66 @@ use crate::measure::{Cost, medians, row};
 const OBJECTS: u64 = 1000;
 const MAX_RATIO: f64 = 3.0;
 
-/// Nearly every field of this kind differs between its versions, and most objects need the
-/// annotation. Real kinds differ in a few.
-pub fn run(_: &Bench) {
-    let kind = e2e::kinds(&upgrade::frozen().path("mappings")).remove(0);
-    let descriptor = kind.descriptor.as_ref().unwrap();
-    for (from, to) in [(1, 0), (0, 1)].map(|(from, to)| (&kind.versions[from], &kind.versions[to]))
-    {
-        let texts: Vec<String> = (0..OBJECTS)
-            .map(|seed| Random::new(seed).manifest(&kind, from).to_string())
-            .collect();
-        let timed = |change: &dyn Fn(&mut Value)| {
-            let start = Instant::now();
-            for text in &texts {
-                let mut object = serde_json::from_str(text).unwrap();
-                change(&mut object);
-                black_box(serde_json::to_string(&object).unwrap());
-            }
-            Cost {
-                seconds: start.elapsed().as_secs_f64(),
-                megabytes: 0.0,
-                cpu_seconds: 0.0,
-            }
-        };
-        let convert = |object: &mut Value| descriptor.convert(object, &to.name).unwrap();
-        let [ours, plain] = medians([&|| timed(&convert), &|| timed(&|_| {})]);
-        let ratio = ours.seconds / plain.seconds;
+pub fn run(bench: &Bench) {
+    // Nearly every field of this kind differs between its versions, and most objects need the annotation.
+    measure("of a hard kind", &upgrade::frozen().path("mappings"));
+    measure("of the frozen kinds", &bench.mappings);
+}
+
+/// A random object as JSON, with its kind's descriptor and the version that it goes to.
+type Job<'a> = (String, &'a Descriptor, &'a str);
+
+fn measure(what: &str, mappings: &Path) {
+    let mut kinds = e2e::kinds(mappings);
+    kinds.retain(|kind| {
+        kind.descriptor
+            .as_ref()
+            .is_some_and(Descriptor::needs_webhook)
+    });
+    if kinds.is_empty() {
+        return;
+    }
+    for (direction, from, to) in [("up", 1, 0), ("down", 0, 1)] {
+        let jobs = std::iter::zip(0..OBJECTS, kinds.iter().cycle()).map(|(seed, kind)| {
+            let text = Random::new(seed)
+                .manifest(kind, &kind.versions[from])
+                .to_string();
+            (
+                text,
+                kind.descriptor.as_ref().unwrap(),
+                kind.versions[to].name.as_str(),
+            )
+        });
+        let jobs: Vec<Job> = jobs.collect();
+        let convert =
+            |object: &mut Value, (_, descriptor, to): &Job| descriptor.convert(object, to).unwrap();
+        let [whole, plain] = medians([&|| timed(&jobs, convert), &|| timed(&jobs, |_, _| {})]);
+        let [whole, plain] = [whole, plain].map(|cost| cost.seconds * 1e3);
+        let ratio = (whole - plain) / plain;
         row(
-            &format!("read, convert to {} and write {OBJECTS} objects", to.name),
-            format!("{:.1} ms", ours.seconds * 1e3),
-            format!("serde_json {:.1} ms", plain.seconds * 1e3),
+            &format!("convert {OBJECTS} objects {what} {direction}"),
+            format!(
+                "{:.1} ms, and {whole:.1} with reading and writing",
+                whole - plain
+            ),
+            format!("serde_json {plain:.1} ms"),
             &format!("{ratio:.1}× the time"),
             &format!("at most {MAX_RATIO}×"),
             ratio <= MAX_RATIO,
         );
+    }
+}
+
+fn timed(jobs: &[Job], change: impl Fn(&mut Value, &Job)) -> Cost {
+    let start = Instant::now();
+    for job in jobs {
+        let mut object = serde_json::from_str(&job.0).unwrap();
+        change(&mut object, job);
+        black_box(serde_json::to_string(&object).unwrap());
+    }
+    Cost {
+        seconds: start.elapsed().as_secs_f64(),
+        megabytes: 0.0,
+        cpu_seconds: 0.0,
     }
 }

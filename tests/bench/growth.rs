@@ -5,8 +5,7 @@ use e2e::project::object;
 use serde_json::Value;
 
 use crate::Bench;
-use crate::measure::{cost_ending_in, medians, row};
-use crate::scale::MAX_GROWTH;
+use crate::measure::{cost_ending_in, growth, medians};
 
 const SIZES: [usize; 2] = [800, 8000];
 const CHECK: &str = "generate --check";
@@ -173,15 +172,7 @@ pub fn run(bench: &Bench) {
                 bench.codegen(case.line).current_dir(project.path("")),
             )
         };
-        let [small, large] =
-            medians([&|| cost(&small), &|| cost(&large)]).map(|cost| cost.cpu_seconds);
-        row(
-            &format!("ten times the {}", case.what),
-            format!("{large:.3} s of CPU"),
-            format!("{small:.3} s"),
-            &format!("{:.1}× the time", large / small),
-            &format!("at most {MAX_GROWTH}×"),
-            large / small <= MAX_GROWTH,
-        );
+        let [small, large] = medians([&|| cost(&small), &|| cost(&large)]);
+        growth(&format!("ten times the {}", case.what), small, large);
     }
 }

@@ -8,6 +8,7 @@
 //! default is all. `KOPIUM` names the peer's binary, `SERVICE` the crate to compile (default: the largest),
 //! and `RUNS` how many runs a median is taken over.
 
+mod cold;
 mod commands;
 mod compile;
 mod conversion;
@@ -70,7 +71,7 @@ const SECTIONS: [Section; 9] = [
     ("support", support::run),
     ("conversion", conversion::run),
     ("compile", compile::run),
-    ("cold", compile::cold),
+    ("cold", cold::run),
 ];
 
 fn main() {

@@ -125,3 +125,21 @@ pub fn within(work: &str, ours: Cost, (name, base): (&str, Cost), target: f64) {
         ratio <= target,
     );
 }
+
+/// What ten times the input may cost.
+const MAX_GROWTH: f64 = 12.0;
+
+/// In CPU time, since a small input cannot keep two cores busy.
+pub fn growth(work: &str, small: Cost, large: Cost) {
+    let time = large.cpu_seconds / small.cpu_seconds;
+    let memory = large.megabytes / small.megabytes;
+    let shown = |it: Cost| format!("{:.3} s of CPU, {:.0} MB", it.cpu_seconds, it.megabytes);
+    row(
+        work,
+        shown(large),
+        shown(small),
+        &format!("{time:.1}× the time, {memory:.1}× the memory"),
+        &format!("at most {MAX_GROWTH}×"),
+        time.max(memory) <= MAX_GROWTH,
+    );
+}

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use crate::Bench;
-use crate::measure::row;
+use crate::measure::{cost, growth, row};
 
 /// Each provider, with the most seconds that it may take on two cores.
 const PROVIDERS: [(&str, f64); 2] = [("google", 60.0), ("aws", 300.0)];
@@ -14,6 +14,7 @@ pub fn run(bench: &Bench) {
     if std::env::var_os("CODEGEN_CORPUS").is_none() {
         return eprintln!("`probe` is left out: it needs `tests/with-tools` and CODEGEN_CORPUS");
     }
+    of_growth(bench);
     for (provider, most_seconds) in PROVIDERS {
         let start = Instant::now();
         let mut command = bench.codegen(&e2e::probed::line(provider, &[]));
@@ -31,6 +32,18 @@ pub fn run(bench: &Bench) {
             seconds <= most_seconds && share <= MOST_OWN_SHARE,
         );
     }
+}
+
+/// The provider's time and memory count too.
+fn of_growth(bench: &Bench) {
+    let probe = |types: &[&str]| cost(&bench.codegen(&e2e::probed::line("google", types)));
+    let all = probe(&[]);
+    let facts = e2e::probed::facts(&bench.work, "facts.json");
+    let types = facts.as_object().unwrap().keys().map(String::as_str);
+    let tenth: Vec<&str> = types.step_by(10).collect();
+    std::fs::remove_file(bench.work.path("facts.json")).unwrap();
+    growth("`probe` with ten times the types", probe(&tenth), all);
+    std::fs::remove_file(bench.work.path("facts.json")).unwrap();
 }
 
 /// The CPU seconds of a child and of its own children. Linux keeps them apart until it is reaped.

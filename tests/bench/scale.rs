@@ -1,12 +1,10 @@
 //! Ten times the kinds, the fields or the references, on made-up providers.
 
-use e2e::Project;
+use e2e::{Project, files_in, read};
 
 use crate::Bench;
 use crate::generate::fresh;
-use crate::measure::{Cost, cost_ending_in, medians, row};
-
-pub const MAX_GROWTH: f64 = 12.0;
+use crate::measure::{cost_ending_in, growth, medians};
 
 fn provider([kinds, fields, references]: [usize; 3]) -> Project {
     let attributes = Vec::from_iter((0..fields).map(|field| {
@@ -39,6 +37,7 @@ fn provider([kinds, fields, references]: [usize; 3]) -> Project {
 
 pub fn run(bench: &Bench) {
     of_generate(bench);
+    of_commands(bench);
     of_diff(bench);
     of_init(bench);
 }
@@ -65,19 +64,7 @@ fn of_init(bench: &Bench) {
     };
     let [small, large] = [800, 8000].map(alike_types);
     let [small, large] = medians([&|| init(&small), &|| init(&large)]);
-    time_row("`init` with ten times the types, named alike", small, large);
-}
-
-fn time_row(work: &str, small: Cost, large: Cost) {
-    let time = large.seconds / small.seconds;
-    row(
-        work,
-        large,
-        small,
-        &format!("{time:.1}× the time"),
-        &format!("at most {MAX_GROWTH}×"),
-        time <= MAX_GROWTH,
-    );
+    growth("`init` with ten times the types, named alike", small, large);
 }
 
 /// The trees `old` and `out`, between which every field has got another name.
@@ -117,7 +104,7 @@ fn of_diff(bench: &Bench) {
         ("enum values", [4000, 40_000].map(replaced_enum)),
     ] {
         let [small, large] = medians([&|| diff(&small), &|| diff(&large)]);
-        time_row(&format!("`diff` with ten times the {what}"), small, large);
+        growth(&format!("`diff` with ten times the {what}"), small, large);
     }
 }
 
@@ -137,18 +124,63 @@ fn of_generate(bench: &Bench) {
             )
         };
         let [small, large] = medians([&|| generate(&small), &|| generate(&large)]);
-        let (time, memory) = (
-            large.seconds / small.seconds,
-            large.megabytes / small.megabytes,
-        );
-        let ratio = format!("{time:.1}× the time, {memory:.1}× the memory");
-        row(
-            &format!("ten times the {what}"),
-            large,
-            small,
-            &ratio,
-            &format!("at most {MAX_GROWTH}×"),
-            time.max(memory) <= MAX_GROWTH,
-        );
+        growth(&format!("ten times the {what}"), small, large);
+    }
+}
+
+/// The tree `old`, an object per kind, and the same kinds with one field less, frozen in `frozen`.
+fn upgraded(size: [usize; 3]) -> Project {
+    let project = provider(size);
+    project.run("--mappings @mappings --out @old").ok();
+    let examples = files_in(&project.path("old"), "examples");
+    let examples: Vec<_> = examples.iter().map(|path| read(path)).collect();
+    project.write("objects.yaml", examples.join("---\n"));
+    let schema = project.read("mappings/schema.json");
+    project.write(
+        "mappings/schema.json",
+        schema.replace("\"field_9\"", "\"renamed\""),
+    );
+    copy_mappings(&project, "frozen");
+    project.run("freeze @old --next v2 --mappings @frozen").ok();
+    project.generated()
+}
+
+fn copy_mappings(project: &Project, to: &str) {
+    for (path, bytes) in e2e::project::tree(&project.path("mappings")) {
+        project.write(&format!("{to}/{path}"), bytes);
+    }
+}
+
+fn of_commands(bench: &Bench) {
+    let cases = [
+        ("kinds", [200, 30, 3], [2000, 30, 3]),
+        ("fields", [50, 100, 3], [50, 1000, 3]),
+    ];
+    let lines = [
+        "init --name demo --schema mappings/schema.json --mappings NEW",
+        "freeze old --next v2 --mappings COPY",
+        "convert --to v2 --mappings frozen objects.yaml",
+        "diff old out",
+        "render --mappings frozen objects.yaml",
+    ];
+    for (what, small, large) in cases {
+        let [small, large] = [small, large].map(upgraded);
+        for line in lines {
+            let name = line.split(' ').next().unwrap();
+            let run = |project: &Project| {
+                let folder = format!("run{}", fastrand::u64(..));
+                if line.contains("COPY") {
+                    copy_mappings(project, &folder);
+                }
+                let mut command =
+                    bench.codegen(&line.replace("NEW", &folder).replace("COPY", &folder));
+                cost_ending_in(
+                    &[i32::from(name == "diff")],
+                    command.current_dir(project.path("")),
+                )
+            };
+            let [small, large] = medians([&|| run(&small), &|| run(&large)]);
+            growth(&format!("`{name}` with ten times the {what}"), small, large);
+        }
     }
 }
