@@ -67,38 +67,14 @@ fn every_schema_gives_a_crate_that_compiles_and_crds_that_admit_their_examples()
     }
 }
 
-/// Only the services with a frozen kind are installed and compiled. The rest is as above.
 #[test]
 #[ignore = "corpus"]
 fn frozen_upgrades_install_compile_and_convert_to_objects_that_the_server_admits() {
     for upgrade in versions::UPGRADES {
         let (project, kinds) = versions::frozen(upgrade);
-        let (out, alone) = (project.path("out"), e2e::Project::empty());
-        let mut services = std::collections::BTreeSet::new();
-        for path in e2e::files_in(&out, "crds") {
-            let crd = read(&path);
-            if crd.contains("deprecationWarning:") {
-                let service = path.ancestors().nth(2).unwrap().file_name().unwrap();
-                services.insert(service.display().to_string());
-                alone.write(
-                    &format!("out/crds/{}", path.file_name().unwrap().display()),
-                    crd,
-                );
-            }
-        }
-        install_check(&alone, &[], &[]);
+        install_check(&project, &[], &[]);
         versions::check_on_server(&kinds);
-
-        let features = services.iter().cloned().collect::<Vec<_>>().join(",");
-        let args = [
-            "check",
-            "--quiet",
-            "--no-default-features",
-            "--features",
-            &features,
-        ];
-        assert_eq!(e2e::succeed(cargo(&out).args(args)).1, "");
-        println!("{} services compile", services.len());
+        Built::new(&project.path("")).lint();
     }
 }
 

@@ -33,11 +33,9 @@ const TYPES: [&str; 13] = [
 static GENERATED: LazyLock<Generated> = LazyLock::new(|| {
     Generated::new("aws-faults", Profile::Debug, |mappings| {
         draft(mappings, "aws", &TYPES);
-        for file in fs::read_dir(mappings.join("aws")).unwrap() {
-            let (file, entry) = (file.unwrap().path(), "- name: aws_sqs_queue\n");
-            let with_timeout = format!("{entry}      directives: [timeouts.create]\n");
-            fs::write(&file, read(&file).replace(entry, &with_timeout)).unwrap();
-        }
+        let (file, entry) = (mappings.join("aws/sqs.yaml"), "- name: aws_sqs_queue\n");
+        let with_timeout = format!("{entry}      directives: [timeouts.create]\n");
+        fs::write(&file, read(&file).replace(entry, &with_timeout)).unwrap();
     })
 });
 

@@ -90,10 +90,9 @@ impl io::Write for Meter {
             (_, b"\"") => self.in_string = !self.in_string,
             (true, b"\\n") | (false, b",") => self.indentation += 2 * self.depth,
             (true, text) => {
-                self.go_escapes += 5 * text
-                    .iter()
-                    .filter(|byte| matches!(byte, b'<' | b'>' | b'&'))
-                    .count()
+                for escaped in b"<>&".iter().filter(|byte| text.contains(byte)) {
+                    self.go_escapes += 5 * text.iter().filter(|byte| *byte == escaped).count();
+                }
             }
             (false, b"{" | b"[") => {
                 self.depth += 1;

@@ -27,10 +27,10 @@ impl Http {
 
     /// A reply that is not JSON is given as a string. A PATCH is a merge patch.
     pub fn send(&self, method: &str, path: &str, body: &Value) -> Result<Value, String> {
-        let content_type = if method == "PATCH" {
-            "application/merge-patch+json"
-        } else {
-            "application/json"
+        let content_type = match method {
+            "GET" => "text/plain",
+            "PATCH" => "application/merge-patch+json",
+            _ => "application/json",
         };
         let bytes = if body.is_null() {
             Vec::new()
