@@ -73,6 +73,18 @@ fn a_configuration_is_typed_and_keeps_what_looks_secret_in_secrets() {
 }
 
 #[test]
+fn a_block_of_the_configuration_can_keep_its_shape() {
+    for (is_singleton, expected) in [(true, "object"), (false, "array")] {
+        let project = project(&format!("{{singleton: {{login: {is_singleton}}}}}"), "");
+        let crd = project.generated().crd("clusterproviderconfigs");
+        assert_eq!(
+            schema_at(&crd, "spec.configuration.login")["type"],
+            expected
+        );
+    }
+}
+
+#[test]
 fn tenants_get_only_the_listed_arguments() {
     let settings = "{group: config.example.org, tenantArguments: [port, token], sensitive: {token: false, port: true}}";
     let crd = project(settings, "").generated().crd("providerconfigs");
@@ -118,6 +130,11 @@ fn a_rule_that_cannot_have_its_effect_is_an_error() {
             "{sensitive: {login.nobody: true}}",
             "",
             "no argument `login.nobody`",
+        ),
+        (
+            "{singleton: {host: true}}",
+            "",
+            "not a list or set of objects",
         ),
         ("{group: nodot}", "", "not a valid API group"),
         ("{}", "connectionDetails: {'a b': x}", "cannot be a key"),

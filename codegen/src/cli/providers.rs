@@ -156,8 +156,14 @@ pub fn plugin(
         program: origin.binary.as_deref(),
     };
     Plugin::load(&wanted, &startup.environment).or_else(|fault| {
+        let hint = match (&origin.version, pinned) {
+            (None, Some(pinned)) => format!(
+                "; the snapshot is of {pinned}, and `codegen schema --version` takes another"
+            ),
+            _ => String::new(),
+        };
         console.fail(format!(
-            "cannot get the schema of {source}: {}",
+            "cannot get the schema of {source}: {}{hint}",
             fault.trim()
         ))
     })

@@ -45,6 +45,8 @@ record! {
         "tenantArguments" => tenant_arguments: Option<Spanned<Vec<Spanned<String>>>>,
         /// Whether an argument of the provider, by its path, is a secret.
         "sensitive" => sensitive: Keyed<bool>,
+        /// Whether a block of the provider, by its path, is one object and not a list.
+        "singleton" => singleton: Keyed<bool>,
     }
 }
 

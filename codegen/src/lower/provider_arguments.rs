@@ -26,6 +26,23 @@ pub fn of(provider: &Provider, report: &mut Report) -> Option<Vec<Attribute>> {
             Some(_) => {}
         }
     }
+    let singletons = provider.file.controller().map(|it| &it.singleton.0);
+    for (path, is_singleton) in singletons.into_iter().flatten() {
+        match find_mut(&mut arguments, path) {
+            None => unknown(path, &block.attributes, report),
+            Some(argument) if is_list_of_objects(argument) => {
+                argument.max_items = (*is_singleton).into()
+            }
+            Some(_) => {
+                report
+                    .error(
+                        &path.span,
+                        format!("`{path}` is not a list or set of objects"),
+                    )
+                    .help("remove this line");
+            }
+        }
+    }
     mark_secrets(&mut arguments, "", provider);
     for argument in &mut arguments {
         // It may come from `spec.credentials`, or from the environment.
@@ -33,6 +50,10 @@ pub fn of(provider: &Provider, report: &mut Report) -> Option<Vec<Attribute>> {
         argument.min_items = 0;
     }
     Some(arguments)
+}
+
+fn is_list_of_objects(argument: &Attribute) -> bool {
+    argument.leaf.is_object() && matches!(argument.layers[..], [Layer::List | Layer::Set])
 }
 
 fn stated(provider: &Provider) -> &[(Spanned<String>, bool)] {

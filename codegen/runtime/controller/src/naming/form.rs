@@ -6,6 +6,9 @@ use super::fields::{Name, noun};
 
 const SEPARATORS: [&str; 4] = ["/", ":", ",", "."];
 
+/// As in `www.example.org` and `user@host`.
+const NAME_FIRST: [&str; 2] = [".", "@"];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct IdForm(Vec<Piece>);
 
@@ -35,6 +38,11 @@ impl IdForm {
             ])
         };
         let mut forms: Vec<_> = SEPARATORS.iter().map(|it| joined("", it)).collect();
+        forms.extend(NAME_FIRST.map(|between| {
+            let mut form = joined("", between);
+            form.0.reverse();
+            form
+        }));
         let (terraform_type, noun) = (&name.variant.terraform_type, noun(name.variant));
         if let Some((head, _)) = terraform_type.split_once(&format!("_{parent}_")) {
             let root = format!("{}/", head.rsplit('_').next().unwrap_or_default());
@@ -95,5 +103,52 @@ impl IdForm {
             ];
             self.0.splice(index..=index, pieces);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use support::glue::descriptor::Variant;
+
+    use super::*;
+
+    fn with_name<T>(attributes: &Json, work: impl Fn(&Name) -> T) -> T {
+        let field =
+            |name| json!({ "name": name, "json": name, "type": "string", "presence": "required" });
+        let variant = json!({
+            "terraformType": "x_auth_backend_role",
+            "identity": { "field": "id", "naming": "provider", "externalName": "externalName", "importId": "externalName" },
+            "fields": [field("name"), field("backend"), field("region")],
+        });
+        let variant: Box<Variant> = serde_json::from_value(variant).unwrap();
+        work(&Name::of(Box::leak(variant), attributes).unwrap())
+    }
+
+    #[test]
+    fn a_real_id_gives_the_id_of_another_name() {
+        let other = json!({ "name": "N", "backend": "B", "region": "R" });
+        let seen = json!({ "name": "db", "backend": "apps", "region": "east-1" });
+        for (id, expected) in [
+            ("apps/data/db", Some("B/data/N")),
+            ("arn:x:east-1:42:db", Some("arn:x:R:42:N")),
+            ("dbs/db", Some("dbs/N")),
+            ("apps/7f3a", None),
+            ("db/db", None),
+        ] {
+            let form = with_name(&seen, |name| IdForm::of(id, name));
+            assert_eq!(form.and_then(|it| it.fill(&other)).as_deref(), expected);
+        }
+    }
+
+    #[test]
+    fn the_usual_forms_join_the_parent_and_the_name() {
+        let attributes = json!({ "name": "N", "backend": "B" });
+        let forms = with_name(&attributes, IdForm::usual);
+        let ids: Vec<_> = forms.iter().filter_map(|it| it.fill(&attributes)).collect();
+        assert_eq!(
+            ids.join(" "),
+            "B/N B:N B,N B.N N.B N@B B/roles/N auth/B/roles/N B/role/N auth/B/role/N"
+        );
     }
 }

@@ -12,7 +12,7 @@ use super::observe::plain;
 use super::{Pass, Session};
 use crate::digest;
 use crate::naming::{Candidate, Name};
-use crate::terraform::is_transient;
+use crate::terraform::{Stub, is_transient};
 
 type Found = Result<Option<Instance>, Error>;
 
@@ -48,7 +48,7 @@ impl Pass<'_> {
         candidate: &Candidate,
     ) -> Found {
         let find = async |name: &Name<'_>| match candidate.form.fill(name.attributes) {
-            Some(id) => self.find_named(session, name, &id).await,
+            Some(id) => self.find_named(session, name, &id, None).await,
             None => Ok(None),
         };
         let found = find(name).await;
@@ -78,14 +78,24 @@ impl Pass<'_> {
         let Some((source, query)) = source.and_then(|it| Some((it, query_for(it, name)?))) else {
             return Ok(None);
         };
-        match unless_refused(session.engine.search(source, query).await)? {
-            Some(id) => self.find_named(session, name, &id).await,
-            None => Ok(None),
-        }
+        let Some(id) = unless_refused(session.engine.search(source, query).await)? else {
+            return Ok(None);
+        };
+        let stub = self.stub(session, &id).map(|state| Stub {
+            state,
+            has_own_id: true,
+        });
+        self.find_named(session, name, &id, stub).await
     }
 
-    async fn find_named(&self, session: Session<'_>, name: &Name<'_>, id: &str) -> Found {
-        let found = session.engine.find(id, &self.location(session), None).await;
+    async fn find_named(
+        &self,
+        session: Session<'_>,
+        name: &Name<'_>,
+        id: &str,
+        stub: Option<Stub>,
+    ) -> Found {
+        let found = session.engine.find(id, &self.location(session), stub).await;
         Ok(unless_refused(found)?.filter(|it| name.is_in(plain(&it.state).expose())))
     }
 }

@@ -223,7 +223,7 @@ impl Pass<'_> {
     }
 
     /// The state that the resource would have if it were as the spec says, less its secrets.
-    fn stub(&self, session: Session<'_>, id: &str) -> Option<Value> {
+    pub(super) fn stub(&self, session: Session<'_>, id: &str) -> Option<Value> {
         let arguments = self.subject().ok()?.arguments(session.inputs).ok()?;
         let mut attributes = arguments.expose().as_object()?.clone();
         let block = session.engine.block();
