@@ -182,6 +182,9 @@ impl Handler<'_> {
             if installed.send_if_modified(|crds| !std::mem::replace(&mut crds.is_hidden, true)) {
                 tracing::info!("CRDs may not be watched, so missing kinds are tried in turn");
             }
+        } else if code_of(error) == Some(429) {
+            // The API server says so of every new CRD, until its cache is ready.
+            tracing::debug!(kind = definition.kind, group = definition.group, %error, "a watch has to wait");
         } else {
             tracing::warn!(kind = definition.kind, group = definition.group, %error, "a watch failed");
         }
