@@ -29,13 +29,24 @@ const TYPES: [&str; 13] = [
     "aws_vpc_security_group_ingress_rule",
 ];
 
-/// The draft, in which a queue can set its timeout.
+/// The draft, in which a queue can set its timeout and a log group can be replaced.
 static GENERATED: LazyLock<Generated> = LazyLock::new(|| {
     Generated::new("aws-faults", Profile::Debug, |mappings| {
         draft(mappings, "aws", &TYPES);
-        let (file, entry) = (mappings.join("aws/sqs.yaml"), "- name: aws_sqs_queue\n");
-        let with_timeout = format!("{entry}      directives: [timeouts.create]\n");
-        fs::write(&file, read(&file).replace(entry, &with_timeout)).unwrap();
+        for (file, name, key) in [
+            ("sqs", "aws_sqs_queue", "directives: [timeouts.create]"),
+            ("cloudwatch", "aws_cloudwatch_log_group", "replace: true"),
+        ] {
+            let (file, entry) = (
+                mappings.join(format!("aws/{file}.yaml")),
+                format!("- name: {name}\n"),
+            );
+            fs::write(
+                &file,
+                read(&file).replace(&entry, &format!("{entry}      {key}\n")),
+            )
+            .unwrap();
+        }
     })
 });
 
@@ -199,6 +210,10 @@ fn another_region_is_another_resource(scene: &Scene) {
             .contains("us-west-2")
     );
     west.lose();
+    // A replacement must not take the group that has the same ID there.
+    east.set(json!({ "region": "us-west-2" }))
+        .fails_with(&["is not the one that this object had"]);
+    east.set(json!({ "region": "us-east-1" })).ready();
     let again = group(&again, "us-west-2");
     again
         .fails_with(&["already exists"])
@@ -206,7 +221,7 @@ fn another_region_is_another_resource(scene: &Scene) {
         .ready();
     again.delete().gone();
     east.reconcile().ready();
-    assert_eq!(east.events(), ["CreatedExternalResource"]);
+    assert!(!east.events().contains(&"DeletedExternalResource".into()));
 }
 
 fn a_failed_rule_can_point_at_a_real_one(scene: &Scene) {

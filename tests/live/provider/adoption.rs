@@ -102,6 +102,11 @@ fn a_name_that_is_taken_in_a_parent_stops(running: &Running) {
         let fields = json!({ "name": "theirs", "database": format!("{name}_one") });
         space.create("postgresql_schema", name, spec(fields))
     };
+    // This ID can be read in two ways, so it shows nothing of their form.
+    let fields = json!({ "name": "empty_one", "database": "empty_one" });
+    space
+        .create("postgresql_schema", "twice", spec(fields))
+        .ready();
     schema("full")
         .fails_with(&["already exists", "full_one.theirs"])
         .delete()

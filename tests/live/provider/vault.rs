@@ -43,6 +43,7 @@ fn vault_works_from_its_draft() {
         a_key_that_no_secret_can_have_costs_no_second_write,
         lapsed_credentials_are_renewed,
         a_failed_lookup_creates_nothing,
+        an_edit_during_a_create_adopts_nothing,
     );
     scene.stage.assert_no_leak(&replica);
 }
@@ -270,4 +271,33 @@ fn a_failed_lookup_creates_nothing(scene: &Scene) {
     );
     object.fails_with(&["observe failed"]).reconcile();
     assert_eq!(scene.policy("hidden"), "# theirs");
+}
+
+fn an_edit_during_a_create_adopts_nothing(scene: &Scene) {
+    let (space, front) = (
+        scene.stage.space("moved"),
+        Gateway::to(scene.vault.api.clone()),
+    );
+    scene.put_policy("bystander", "# theirs");
+    front.fail(|line, _| {
+        line.ends_with("/doubtful")
+            .then_some(Fault::Refuse)
+            .filter(|_| !line.starts_with("GET"))
+    });
+    space.create(
+        "vault:ClusterProviderConfig",
+        "moved",
+        config(&space, &front.url),
+    );
+    let fields = using(
+        policy("doubtful", "# ours"),
+        "ClusterProviderConfig",
+        "moved",
+    );
+    let object = space.create("vault_policy", "a", fields);
+    object.fails_with(&["cannot determine creation result"]);
+    object
+        .set(json!({ "name": "bystander" }))
+        .fails_with(&["cannot determine creation result"]);
+    assert_eq!(scene.policy("bystander"), "# theirs");
 }

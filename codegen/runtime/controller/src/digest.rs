@@ -15,3 +15,8 @@ pub fn of(value: &impl Serialize) -> String {
 pub fn unique() -> String {
     of(&(fastrand::u128(..), std::time::SystemTime::now()))
 }
+
+/// A name of the same form that no resource has.
+pub fn unused_like(name: &str) -> String {
+    format!("{name}{}", &unique()[..8])
+}

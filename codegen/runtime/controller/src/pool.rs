@@ -95,7 +95,6 @@ impl Pool {
             room: Arc::new(Semaphore::new(options.max_provider_processes.into())),
             started: Mutex::default(),
             max_age: options.max_provider_age,
-
             was_stopped: AtomicBool::new(false),
         })
     }

@@ -1,7 +1,8 @@
 //! The arguments that name a resource.
 
 use serde_json::Value as Json;
-use support::glue::descriptor::{Field, FieldSource, Leaf, Presence, Variant};
+use support::glue::ValueExpr;
+use support::glue::descriptor::{Field, FieldSource, Leaf, Naming, Presence, Variant};
 
 use crate::claims::locates;
 
@@ -17,7 +18,11 @@ pub struct Name<'a> {
 }
 
 impl<'a> Name<'a> {
+    /// `None` if no argument is a name, or if two resources may have one name.
     pub fn of(variant: &'static Variant, attributes: &'a Json) -> Option<Self> {
+        if has_assigned_part(variant) {
+            return None;
+        }
         let mut names = name_fields(variant).into_iter();
         let field = names.find(|it| text_of(attributes, it).is_some())?;
         let others = texts(variant).filter(|it| {
@@ -52,12 +57,19 @@ impl<'a> Name<'a> {
     /// Whether a state has this name, in the same parent and location.
     pub fn is_in(&self, state: &Json) -> bool {
         let locators = self.variant.fields.iter().filter(|it| locates(it));
-        let agrees = |field: &Field| {
-            let [own, theirs] = [self.attributes, state].map(|it| &it[&field.terraform_name]);
-            own == theirs || own.is_null() || theirs.is_null()
-        };
         text_of(state, self.field) == self.text(self.field)
-            && locators.chain(self.parent).all(agrees)
+            && locators.chain(self.parent).all(|it| self.agrees(it, state))
+    }
+
+    /// Whether a state also has each text that can never change, as a record's type.
+    pub fn is_wholly_in(&self, state: &Json) -> bool {
+        let mut fixed = texts(self.variant).filter(|it| it.immutable.is_some());
+        fixed.all(|it| self.agrees(it, state))
+    }
+
+    fn agrees(&self, field: &Field, state: &Json) -> bool {
+        let [own, theirs] = [self.attributes, state].map(|it| &it[&field.terraform_name]);
+        own == theirs || own.is_null() || theirs.is_null()
     }
 
     /// Stands for the ID until that is known.
@@ -87,6 +99,13 @@ fn texts(variant: &'static Variant) -> impl Iterator<Item = &'static Field> {
             && field.layers.is_empty()
             && field.secret.is_none()
     })
+}
+
+/// Whether the mapping's `idTemplate` has a part that the service makes up.
+fn has_assigned_part(variant: &Variant) -> bool {
+    let identity = &variant.identity;
+    matches!(&identity.import_id, ValueExpr::Expand(template, _)
+        if identity.naming == Naming::Provider && template.placeholders().contains(&identity.field.as_str()))
 }
 
 fn is_fixed(field: &Field) -> bool {

@@ -9,10 +9,10 @@ const SEPARATORS: [&str; 4] = ["/", ":", ",", "."];
 /// As in `www.example.org` and `user@host`.
 const NAME_FIRST: [&str; 2] = [".", "@"];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct IdForm(Vec<Piece>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Piece {
     Text(String),
     Argument(&'static str),

@@ -3,7 +3,7 @@
 mod fields;
 mod form;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Mutex;
 
 use serde_json::Value as Json;
@@ -19,15 +19,17 @@ pub use form::IdForm;
 pub struct IdForms {
     /// By configuration too, since an ID may hold its account. `None` if the ID lacks the name.
     seen: Mutex<HashMap<(Address, &'static str), Option<IdForm>>>,
-    /// The types whose provider panics on an ID of the wrong form.
-    fragile: Mutex<HashSet<&'static str>>,
+    /// How often the provider has panicked during each lookup of a type.
+    crashes: Mutex<HashMap<(&'static str, Lookup), u32>>,
 }
 
-/// A form to try.
-pub struct Candidate {
-    pub form: IdForm,
-    /// It is one of many, so a service that fails on it may only be failing on nonsense.
-    pub is_long_shot: bool,
+/// A way to look for a resource by its name.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Lookup {
+    Likely(IdForm),
+    /// One of many forms, of which most are wrong.
+    LongShot(IdForm),
+    DataSource,
 }
 
 impl IdForms {
@@ -36,35 +38,52 @@ impl IdForms {
             return;
         };
         let form = IdForm::of(id, &name);
-        let mut seen = lock(&self.seen);
-        let known = seen.entry((config.clone(), &variant.terraform_type));
-        let known = known.or_default();
-        *known = form.or(known.take());
+        let is_ambiguous =
+            form.is_none() && name.text(name.field).is_some_and(|it| id.contains(it));
+        if !is_ambiguous {
+            let mut seen = lock(&self.seen);
+            let known = seen.entry((config.clone(), &variant.terraform_type));
+            let known = known.or_default();
+            *known = form.or(known.take());
+        }
     }
 
-    pub fn note_crash(&self, variant: &'static Variant) {
-        lock(&self.fragile).insert(&variant.terraform_type);
+    pub fn note_crash(&self, variant: &'static Variant, lookup: Lookup) {
+        *lock(&self.crashes)
+            .entry((&variant.terraform_type, lookup))
+            .or_default() += 1;
     }
 
     /// The likeliest first. Many importers take a bare name, whatever the ID is.
-    pub fn candidates(&self, config: &Address, name: &Name) -> Vec<Candidate> {
+    pub fn lookups(&self, config: &Address, name: &Name) -> Vec<Lookup> {
         let terraform_type = name.variant.terraform_type.as_str();
-        let key = (config.clone(), terraform_type);
-        let seen = lock(&self.seen).get(&key).cloned();
-        let may_guess = !lock(&self.fragile).contains(terraform_type);
-        let mut likely: Vec<IdForm> = seen.clone().flatten().into_iter().collect();
-        if may_guess && !name.needs_parent() {
-            likely.push(IdForm::bare(name));
-            likely.dedup();
+        let mut lookups = Vec::new();
+        if !name.variant.identity.skip_import {
+            let seen = lock(&self.seen)
+                .get(&(config.clone(), terraform_type))
+                .cloned();
+            let bare = (!name.needs_parent()).then(|| IdForm::bare(name));
+            lookups.extend(
+                seen.clone()
+                    .flatten()
+                    .into_iter()
+                    .chain(bare)
+                    .map(Lookup::Likely),
+            );
+            lookups.dedup();
+            if seen.is_none() {
+                lookups.extend(IdForm::usual(name).into_iter().map(Lookup::LongShot));
+            }
         }
-        let mut long_shots = Vec::new();
-        if may_guess && seen.is_none() {
-            long_shots = IdForm::usual(name);
-        }
-        let marked = |is_long_shot| move |form| Candidate { form, is_long_shot };
-        let likely = likely.into_iter().map(marked(false));
-        likely
-            .chain(long_shots.into_iter().map(marked(true)))
-            .collect()
+        lookups.push(Lookup::DataSource);
+        let crashes = lock(&self.crashes);
+        lookups.retain(|lookup| {
+            // The process is shared, so one panic may have been another call's.
+            let allowed = u32::from(!matches!(lookup, Lookup::LongShot(_)));
+            crashes
+                .get(&(terraform_type, lookup.clone()))
+                .is_none_or(|count| *count <= allowed)
+        });
+        lookups
     }
 }

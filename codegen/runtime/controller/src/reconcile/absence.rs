@@ -82,7 +82,7 @@ impl Pass<'_> {
     }
 }
 
-fn unknown_outcome() -> Failure {
+pub fn unknown_outcome() -> Failure {
     let text = format!(
         "cannot determine creation result: a create was interrupted, so the resource may exist. \
          If it does, set the annotation {EXTERNAL_NAME} to its ID; if not, remove the annotation {PENDING}"

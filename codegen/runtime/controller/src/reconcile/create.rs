@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::future::join;
 use support::Condition;
-use support::glue::descriptor::{Field, Naming};
+use support::glue::descriptor::{Field, Naming, Variant};
 use support::glue::{EXTERNAL_NAME, State};
 use tfplugin::{Applied, Error, Instance, Value};
 use tokio::time::timeout;
@@ -18,7 +18,7 @@ use super::object::{
 use super::observe::plain;
 use super::own::{has_another_object, name_is_taken};
 use super::{Pass, Progress, Session};
-use crate::claims::Claim;
+use crate::claims::{Claim, locates};
 use crate::cluster::{ApiError, conditions};
 use crate::digest;
 use crate::naming::Name;
@@ -79,13 +79,20 @@ impl Pass<'_> {
             None => Ok(None),
         };
         let is_outgoing = |found: &Instance| {
-            outgoing.is_some_and(|it| it.state.get("id") == found.state.get("id"))
+            outgoing
+                .is_some_and(|outgoing| is_one_resource(session.variant, name, [outgoing, found]))
         };
         let failure = match found {
             Ok(Some(found)) if !is_outgoing(&found) => self.stands_in_the_way(session, &found),
             Ok(_) => return Ok(()),
             Err(failure) => failure,
         };
+        self.undo_reservation();
+        Err(failure)
+    }
+
+    /// Goes back to the claim on the recorded resource.
+    pub(super) fn undo_reservation(&self) {
         match self
             .records
             .current
@@ -95,7 +102,30 @@ impl Pass<'_> {
             Some(former) => self.runtime.claims.keep(&self.holder(), former),
             None => self.runtime.claims.release(self.address),
         }
-        Err(failure)
+    }
+
+    /// A digest of which resource a create would make.
+    async fn aim(&mut self, session: Session<'_>) -> Outcome<String> {
+        let id = self.chosen_id(session).await?;
+        let arguments = self.subject()?.arguments(session.inputs);
+        let arguments = arguments.during(Step::Observe)?;
+        let name = Name::of(session.variant, arguments.expose()).map(|it| it.key());
+        Ok(digest::of(&(
+            id,
+            name,
+            self.location(session),
+            &session.config.place,
+        )))
+    }
+
+    /// Whether an edit has pointed the object away from what its pending create may have made.
+    pub(super) async fn has_moved_during_create(&mut self, session: Session<'_>) -> Outcome<bool> {
+        let attempt = self.object.annotation(ATTEMPT).unwrap_or_default();
+        let Some(before) = attempt.split_once('.').map(|(_, aim)| aim.to_owned()) else {
+            return Ok(false);
+        };
+        let is_open = self.object.has_pending_create() && self.object.stored_name().is_none();
+        Ok(is_open && self.aim(session).await? != before)
     }
 
     fn stands_in_the_way(&self, session: Session<'_>, found: &Instance) -> Failure {
@@ -115,7 +145,7 @@ impl Pass<'_> {
         desired: &Desired,
         planned: &Planned,
     ) -> Outcome<Progress> {
-        let attempt = digest::unique();
+        let attempt = format!("{}.{}", digest::unique(), self.aim(session).await?);
         let outcome = match self.announce_create(session, &attempt).await {
             Ok(()) => {
                 conditions::set(&mut self.object.json, Condition::creating());
@@ -276,6 +306,18 @@ impl Pass<'_> {
             Err(_) => join(apply, self.save_status()).await.0,
         }
     }
+}
+
+/// An ID alone does not tell, since another region or parent may have the same one.
+fn is_one_resource(variant: &Variant, name: Option<Name>, both: [&Instance; 2]) -> bool {
+    let naming = name
+        .into_iter()
+        .flat_map(|it| it.parent.into_iter().chain([it.field]));
+    let fields = variant.fields.iter().filter(|it| locates(it)).chain(naming);
+    let names = fields.map(|it| it.terraform_name.as_str());
+    names
+        .chain(["id", &variant.identity.field])
+        .all(|name| both[0].state.get(name) == both[1].state.get(name))
 }
 
 /// A create that was cut short has its `id`, and may lack the attribute that gives its name.

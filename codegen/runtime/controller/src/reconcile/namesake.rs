@@ -7,37 +7,60 @@ use serde_json::Value as Json;
 use support::glue::JsonMap;
 use tfplugin::{Error, Instance, Presence, Resource};
 
-use super::failure::{Cause, Outcome, Step};
+use super::failure::{During, Outcome, Step};
 use super::observe::plain;
 use super::{Pass, Session};
 use crate::digest;
-use crate::naming::{Candidate, Name};
-use crate::terraform::{Stub, is_transient};
+use crate::naming::{IdForm, Lookup, Name};
+use crate::terraform::{Stub, is_internal_error, is_transient};
 
 type Found = Result<Option<Instance>, Error>;
 
 impl Pass<'_> {
+    /// The namesake, if it could have been made from this spec.
+    pub(super) async fn find_own_namesake(
+        &mut self,
+        session: Session<'_>,
+    ) -> Outcome<Option<Instance>> {
+        // A plan shows the parts of a name that the provider would fill in.
+        let attributes = match self.plan_create(session).await {
+            Ok((_, planned)) => plain(&planned.instance.state).expose().clone(),
+            Err(_) => match self.subject()?.arguments(session.inputs) {
+                Ok(arguments) => arguments.expose().clone(),
+                Err(_) => return Ok(None),
+            },
+        };
+        let Some(name) = Name::of(session.variant, &attributes) else {
+            return Ok(None);
+        };
+        let found = self.find_namesake(session, &name).await?;
+        Ok(found.filter(|it| name.is_wholly_in(plain(&it.state).expose())))
+    }
+
     /// The resource that has this name, parent and location.
     pub(super) async fn find_namesake(
         &self,
         session: Session<'_>,
         name: &Name<'_>,
     ) -> Outcome<Option<Instance>> {
-        if session.variant.identity.skip_import {
-            return Ok(None);
-        }
         let forms = &self.runtime.id_forms;
-        for candidate in forms.candidates(&session.config.address, name) {
-            let found = self.find_in_form(session, name, &candidate).await;
-            if found.is_err() && session.engine.has_panicked().await {
-                forms.note_crash(session.variant);
+        for lookup in forms.lookups(&session.config.address, name) {
+            let found = match &lookup {
+                Lookup::Likely(form) | Lookup::LongShot(form) => {
+                    self.find_in_form(session, name, form, &lookup).await
+                }
+                Lookup::DataSource => self.find_by_data_source(session, name).await,
+            };
+            if matches!(found, Err(Error::OutcomeUnknown { .. }))
+                && session.engine.has_panicked().await
+            {
+                forms.note_crash(session.variant, lookup);
             }
-            if let Some(found) = found.map_err(|it| it.at(Step::Observe))? {
+            if let Some(found) = found.during(Step::Observe)? {
                 return Ok(Some(found));
             }
         }
-        let found = self.find_by_data_source(session, name).await;
-        found.map_err(|it| it.at(Step::Observe))
+        Ok(None)
     }
 
     /// An answer counts only if a name that nothing has gets another.
@@ -45,30 +68,32 @@ impl Pass<'_> {
         &self,
         session: Session<'_>,
         name: &Name<'_>,
-        candidate: &Candidate,
+        form: &IdForm,
+        lookup: &Lookup,
     ) -> Found {
-        let find = async |name: &Name<'_>| match candidate.form.fill(name.attributes) {
+        let find = async |name: &Name<'_>| match form.fill(name.attributes) {
             Some(id) => self.find_named(session, name, &id, None).await,
             None => Ok(None),
         };
+        // A service may break down on an ID that is nonsense to it.
+        let may_be_nonsense = |found: &Found| matches!((lookup, found), (Lookup::LongShot(_), Err(Error::Refused(said))) if is_internal_error(said));
         let found = find(name).await;
-        let is_doubtful = match &found {
-            Ok(found) => found.is_some(),
-            Err(error) => candidate.is_long_shot && matches!(error, Error::Refused(_)),
-        };
-        if !is_doubtful {
+        if !matches!(found, Ok(Some(_))) && !may_be_nonsense(&found) {
             return found;
         }
-        let mut unused = name.attributes.clone();
+        let mut attributes = name.attributes.clone();
         let own = name.text(name.field).unwrap_or_default();
-        unused[&name.field.terraform_name] = format!("{own}{}", &digest::unique()[..8]).into();
-        let control = Name {
-            attributes: &unused,
+        attributes[&name.field.terraform_name] = digest::unused_like(own).into();
+        let control = find(&Name {
+            attributes: &attributes,
             ..*name
-        };
-        match (found, find(&control).await) {
-            (Ok(_), Ok(Some(_))) | (Err(_), Err(Error::Refused(_))) => Ok(None),
-            (found, _) => found,
+        })
+        .await;
+        match (&found, control) {
+            (Err(_), control) if may_be_nonsense(&control) => Ok(None),
+            (Ok(_), Ok(Some(_))) => Ok(None),
+            (Ok(_), Err(error)) => Err(error),
+            _ => found,
         }
     }
 
@@ -95,7 +120,12 @@ impl Pass<'_> {
         id: &str,
         stub: Option<Stub>,
     ) -> Found {
-        let found = session.engine.find(id, &self.location(session), stub).await;
+        let found = match stub {
+            Some(stub) if session.variant.identity.skip_import => {
+                session.engine.read_stub(stub.state).await
+            }
+            stub => session.engine.find(id, &self.location(session), stub).await,
+        };
         Ok(unless_refused(found)?.filter(|it| name.is_in(plain(&it.state).expose())))
     }
 }

@@ -12,7 +12,8 @@ pub const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
 pub const PENDING: &str = "crossplane.io/external-create-pending";
 pub const SUCCEEDED: &str = "crossplane.io/external-create-succeeded";
 pub const FAILED: &str = "crossplane.io/external-create-failed";
-/// Tells one pending create from another, which a time in whole seconds cannot.
+/// Tells one pending create from another, which a time in whole seconds cannot. After a dot comes a
+/// digest of which resource it was to make.
 pub const ATTEMPT: &str = "provider.codegen/create-attempt";
 
 pub struct Object {

@@ -1,16 +1,17 @@
-//! Finding the resource: from the record, else from the status, else by its import ID.
+//! Finding the resource: from the record, else from the status, else by its import ID or its name.
 
 use serde_json::Value as Json;
 use support::glue::descriptor::{Field, FieldSource, Naming};
 use support::glue::{Action, ConnectionDetails, Error, Id, JsonMap, State, Subject, ValueExpr};
 use tfplugin::{Instance, JsonForm, Step as PathStep, Value};
 
+use super::absence::unknown_outcome;
 use super::failure::{During, Failure, Outcome, Step};
 use super::object::{SUCCEEDED, annotation, remove_observation};
 use super::{Pass, Session};
 use crate::claims::LOCATORS;
 use crate::cluster::is_being_deleted;
-use crate::naming::Name;
+
 use crate::record::Record;
 use crate::terraform::{Stub, copy_at};
 
@@ -44,6 +45,9 @@ impl Pass<'_> {
                 source: Source::Record,
             });
         }
+        if self.has_moved_during_create(session).await? {
+            return Err(unknown_outcome());
+        }
         let mut source = Source::Name;
         if let Some(state) = self.state_from_status(session).await? {
             source = Source::Status;
@@ -63,27 +67,12 @@ impl Pass<'_> {
         let instance = match self.import_id_of(session, object).await? {
             Some(id) => self.find(session, &id).await?,
             None if self.object.has_pending_create() || self.may_adopt(session) => {
-                self.find_by_name(session).await?
+                self.find_own_namesake(session).await?
             }
             // The create looks for a namesake, once it has claimed the name.
             None => None,
         };
         Ok(Observed { instance, source })
-    }
-
-    /// A plan shows the parts of a name that the provider would fill in.
-    async fn find_by_name(&mut self, session: Session<'_>) -> Outcome<Option<Instance>> {
-        let attributes = match self.plan_create(session).await {
-            Ok((_, planned)) => plain(&planned.instance.state).expose().clone(),
-            Err(_) => match self.subject()?.arguments(session.inputs) {
-                Ok(arguments) => arguments.expose().clone(),
-                Err(_) => return Ok(None),
-            },
-        };
-        match Name::of(session.variant, &attributes) {
-            Some(name) => self.find_namesake(session, &name).await,
-            None => Ok(None),
-        }
     }
 
     async fn refresh(

@@ -215,7 +215,9 @@ impl Pass<'_> {
         let (desired, planned) = self.plan_create(session).await?;
         self.reserve(session, &planned, Some(instance)).await?;
         conditions::set(&mut self.object.json, Condition::unavailable());
-        self.destroy(session, instance).await?;
+        self.destroy(session, instance)
+            .await
+            .inspect_err(|_| self.undo_reservation())?;
         self.create(session, &desired, &planned).await
     }
 

@@ -18,7 +18,7 @@ use crate::pool::Process;
 pub use paths::{copy_at, stated_paths};
 pub use plan::{Desired, Planned, Verdict};
 pub use stored::StoredState;
-pub use wording::{is_transient, may_have_taken_effect, says_it_exists};
+pub use wording::{is_internal_error, is_transient, may_have_taken_effect, says_it_exists};
 
 type JsonMap = serde_json::Map<String, Json>;
 
@@ -91,7 +91,7 @@ impl<'a> Engine<'a> {
             .as_ref()
             .is_some_and(|it| is_hollow(&it.state, id, location))
         {
-            let unused = format!("{id}{}", &crate::digest::unique()[..8]);
+            let unused = crate::digest::unused_like(id);
             match self.import(&unused, location, None).await {
                 Ok(Some(_)) => return Ok(None),
                 Ok(None) => {}

@@ -15,8 +15,6 @@ use crate::runtime::Runtime;
 
 /// The time that every API server gets to notice a new stored version.
 const TIME_TO_SETTLE: Duration = Duration::from_secs(5);
-/// How often a CRD is looked at that is absent, or that is still another release's.
-const SLOWEST_LOOK: Duration = Duration::from_secs(60);
 
 enum Progress {
     Done,
@@ -42,7 +40,7 @@ pub async fn run(runtime: &Runtime) {
             }
         }
         rounds += 1;
-        tokio::time::sleep(backoff(rounds).min(SLOWEST_LOOK)).await;
+        tokio::time::sleep(backoff(rounds)).await;
     }
 }
 
