@@ -1,11 +1,10 @@
 //! The CEL rules for immutable fields and for relations, as a real API server runs them.
 
 use e2e::api_server::ApiServer;
+use e2e::project::THING;
 use e2e::project::object;
 use e2e::{Project, assert_contains, yaml};
 use serde_json::{Value, json};
-
-const THING: &str = "gvk: {group: demo.example.org, version: v1, kind: Thing}";
 
 fn thing(spec: &str) -> Value {
     object("Thing", "x", &format!("spec: {{{spec}}}"))

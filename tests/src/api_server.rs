@@ -61,6 +61,15 @@ pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
     }
 }
 
+pub async fn client_of(kubeconfig: &Path) -> Client {
+    let kubeconfig = Kubeconfig::read_from(kubeconfig).unwrap();
+    let mut config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default())
+        .await
+        .unwrap();
+    config.proxy_url = None;
+    config.try_into().unwrap()
+}
+
 impl ApiServer {
     pub fn start() -> Self {
         let folder = tempfile::tempdir().unwrap();
@@ -137,12 +146,7 @@ impl ApiServer {
     }
 
     pub async fn client(&self) -> Client {
-        let kubeconfig = Kubeconfig::read_from(self.kubeconfig()).unwrap();
-        let mut config = Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default())
-            .await
-            .unwrap();
-        config.proxy_url = None;
-        config.try_into().unwrap()
+        client_of(&self.kubeconfig()).await
     }
 
     /// What kubectl printed. A warning counts as a failure.
@@ -178,10 +182,6 @@ impl ApiServer {
     /// The object as the server would store it.
     pub fn dry_run(&self, object: &Value) -> Result<Value, String> {
         self.json("create --dry-run=server -f -", &object.to_string())
-    }
-
-    pub fn apply(&self, object: &Value) -> Result<Value, String> {
-        self.json("apply -f -", &object.to_string())
     }
 
     pub fn json(&self, line: &str, input: &str) -> Result<Value, String> {

@@ -13,6 +13,8 @@ use tempfile::TempDir;
 use crate::{assert_contains, files_in, read, shorthand, yaml};
 
 pub const GROUP: &str = "demo.example.org";
+/// A reference's target, for the kind of [`Project::thing`].
+pub const THING: &str = "gvk: {group: demo.example.org, version: v1, kind: Thing}";
 pub const PROVIDER: &str = "name: demo\nschema: schema.json\ndomain: example.org\n";
 const MAPPING_HEAD: &str = "apiVersion: core.cnrm.cloud.google.com/v1alpha1
 kind: ServiceMapping
@@ -187,6 +189,13 @@ impl Project {
     #[track_caller]
     pub fn generated(self) -> Self {
         self.generate().ok();
+        self
+    }
+
+    /// Generates the present mappings into `old`.
+    #[track_caller]
+    pub fn kept_as_old(self) -> Self {
+        self.run("--mappings @mappings --out @old").ok();
         self
     }
 

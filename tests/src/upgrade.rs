@@ -1,8 +1,7 @@
 //! A provider upgrade with every sort of change that conversion has to bridge.
 
 use crate::Project;
-
-const TARGET: &str = "gvk: {group: demo.example.org, version: v1, kind: Thing}";
+use crate::project::THING;
 
 const OLD_ATTRIBUTES: &str = "name: required string, gone: required string, old_name: optional string, \
     count: optional string, flag: optional bool, tier: optional string, owner: optional string, \
@@ -27,7 +26,7 @@ pub fn before_freezing() -> Project {
     let project = Project::thing(
         OLD_ATTRIBUTES,
         &format!(
-            "resourceReferences: [{{tfField: owner, {TARGET}}}, {{tfField: peer, {TARGET}}}],
+            "resourceReferences: [{{tfField: owner, {THING}}}, {{tfField: peer, {THING}}}],
              fields: {{blob: {{opaque: true}}, pin: {{sensitive: true}}}}"
         ),
     );
@@ -35,7 +34,7 @@ pub fn before_freezing() -> Project {
     project.set_thing(
         NEW_ATTRIBUTES,
         &format!(
-            "resourceReferences: [{{tfField: owner, {TARGET}}}],
+            "resourceReferences: [{{tfField: owner, {THING}}}],
              fields: {{new_name: {{movedFrom: old_name}}, mtu: {{movedFrom: net.mtu}},
              limits.depth: {{movedFrom: depth}}, rule.is: {{movedFrom: rule.was}},
              tier: {{enum: [a, b]}}, pin: {{sensitive: false}}}}"

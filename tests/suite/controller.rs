@@ -310,3 +310,14 @@ fn an_edited_ref_is_resolved_again_and_a_value_of_the_users_own_is_not() {
         (Some(false), json!("b"))
     );
 }
+
+#[test]
+fn a_long_name_that_is_not_ascii_is_refused() {
+    let project = project("{}", "");
+    project.edit(
+        "mappings/provider.yaml",
+        "name: demo",
+        &format!("name: a{}", "é".repeat(30)),
+    );
+    project.generate().fails_with(&["not a valid"]);
+}

@@ -11,12 +11,6 @@ use e2e::{Project, assert_contains};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-/// Generates the project's present mappings into `old`.
-fn baseline(project: Project) -> Project {
-    project.run("--mappings @mappings --out @old").ok();
-    project
-}
-
 fn report(project: &Project) -> Value {
     project.generate().ok();
     let run = project.run("diff @old @out --format json");
@@ -66,10 +60,11 @@ fn a_tree_equals_itself_and_each_mutation_is_reported_once_in_its_class() {
         } else {
             ""
         };
-        let project = baseline(Project::thing(
+        let project = Project::thing(
             &format!("{ATTRIBUTES}{others}"),
             &format!("{KEYS}{versions}"),
-        ));
+        )
+        .kept_as_old();
         assert_eq!(report(&project)["bump"], "none");
 
         let [attributes, keys] = mutation.applied();
@@ -136,10 +131,11 @@ fn changes_to_a_whole_kind_have_their_classes() {
         ),
     ];
     for (file, from, to, expected) in cases {
-        let project = baseline(Project::new(
+        let project = Project::new(
             "{a: {x: optional string}, b: {x: optional string}}",
             "- {name: a, kind: Thing, skipImport: true}",
-        ));
+        )
+        .kept_as_old();
         project.edit(&format!("mappings/{file}"), from, to);
         let report = report(&project);
         assert_eq!(classes(&report), expected, "{to}: {report:#}");
@@ -172,7 +168,7 @@ fn imported_crds_are_compared_too() {
         ),
     ];
     for (from, to, expected) in cases {
-        let project = baseline(Project::awkward());
+        let project = Project::awkward().kept_as_old();
         project.edit("mappings/crds.yaml", from, to);
         assert_eq!(classes(&report(&project)), [expected], "{to}");
     }
@@ -193,7 +189,7 @@ fn pasting_the_hint_undoes_each_common_break() {
         ("pin: optional sensitive string", "pin: optional string"),
     ];
     for (before, after) in cases {
-        let project = baseline(Project::thing(before, ""));
+        let project = Project::thing(before, "").kept_as_old();
         project.set_thing(after, "");
         paste_first_hint(&project, after);
         let report = report(&project);
@@ -236,7 +232,7 @@ fn pasting_the_hint_keeps_a_removed_field_in_the_schema() {
         ),
     ];
     for (attribute, keys) in cases {
-        let project = baseline(Project::thing(&format!("gone: {attribute}"), &keys));
+        let project = Project::thing(&format!("gone: {attribute}"), &keys).kept_as_old();
         project.set_thing("", "");
         paste_first_hint(&project, "");
         let report = report(&project);
@@ -258,7 +254,7 @@ fn paste_first_hint(project: &Project, attributes: &str) {
 #[test]
 fn new_fields_that_look_like_references_or_secrets_get_hints() {
     let entries = "- {name: demo_vpc, kind: VPC}\n- {name: demo_app, kind: App}";
-    let project = baseline(Project::new("{demo_vpc: {}, demo_app: {}}", entries));
+    let project = Project::new("{demo_vpc: {}, demo_app: {}}", entries).kept_as_old();
     project.edit(
         "mappings/provider.yaml",
         "name: demo",
@@ -282,9 +278,9 @@ fn new_fields_that_look_like_references_or_secrets_get_hints() {
 
 #[test]
 fn an_acceptance_covers_that_very_change_and_needs_a_reason() {
-    let project = baseline(
-        Project::thing("size: optional number", "fields: {size: {maximum: 9}}").generated(),
-    );
+    let project = Project::thing("size: optional number", "fields: {size: {maximum: 9}}")
+        .generated()
+        .kept_as_old();
     project.set_thing("size: optional number", "fields: {size: {maximum: 8}}");
     assert_contains(
         &project.generate().ok().err,
@@ -314,7 +310,7 @@ fn an_acceptance_covers_that_very_change_and_needs_a_reason() {
 fn markdown_fits_a_comment_and_keeps_text_as_text() {
     let fields = Vec::from_iter((0..1500).map(|number| format!("field_{number}: optional string")))
         .join(", ");
-    let project = baseline(Project::thing(&format!("{fields}, a: optional string"), ""));
+    let project = Project::thing(&format!("{fields}, a: optional string"), "").kept_as_old();
     project.set_thing(
         "a: optional string",
         "fields: {a: {pattern: '</details>`@all'}}",

@@ -171,7 +171,7 @@ fn facts_that_are_not_the_schemas_are_refused_and_nothing_is_written() {
         ),
         (
             r#"{"format": 1, "source": "x/y/other"}"#,
-            "the facts are of x/y/other",
+            "these facts are of x/y/other",
         ),
         (r#"{"format": 2}"#, "format 2"),
         ("[", "not a facts file"),

@@ -90,3 +90,9 @@ fn the_mapping_reference_names_every_key() {
         }
     }
 }
+
+#[test]
+fn a_field_of_the_envelope_is_explained_too() {
+    let explained = explain("Bucket.spec.providerConfigRef").ok();
+    assert_contains(&explained.out, &["every managed kind has it"]);
+}

@@ -240,3 +240,14 @@ fn adding_facts_to_a_published_api_is_a_narrowing() {
         "Breaks stored objects",
     ]);
 }
+
+#[test]
+fn init_does_not_overwrite_facts_that_it_cannot_read() {
+    let project = Project::thing("a: optional string", "").with_facts("{}");
+    project.write("other.json", project.read("mappings/facts.json"));
+    project.write("mappings/facts.json", "<<<<<<< ours");
+    project
+        .run("init --name demo --schema @mappings/schema.json --facts @other.json --mappings @mappings")
+        .fails_with(&["cannot use", "facts.json"]);
+    assert_eq!(project.read("mappings/facts.json"), "<<<<<<< ours");
+}

@@ -1,12 +1,12 @@
 //! Faults in mappings: each has a message that names its cause, and all come in one run.
 
+use e2e::project::THING;
 use e2e::project::mapping;
 use e2e::{Project, assert_contains, json_lines};
 
 const ATTRIBUTES: &str = "name: required string, size: optional number, arn: computed string, pin: optional sensitive string, \
     any: optional dynamic, tags: 'optional [map, string]', project: optional string, \
     rule: {_: list, days: optional number, code: optional sensitive string}";
-const THING: &str = "gvk: {group: demo.example.org, version: v1, kind: Thing}";
 
 #[test]
 fn each_fault_names_its_cause() {
@@ -341,4 +341,13 @@ fn all_faults_come_in_one_run_in_every_format() {
         ))),
         [("error", 9); 3]
     );
+}
+
+#[test]
+fn a_template_reads_nothing_of_an_opaque_field() {
+    for path in ["cfg", "cfg.cfg"] {
+        let keys = format!("idTemplate: '{{{{{path}}}}}', fields: {{cfg: {{opaque: true}}}}");
+        let project = Project::thing("cfg: {_: single, cfg: optional string}", &keys);
+        project.generate().fails_with(&["opaque field"]);
+    }
 }

@@ -244,7 +244,7 @@ fn render_resolves_among_the_manifests_and_marks_what_must_wait() {
 }
 
 #[test]
-fn render_follows_chains_in_any_order() {
+fn render_follows_a_long_chain() {
     let keys = "resourceReferences: [{tfField: up, gvk: {group: demo.example.org, version: v1, kind: Thing}, targetField: up}]";
     let link = |number: usize| {
         object(

@@ -1,7 +1,7 @@
 //! A marker in every kind of secret reaches Terraform and the connection Secret, and nothing else.
 
 use e2e::Project;
-use e2e::project::object;
+use e2e::project::{PROVIDER, object};
 use pollster::block_on;
 use serde_json::{Value, json};
 use support::glue::{MemoryCluster, State, Subject};
@@ -179,4 +179,52 @@ fn a_secret_id_never_becomes_the_external_name() {
         .descriptor("things");
     let state = State::from_values(json!({ "id": MARKER }).as_object().unwrap().clone());
     assert_eq!(descriptor.variants[0].assigned_name(&state).unwrap(), None);
+}
+
+#[test]
+fn a_secret_key_is_never_dropped_by_another_rule() {
+    let attributes =
+        "env: 'optional [map, string]', cfg: {_: single, env: 'optional [map, string]'}";
+    for rule in ["opaque: true", "type: integer"] {
+        let keys = format!("fields: {{env: {{{rule}}}, env.PIN: {{sensitive: true}}}}");
+        Project::thing(attributes, &keys)
+            .generate()
+            .fails_with(&["`env.PIN` is a key"]);
+    }
+    for (path, keys) in [
+        ("cfg.env", "fields: {cfg: {opaque: true}}"),
+        ("env", "metadataMapping: {labels: env}"),
+    ] {
+        let project = Project::thing(attributes, keys);
+        let settings = format!("{PROVIDER}fields: {{{path}.PIN: {{sensitive: true}}}}");
+        project.write("mappings/provider.yaml", settings);
+        project
+            .generate()
+            .fails_with(&["`PIN` is a key of the map"]);
+    }
+    Project::new(
+        &format!("a: {{{attributes}}}\nb: {{{attributes}}}"),
+        "- {name: a, kind: K, locationality: global, fields: {env.PIN: {sensitive: true}}}
+- {name: b, kind: K, locationality: zonal}",
+    )
+    .generate()
+    .fails_with(&["its secret keys differ"]);
+}
+
+#[test]
+fn an_error_beside_a_stray_secret_does_not_quote_it() {
+    for settings in [
+        "password: M4RKER",
+        "name: a\ntoken: M4RKER-1\ntoken: M4RKER-2",
+    ] {
+        let project = Project::thing("", "");
+        project.write("mappings/provider.yaml", settings);
+        assert!(
+            !project
+                .generate()
+                .fails_with(&["provider.yaml"])
+                .err
+                .contains(MARKER)
+        );
+    }
 }

@@ -38,6 +38,7 @@ fn shape(schema: &Value) -> String {
             shape(items)
         ),
         (_, Some(values)) => format!("map {}", shape(values)),
+        _ if schema.is_null() => "missing".into(),
         _ => schema["type"].as_str().unwrap_or("any").into(),
     }
 }

@@ -1,11 +1,10 @@
 //! The right value reaches the provider, for the right resource, or the object is refused by name.
 
+use e2e::project::THING;
 use e2e::project::{object, schema_at};
 use e2e::{Project, assert_contains, yaml};
 use serde_json::{Value, json};
 use support::glue::{Inputs, PathStep, State, Subject};
-
-const THING: &str = "gvk: {group: demo.example.org, version: v1, kind: Thing}";
 
 /// What `render` says of one Thing.
 fn meaning(project: &Project, rest: &str) -> Value {

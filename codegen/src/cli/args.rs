@@ -82,7 +82,7 @@ pub enum Command {
     /// Compare two generated APIs, and fail on a breaking change
     Diff(Diff),
     /// Keep kinds' old APIs served, and move their entries to the next version
-    Freeze(super::freeze::FreezeArgs),
+    Freeze(FreezeArgs),
     /// Print manifests in another version of their kinds
     Convert(Convert),
     /// Print the JSON Schema of an input file, for editors
@@ -306,4 +306,34 @@ impl InputFile {
         schema["title"] = title.into();
         schema
     }
+}
+
+#[derive(Args)]
+#[command(
+    override_usage = "codegen freeze (OLD_OUT | --base GIT_REF) --next VERSION [OPTIONS] [KIND]..."
+)]
+pub struct FreezeArgs {
+    /// The generated folder that has the old APIs, unless --base is given; then the kinds, such as
+    /// `Bucket` or `Bucket.s3.example.org` [default: the kinds that break]
+    #[arg(value_name = "OLD_OUT|KIND", required_unless_present = "base")]
+    pub words: Vec<String>,
+    /// Take the old APIs from --out as it was in Git, as `diff --base` does
+    #[arg(long, value_name = "GIT_REF")]
+    pub base: Option<String>,
+    /// The checkout's generated folder, for --base
+    #[arg(
+        long,
+        default_value = "generated",
+        value_name = "DIR",
+        requires = "base"
+    )]
+    pub out: PathBuf,
+    /// The version that the kinds move to, such as `v1beta2`
+    #[arg(long, value_name = "VERSION")]
+    pub next: String,
+    #[command(flatten)]
+    pub mappings: MappingsArg,
+    /// The breaks that need no new version [default: accepted-changes.yaml, if it exists]
+    #[arg(long, value_name = "FILE")]
+    pub accept: Option<PathBuf>,
 }

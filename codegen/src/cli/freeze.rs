@@ -1,43 +1,11 @@
 //! `codegen freeze`: keep kinds' old APIs, and move their entries to the next version.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use clap::Args;
-
-use super::args::MappingsArg;
+use super::args::FreezeArgs;
 use super::console::{Console, Outcome, Stopped, count};
 use crate::commands::diff::input::ApiFiles;
 use crate::commands::freeze::{self, FreezeRequest};
-
-#[derive(Args)]
-#[command(
-    override_usage = "codegen freeze (OLD_OUT | --base GIT_REF) --next VERSION [OPTIONS] [KIND]..."
-)]
-pub struct FreezeArgs {
-    /// The generated folder that has the old APIs, unless --base is given; then the kinds, such as
-    /// `Bucket` or `Bucket.s3.example.org` [default: the kinds that break]
-    #[arg(value_name = "OLD_OUT|KIND", required_unless_present = "base")]
-    words: Vec<String>,
-    /// Take the old APIs from --out as it was in Git, as `diff --base` does
-    #[arg(long, value_name = "GIT_REF")]
-    base: Option<String>,
-    /// The checkout's generated folder, for --base
-    #[arg(
-        long,
-        default_value = "generated",
-        value_name = "DIR",
-        requires = "base"
-    )]
-    out: PathBuf,
-    /// The version that the kinds move to, such as `v1beta2`
-    #[arg(long, value_name = "VERSION")]
-    next: String,
-    #[command(flatten)]
-    mappings: MappingsArg,
-    /// The breaks that need no new version [default: accepted-changes.yaml, if it exists]
-    #[arg(long, value_name = "FILE")]
-    accept: Option<PathBuf>,
-}
 
 pub fn run(args: &FreezeArgs, console: &mut Console) -> Outcome {
     if !crate::names::is_label(&args.next) {

@@ -11,12 +11,8 @@ use crate::{load, lower};
 
 /// The mappings' warnings are `generate`'s to show.
 fn api(mappings: &Path, console: &mut Console) -> Outcome<Api> {
-    let mut report = Report::default();
-    let api = lower::api(load::inputs(mappings, &mut report), &mut report);
-    if report.has_errors() {
-        console.report.absorb(report);
-    }
-    console.checkpoint().map(|()| api)
+    let lower = |report: &mut Report| lower::api(load::inputs(mappings, report), report);
+    console.report.quietly(lower).ok_or(Stopped)
 }
 
 pub fn render(args: &Render, console: &mut Console) -> Outcome {

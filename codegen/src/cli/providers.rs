@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 use super::args::Origin;
 use super::console::{Console, Outcome};
 use super::progress::Progress;
-use crate::commands::plugin::{Plugin, Wanted};
+use crate::commands::plugin::{LoadedPlugin, Wanted};
 use crate::commands::probe::{self, Startup};
 use crate::commands::snapshot::{self, Settings};
 use crate::diagnostics::Report;
@@ -75,7 +75,7 @@ impl Folder {
     }
 
     /// The provider, at the version that `origin` names or else at the snapshot's.
-    pub fn plugin(&self, origin: &Origin, console: &mut Console) -> Outcome<Plugin> {
+    pub fn plugin(&self, origin: &Origin, console: &mut Console) -> Outcome<LoadedPlugin> {
         let pinned = self.settings.provider_version.as_deref();
         plugin(
             &self.source,
@@ -99,19 +99,10 @@ pub fn check_facts_name(file: &ProviderFile, report: &mut Report) {
     }
 }
 
-/// The last part of a provider's address.
-pub fn short_name(address: &str) -> &str {
-    address.rsplit('/').next().unwrap_or_default()
-}
-
 /// The folder's ServiceMappings. Only errors are reported: warnings are `generate`'s to show.
 pub fn mappings_in(folder: &Path, report: &mut Report) -> Vec<ServiceMapping> {
-    let mut own = Report::default();
-    let mappings = load::documents(folder, &mut own).mappings;
-    if own.has_errors() {
-        report.absorb(own);
-    }
-    mappings
+    let mappings = report.quietly(|report| load::documents(folder, report).mappings);
+    mappings.unwrap_or_default()
 }
 
 pub fn mapped_types(mappings: &[ServiceMapping]) -> BTreeSet<String> {
@@ -147,7 +138,7 @@ pub fn plugin(
     pinned: Option<&str>,
     startup: &Startup,
     console: &mut Console,
-) -> Outcome<Plugin> {
+) -> Outcome<LoadedPlugin> {
     let _progress = Progress::start("Fetching");
     let wanted = Wanted {
         source,
@@ -155,7 +146,7 @@ pub fn plugin(
         plugin_dir: origin.plugin_dir.as_deref(),
         program: origin.binary.as_deref(),
     };
-    Plugin::load(&wanted, &startup.environment).or_else(|fault| {
+    LoadedPlugin::load(&wanted, &startup.environment).or_else(|fault| {
         let hint = match (&origin.version, pinned) {
             (None, Some(pinned)) => format!(
                 "; the snapshot is of {pinned}, and `codegen schema --version` takes another"
@@ -170,7 +161,7 @@ pub fn plugin(
 }
 
 pub fn facts(
-    plugin: &Plugin,
+    plugin: &LoadedPlugin,
     startup: &Startup,
     types: &BTreeSet<String>,
     console: &mut Console,
@@ -208,7 +199,7 @@ impl Saves {
         self.files.push((path, Content::CopyOf(original)));
     }
 
-    pub fn add_schema(&mut self, path: PathBuf, text: String, plugin: &Plugin) {
+    pub fn add_schema(&mut self, path: PathBuf, text: String, plugin: &LoadedPlugin) {
         self.say(format!(
             "Saved the schema of {} to {}.",
             plugin.label(),
@@ -217,7 +208,7 @@ impl Saves {
         self.add(path, text);
     }
 
-    pub fn add_facts(&mut self, path: PathBuf, facts: &Facts, plugin: &Plugin) {
+    pub fn add_facts(&mut self, path: PathBuf, facts: &Facts, plugin: &LoadedPlugin) {
         let types = super::console::count(facts.resources.len(), "resource type");
         self.say(format!(
             "Saved the facts of {types} of {} to {}.",

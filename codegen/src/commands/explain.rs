@@ -28,9 +28,28 @@ pub fn explain(api: &Api, subject: &str, report: &mut Report) -> Option<String> 
     let (name, path) = steps.split_first()?;
     let kind = find_kind(api, place, name, report)?;
     let Some(terraform) = kind.terraform() else {
-        return imported(kind, path, report);
+        return from_schema(
+            kind,
+            path,
+            "it comes from this CRD, and not from Terraform",
+            report,
+        );
     };
 
+    let is_in_struct = STRUCTS.iter().any(|own| path.starts_with(own));
+    let root = kind.versions.first().map(|version| &version.schema);
+    let is_in_envelope = path.len() > 1
+        && root
+            .and_then(|root| descend(root, path.iter().copied()))
+            .is_some();
+    if is_in_envelope && !is_in_struct {
+        return from_schema(
+            kind,
+            path,
+            "every managed kind has it, and it is not sent to Terraform",
+            report,
+        );
+    }
     let prefixes = STRUCTS.iter().flat_map(|own| [&own[..], &own[1..]]);
     let path = prefixes
         .filter_map(|prefix| path.strip_prefix(prefix))
@@ -377,7 +396,8 @@ fn descend<'s, 'p>(
     path.try_fold(root, |schema, step| schema.element().property(step))
 }
 
-fn imported(kind: &Kind, path: &[&str], report: &mut Report) -> Option<String> {
+/// A field that only the CRD describes. `origin` says where it comes from.
+fn from_schema(kind: &Kind, path: &[&str], origin: &str, report: &mut Report) -> Option<String> {
     let root = &kind
         .crd
         .spec
@@ -424,6 +444,6 @@ fn imported(kind: &Kind, path: &[&str], report: &mut Report) -> Option<String> {
     Some(format!(
         "{}\n{}\n",
         table(&title, &rows),
-        snippet(&kind.span, "it comes from this CRD, and not from Terraform")
+        snippet(&kind.span, origin)
     ))
 }

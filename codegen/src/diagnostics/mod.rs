@@ -169,6 +169,17 @@ impl Report {
         self.diagnostics.extend(other.diagnostics);
     }
 
+    /// Runs a stage whose warnings are another command's to show. `None` if it has errors.
+    pub fn quietly<T>(&mut self, stage: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let mut own = self.branch();
+        let result = stage(&mut own);
+        if own.has_errors() {
+            self.absorb(own);
+            return None;
+        }
+        Some(result)
+    }
+
     pub fn has_errors(&self) -> bool {
         self.diagnostics
             .iter()

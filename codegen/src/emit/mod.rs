@@ -20,7 +20,7 @@ pub use templates::Templates;
 /// Only a user's own template can make emitting fail.
 type Emitted<T> = Result<T, String>;
 
-/// All files of the output, sorted by path. `on_kind` is called as each kind is done.
+/// All files of the output, sorted by path, and then the index. `on_kind` is called as each kind is done.
 pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Emitted<Vec<File>> {
     let emitter = Emitter {
         api,

@@ -133,7 +133,7 @@ pub fn kind<'a>(api: &Api, kind: &'a Kind, version: &Version) -> KindPage<'a> {
             .map(variant)
             .collect(),
         sections,
-        relations: relations(kind),
+        relations: relations(version),
     }
 }
 
@@ -235,12 +235,12 @@ fn rules(schema: &Schema) -> String {
     text
 }
 
-/// The confirmed relations of a kind's variants, as sentences.
-fn relations(kind: &Kind) -> Vec<String> {
+/// The confirmed relations of a version's variants, as sentences.
+fn relations(version: &Version) -> Vec<String> {
     let mut sentences = Vec::new();
-    for variant in kind
-        .terraform()
-        .into_iter()
+    for variant in version
+        .terraform
+        .iter()
         .flat_map(|own| &own.descriptor.variants)
     {
         for relation in variant

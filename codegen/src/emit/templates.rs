@@ -93,5 +93,6 @@ impl Templates {
 
 /// Whether a template is part of a Cargo manifest, which must match the run-time sources.
 fn is_closed(name: &str) -> bool {
+    // `version` held the crates' version, and its error says where that is set now.
     name == "version" || name.ends_with(".toml") && name != "cargo-config.toml"
 }

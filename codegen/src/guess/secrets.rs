@@ -102,18 +102,16 @@ pub fn looks_secret(suspect: &Suspect) -> bool {
 /// Whether an argument of a provider's own block probably holds a secret.
 pub fn looks_like_credential(suspect: &Suspect) -> bool {
     let name = suspect.path.rsplit('.').next().unwrap_or_default();
-    let encoded = name
-        .rsplit_once('_')
-        .filter(|(_, last)| is_one_of(last, ENCODINGS));
-    looks_secret(suspect) || ends_in(encoded.map_or(name, |(rest, _)| rest), CREDENTIAL_NAMES)
+    looks_secret(suspect) || ends_in(without_encoding(name).unwrap_or(name), CREDENTIAL_NAMES)
+}
+
+fn without_encoding(name: &str) -> Option<&str> {
+    let (rest, last) = name.rsplit_once('_')?;
+    is_one_of(last, ENCODINGS).then_some(rest)
 }
 
 fn has_secret_name(name: &str) -> bool {
-    let without_encoding = || {
-        name.rsplit_once('_')
-            .filter(|(_, last)| is_one_of(last, ENCODINGS))
-    };
-    ends_in(name, SECRET_NAMES) || without_encoding().is_some_and(|(rest, _)| has_secret_name(rest))
+    ends_in(name, SECRET_NAMES) || without_encoding(name).is_some_and(has_secret_name)
 }
 
 /// Whether the resource is a secret, and the field is where it keeps its value.

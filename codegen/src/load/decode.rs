@@ -69,6 +69,7 @@ impl<'a> RecordMembers<'a> {
             {
                 report
                     .error(&key.span, format!("`{key}` is given twice"))
+                    .without_values()
                     .also(&first.span, "keys match without regard to case");
             }
         }
@@ -83,6 +84,7 @@ impl<'a> RecordMembers<'a> {
         if unset.is_none() {
             report
                 .error(&self.0.locate(&[key]), format!("`{key}` is missing"))
+                .without_values()
                 .help(format!("give `{key}` a value"));
         }
         unset

@@ -43,7 +43,15 @@ pub fn provider_folders(mappings: &Path, report: &mut Report) -> (FolderLayout, 
     }
     files.retain(|file| *file != mappings.join(SETTINGS_FILE));
     files.retain(|file| !folders.iter().any(|folder| file.starts_with(folder)));
-    for stray in dispatch::documents_in(&files, report).files() {
+    let frozen: Vec<_> = files
+        .extract_if(.., |file| super::frozen::is_frozen_file(file))
+        .collect();
+    let documents = dispatch::documents_in(&files, report);
+    for stray in documents
+        .files()
+        .into_iter()
+        .chain(frozen.iter().map(PathBuf::as_path))
+    {
         report
             .failure(format!("{} is in no provider folder", stray.display()))
             .help(format!("move it beside a {PROVIDER_FILE}"));

@@ -267,6 +267,7 @@ fn without_repeats(
                     &key.span,
                     format!("`{key}` is given twice, with different values"),
                 )
+                .without_values()
                 .also(&first_key.span, "the other one");
         }
         first == index

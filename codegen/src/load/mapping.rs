@@ -155,12 +155,6 @@ record! {
     }
 }
 
-/// Whether a dotted path is `ancestor` or lies below it.
-pub fn is_within(path: &str, ancestor: &str) -> bool {
-    path.strip_prefix(ancestor)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-}
-
 decoded_enum!(Locality { "global" => Global, "regional" => Regional, "zonal" => Zonal, });
 
 record! {

@@ -6,7 +6,7 @@ pub mod decode;
 mod discover;
 mod dispatch;
 pub mod document;
-mod facts;
+pub mod facts;
 pub mod frozen;
 mod guard;
 pub mod mapping;

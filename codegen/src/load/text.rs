@@ -76,7 +76,7 @@ pub fn read(path: &Path, limit: u64) -> io::Result<String> {
     }
 }
 
-fn decode(reader: impl Read, size: u64, limit: u64) -> io::Result<String> {
+pub fn decode(reader: impl Read, size: u64, limit: u64) -> io::Result<String> {
     let mut bytes = Vec::with_capacity(size as usize);
     if reader.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(too_large(limit));

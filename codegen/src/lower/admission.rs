@@ -9,6 +9,7 @@ use super::formats::string_format;
 use super::pattern::Pattern;
 use crate::glue::JsonMap;
 use crate::glue::scalar::admitted_integer;
+use crate::model::crd::HEADER;
 use crate::model::schema::{JsonType, Keyword, Schema, is_same_value};
 
 /// Why the server would refuse a value or prune part of it, as the end of a sentence.
@@ -205,8 +206,7 @@ fn pruned(schema: &Schema, value: &Value) -> Option<String> {
 fn pruned_unless_kept(schema: &Schema, value: &Value, is_kept: bool) -> Option<String> {
     let is_kept = is_kept || schema.is(Keyword::PreserveUnknownFields);
     let in_member = |(name, member): (&String, &Value)| {
-        let is_header = schema.is(Keyword::EmbeddedResource)
-            && ["apiVersion", "kind", "metadata"].contains(&name.as_str());
+        let is_header = schema.is(Keyword::EmbeddedResource) && HEADER.contains(&name.as_str());
         let why = match member_schema(schema, name) {
             _ if is_header => None,
             Some(own) => pruned(own, member),

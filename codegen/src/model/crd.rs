@@ -56,3 +56,10 @@ fn under_open_api_key<S: serde::Serializer>(
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_map([("openAPIV3Schema", schema)])
 }
+
+/// A CRD in one of Kubernetes' own groups needs this annotation.
+pub const APPROVAL: &str = "api-approved.kubernetes.io";
+/// The limit on a version's `deprecationWarning`.
+pub const MAX_WARNING_BYTES: usize = 256;
+/// The members that every object has.
+pub const HEADER: [&str; 3] = ["apiVersion", "kind", "metadata"];

@@ -305,6 +305,15 @@ impl Schema {
             .any(|required| required == name)
     }
 
+    /// Kubernetes drops an empty list, so that leaves the keyword unset.
+    pub fn set_list(&mut self, keyword: Keyword, values: Vec<impl Into<Value>>) {
+        if values.is_empty() {
+            self.remove(keyword);
+        } else {
+            self.set(keyword, values);
+        }
+    }
+
     /// The schema inside all lists and maps.
     pub fn element(&self) -> &Self {
         self.items

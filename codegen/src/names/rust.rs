@@ -147,7 +147,8 @@ pub fn distinct(names: &[&str], case: fn(&str) -> Ident) -> Vec<Ident> {
         .collect();
     for index in clashing {
         let name = names[index];
-        if super::json_name(&name.to_snake_case()) != name {
+        let starts_plain = name.starts_with(|c: char| c.is_ascii_lowercase());
+        if !starts_plain || super::json_name(&name.to_snake_case()) != name {
             let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
                 (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
             });
@@ -183,6 +184,14 @@ mod tests {
             variants,
             ["NotEquals", "EqualsTilde", "Empty", "N1_2", "N12", "Self_"]
         );
+    }
+
+    #[test]
+    fn names_that_are_spelled_out_stay_apart_from_their_spelling() {
+        for names in [["", "empty"], ["1", "n1"], ["=", "equals"]] {
+            let idents = distinct(&names, Ident::upper_camel);
+            assert_ne!(idents[0], idents[1]);
+        }
     }
 
     #[test]

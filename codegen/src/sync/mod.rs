@@ -59,6 +59,6 @@ fn parents(path: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 /// An error that names its file.
-pub fn at(path: &Path, error: io::Error) -> io::Error {
+fn at(path: &Path, error: io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }

@@ -164,7 +164,7 @@ fn removals(
 }
 
 /// The top of the output folder, and everything in the folders that we write to. Links are not followed.
-pub fn scan(out: &Path) -> io::Result<HashMap<String, FileType>> {
+fn scan(out: &Path) -> io::Result<HashMap<String, FileType>> {
     fn list(out: &Path, prefix: &str) -> io::Result<Vec<(String, FileType)>> {
         let mut found = Vec::new();
         for entry in fs::read_dir(out.join(prefix)).map_err(|error| at(&out.join(prefix), error))? {

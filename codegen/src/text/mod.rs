@@ -34,3 +34,9 @@ pub fn child_path(parent: &str, name: &str) -> String {
         format!("{parent}.{name}")
     }
 }
+
+/// Whether a dotted path is `ancestor` or lies below it.
+pub fn is_within(path: &str, ancestor: &str) -> bool {
+    path.strip_prefix(ancestor)
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}

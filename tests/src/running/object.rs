@@ -233,7 +233,8 @@ impl<'a> Object<'a> {
                 "{} is still there: {}",
                 self.path, object["status"]["conditions"]
             )),
-            Err(_) => Ok(()),
+            Err(error) if error.contains("NotFound") => Ok(()),
+            Err(error) => Err(error),
         });
     }
 

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use kube::config::{KubeConfigOptions, Kubeconfig};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -306,17 +305,7 @@ impl Drop for Replica {
 }
 
 fn client_of(kubeconfig: &Path) -> Http {
-    RUNTIME.block_on(async {
-        let (file, options) = (
-            Kubeconfig::read_from(kubeconfig).unwrap(),
-            KubeConfigOptions::default(),
-        );
-        let mut config = kube::Config::from_custom_kubeconfig(file, &options)
-            .await
-            .unwrap();
-        config.proxy_url = None;
-        Http(config.try_into().unwrap())
-    })
+    Http(RUNTIME.block_on(crate::api_server::client_of(kubeconfig)))
 }
 
 /// It has no `delete` on the package's kinds, and nothing on CRDs or namespaces.

@@ -1,9 +1,10 @@
 //! Changes that no schema shows, or that a harmless change beside them could hide.
 
 use e2e::Project;
+use e2e::project::THING;
 use serde_json::{Value, json};
 
-use super::{baseline, classes, report};
+use super::{classes, report};
 
 /// The attributes and the entry's keys.
 type Thing<'a> = [&'a str; 2];
@@ -28,13 +29,12 @@ fn lines(report: &Value) -> Vec<String> {
 
 #[track_caller]
 fn check([attributes, keys]: Thing, [new_attributes, new_keys]: Thing, expected: &[&str]) {
-    let project = baseline(Project::thing(attributes, keys));
+    let project = Project::thing(attributes, keys).kept_as_old();
     project.set_thing(new_attributes, new_keys);
     assert_eq!(lines(&report(&project)), expected);
 }
 
 const X: &str = "x: optional string";
-const THING: &str = "gvk: {group: demo.example.org, version: v1, kind: Thing}";
 
 #[test]
 fn a_directive_that_is_no_longer_read_changes_behaviour() {
@@ -179,7 +179,7 @@ fn values_and_rules_that_no_schema_shows_are_compared() {
 #[test]
 fn learned_facts_show_as_the_narrowing_that_they_are() {
     let attributes = "a: optional string, b: optional string, n: optional number";
-    let project = baseline(Project::thing(attributes, ""));
+    let project = Project::thing(attributes, "").kept_as_old();
     project.set_thing(&format!("{attributes}, c: optional string"), "");
     let facts = e2e::yaml(
         "{format: 1, resources: {demo_thing: {
@@ -236,7 +236,7 @@ fn a_required_field_that_joins_the_id_is_required_of_observers_too() {
 
 #[test]
 fn a_new_schema_version_changes_behaviour() {
-    let project = baseline(Project::thing(X, ""));
+    let project = Project::thing(X, "").kept_as_old();
     project.edit("mappings/schema.json", r#""version":0"#, r#""version":3"#);
     assert_eq!(
         lines(&report(&project)),
@@ -304,7 +304,7 @@ fn a_change_to_a_second_variant_is_seen() {
         )
     };
     let resources = "{g: {x: optional string}, r: {x: optional string, region: optional string}}";
-    let project = baseline(Project::new(resources, &entries("")));
+    let project = Project::new(resources, &entries("")).kept_as_old();
     project.set(resources, &entries("ignoredFields: [x]"));
     assert_eq!(
         lines(&report(&project)),
@@ -345,7 +345,7 @@ fn crd(versions: &[(&str, &str)]) -> String {
 }
 
 fn imported(old: &[(&str, &str)], new: &[(&str, &str)]) -> Value {
-    let project = baseline(Project::of_crd(&crd(old)));
+    let project = Project::of_crd(&crd(old)).kept_as_old();
     project.write("mappings/crd.yaml", crd(new));
     report(&project)
 }
@@ -418,4 +418,15 @@ fn imported_schemas_fail_only_if_they_refuse_more() {
             "{new}"
         );
     }
+}
+
+#[test]
+fn a_new_minimum_is_not_hidden_by_a_dropped_requirement() {
+    let project = Project::thing("x: 'required [list, string]'", "").kept_as_old();
+    project.set_thing("x: 'optional [list, string]'", "fields: {x: {minItems: 3}}");
+    assert!(
+        lines(&report(&project))
+            .iter()
+            .any(|it| it.starts_with("breaking: x: minItems"))
+    );
 }

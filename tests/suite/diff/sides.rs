@@ -4,13 +4,11 @@ use std::process::Command;
 
 use e2e::{Project, assert_contains, succeed};
 
-use super::baseline;
-
 const A: &str = "a: optional string";
 const REMOVED: [&str; 1] = ["spec.forProvider.a: removed"];
 
 /// Runs git commands, separated by `; `, in a folder of the project.
-pub fn git(project: &Project, folder: &str, lines: &str) {
+fn git(project: &Project, folder: &str, lines: &str) {
     for line in lines.split("; ") {
         succeed(
             Command::new("git")
@@ -132,7 +130,7 @@ fn an_old_side_that_cannot_be_understood_is_an_error() {
     const DESCRIPTOR: &str = "old/services/demo-things/descriptors/demo.example.org_things.json";
     const CRD: &str = "old/services/demo-things/crds/demo.example.org_things.yaml";
     let fails = |damage: &dyn Fn(&Project), message: &str| {
-        let project = baseline(Project::thing(A, "").generated());
+        let project = Project::thing(A, "").generated().kept_as_old();
         damage(&project);
         let run = project.run("diff @old @out").fails_with(&[message]);
         assert_eq!(run.out, "");
@@ -161,4 +159,47 @@ fn an_old_side_that_cannot_be_understood_is_an_error() {
     project
         .run("diff @mappings @out")
         .fails_with(&["holds no CRD"]);
+}
+
+/// A folder `crds` that holds `Thing`'s CRD in `a.yaml`, and that CRD without its field.
+fn plain_folder() -> (Project, String) {
+    let project = Project::thing(A, "").generated();
+    project.write("crds/a.yaml", project.output("crds", "things.yaml"));
+    regenerate(&project, "");
+    let without = project.output("crds", "things.yaml");
+    (project, without)
+}
+
+#[test]
+fn a_plain_folder_reads_the_same_from_git_as_from_disk() {
+    let (project, without) = plain_folder();
+    let crd = project.read("crds/a.yaml");
+    project.write("real/a.yaml", format!("\u{feff}{crd}"));
+    project.write("real/.old/b.yaml", crd.replace("hing", "rinket"));
+    for folder in ["file", "folder"] {
+        std::fs::create_dir(project.path(folder)).unwrap();
+    }
+    for (link, target) in [("file/a.yaml", "../real/a.yaml"), ("folder/all", "../real")] {
+        std::os::unix::fs::symlink(target, project.path(link)).unwrap();
+    }
+    git(&project, "", "init; add .; commit -m first");
+    let diff = |folder| project.run(&format!("diff --base HEAD --out @{folder}"));
+    let folders = ["real", "file", "folder"];
+    for folder in folders {
+        assert_eq!(diff(folder).ok().out, "No API changes.\n");
+    }
+    project.write("real/a.yaml", without);
+    for folder in folders {
+        diff(folder).fails_with(&REMOVED);
+    }
+}
+
+#[test]
+fn a_second_copy_of_a_crd_hides_no_break() {
+    let (project, without) = plain_folder();
+    project.write("twice/a.yaml", project.read("crds/a.yaml"));
+    project.write("twice/b.yaml", without);
+    project
+        .run("diff @crds @twice")
+        .fails_with(&["is in both a.yaml and b.yaml"]);
 }

@@ -5,7 +5,7 @@
 
 use e2e::{Project, assert_contains, repository};
 
-use super::{baseline, report};
+use super::report;
 
 const BEFORE: [&str; 2] = [
     "name: required string, size: optional number, tier: optional string, zone: optional string, \
@@ -64,7 +64,7 @@ fn stored_acceptances_still_match() {
 
 #[test]
 fn drafted_acceptances_need_only_reasons_and_do_not_depend_on_the_wording() {
-    let project = baseline(Project::thing(BEFORE[0], BEFORE[1]));
+    let project = Project::thing(BEFORE[0], BEFORE[1]).kept_as_old();
     project.set_thing(AFTER[0], AFTER[1]);
     let count = &report(&project)["notAccepted"];
     let draft = project.run("diff @old @out --format acceptances").out;

@@ -7,14 +7,9 @@ use serde_json::Value;
 const FREEZE: &str = "freeze @old --next v2 --mappings @mappings";
 const FROZEN: &str = "mappings/frozen/demo.example.org_things.v1.frozen.json";
 
-fn keep_as_old(project: Project) -> Project {
-    project.run("--mappings @mappings --out @old").ok();
-    project
-}
-
 /// `Thing` at v1 has `a`, and the provider then drops it.
 fn losing_a_field() -> Project {
-    let project = keep_as_old(Project::thing("a: optional string", ""));
+    let project = Project::thing("a: optional string", "").kept_as_old();
     project.set_thing("b: optional string", "");
     project
 }
@@ -58,10 +53,11 @@ fn after_freezing_only_new_secrets_break_stored_objects() {
 
 #[test]
 fn a_change_that_conversion_bridges_wholly_passes_diff() {
-    let project = keep_as_old(Project::thing(
+    let project = Project::thing(
         "a: required string, n: {_: list max=1, x: optional bool}",
         "",
-    ));
+    )
+    .kept_as_old();
     project.set_thing(
         "b: required string, n: {_: list, x: optional string}",
         "fields: {b: {movedFrom: a}}",
@@ -164,10 +160,11 @@ fn a_field_stays_required_only_if_every_version_requires_it() {
 
 #[test]
 fn versions_that_do_not_differ_need_no_webhook() {
-    let project = keep_as_old(Project::thing(
+    let project = Project::thing(
         "a: optional string",
         "v1alpha1ToV1beta1: true, storageVersion: v1",
-    ));
+    )
+    .kept_as_old();
     project.run(&format!("{FREEZE} Thing")).ok();
     assert_eq!(changes(&project, "old", "breaking"), [""; 0]);
     let spec = &project.crd("things")["spec"];
@@ -213,7 +210,7 @@ fn freezing_changes_only_the_words_that_must_change() {
         .replace("\"v1\"", "\"v2\"")
         .replace("v1, kind: Thing", "v2, kind: Thing");
     for line_break in ["\n", "\r\n"] {
-        let project = keep_as_old(Project::new(&resources("a"), ENTRIES));
+        let project = Project::new(&resources("a"), ENTRIES).kept_as_old();
         project.set(&resources("b"), ENTRIES);
         project.write(
             "mappings/things.yaml",
@@ -348,4 +345,37 @@ fn faults_around_frozen_versions_are_errors() {
     Project::thing("a: optional string", "fields: {a: {movedFrom: b}}")
         .generate()
         .fails_with(&["no frozen version for `movedFrom`"]);
+}
+
+#[test]
+fn a_frozen_version_outside_every_provider_folder_is_an_error() {
+    let project = losing_a_field();
+    project.run(FREEZE).ok();
+    for (path, bytes) in project.tree("mappings") {
+        let folder = if path.starts_with("frozen/") {
+            "all"
+        } else {
+            "all/demo"
+        };
+        project.write(&format!("{folder}/{path}"), bytes);
+    }
+    project
+        .run("--mappings @all --out @out")
+        .fails_with(&["frozen.json is in no provider folder"]);
+}
+
+#[test]
+fn a_frozen_version_s_page_has_its_own_relations() {
+    let facts = "{relations: [{rule: conflict, fields: [a, b]}]}";
+    let attributes = "a: optional string, b: optional string";
+    let project = Project::thing(attributes, "")
+        .with_facts(facts)
+        .kept_as_old();
+    project.set_thing(attributes, "fields: {a: {rename: renamed}}");
+    project.run(FREEZE).ok();
+    let page = project.generated().output("docs", "v1.md");
+    assert!(
+        page.contains("`a`, `b`") && !page.contains("renamed"),
+        "{page}"
+    );
 }

@@ -10,8 +10,8 @@ use crate::cli::providers;
 use crate::commands::init::folder;
 use crate::commands::probe::Startup;
 use crate::facts::Facts;
+use crate::load::facts::{mismatch, parse_file};
 use crate::load::provider::ProviderFile;
-use crate::load::text;
 
 const NOT_SAVED: &str =
     "The folder names no `facts`, so they only guided the drafts. `codegen probe` adds them.";
@@ -38,8 +38,13 @@ impl Run<'_, '_> {
             .facts
             .as_ref()
             .map(|name| self.folder.join(&name.value));
-        let old = path.as_deref().and_then(|path| read(path).ok());
-        let kept = old.clone().filter(|old| mismatch(old, new).is_none());
+        let old = match path.as_deref().filter(|path| path.exists()) {
+            Some(path) => Some(parse_file(path).or_else(|fault| self.cannot_use(path, &fault))?),
+            None => None,
+        };
+        let kept = old
+            .clone()
+            .filter(|old| mismatch(old, &new.parsed).is_none());
         let mut facts = kept.unwrap_or_default();
         match self.new_facts(file, new, wanted, &facts)? {
             Some(mut added) => {
@@ -82,31 +87,15 @@ impl Run<'_, '_> {
         let Some(given) = &self.args.facts else {
             return Ok(None);
         };
-        let facts = read(given).and_then(|facts| mismatch(&facts, new).map_or(Ok(facts), Err));
-        let fail = |fault| {
-            self.console
-                .fail(format!("cannot use {}: {fault}", given.display()))
-        };
-        facts.map(Some).or_else(fail)
+        let checked = |facts| mismatch(&facts, &new.parsed).map_or(Ok(facts), Err);
+        let facts = parse_file(given).and_then(checked);
+        facts
+            .or_else(|fault| self.cannot_use(given, &fault))
+            .map(Some)
     }
-}
 
-fn read(path: &Path) -> Result<Facts, String> {
-    let text = text::read(path, text::MAX_SCHEMA_BYTES).map_err(|error| error.to_string())?;
-    Facts::parse(&text).map_err(|error| error.to_string())
-}
-
-/// Why these facts are not those of the new schema, as far as both say what they are of.
-fn mismatch(facts: &Facts, new: &NewSchema) -> Option<String> {
-    let address = &new.parsed.address;
-    if let Some(source) = &facts.source
-        && providers::short_name(source) != providers::short_name(address)
-    {
-        return Some(format!(
-            "the facts are of {source}, and the schema is of {address}"
-        ));
+    fn cannot_use(&mut self, path: &Path, fault: &str) -> Outcome<Facts> {
+        self.console
+            .fail(format!("cannot use {}: {fault}", path.display()))
     }
-    let (own, schema) = (facts.provider_version.as_ref()?, new.provider_version()?);
-    (*own != schema)
-        .then(|| format!("the facts are of version {own}, and the schema is of {schema}"))
 }

@@ -7,11 +7,13 @@ use super::Run;
 use crate::cli::console::{Outcome, Stopped};
 use crate::cli::providers;
 use crate::commands::init::folder;
-use crate::commands::plugin::Plugin;
+use crate::commands::plugin::LoadedPlugin;
 use crate::commands::probe::Startup;
 use crate::commands::snapshot::{self, Settings};
 use crate::diagnostics::{Report, Spanned};
 use crate::load::provider::ProviderFile;
+use crate::load::terraform;
+use crate::load::terraform::short_name;
 use crate::load::terraform::{ProviderSchema, SchemaFile};
 use crate::load::text;
 
@@ -22,13 +24,7 @@ pub struct NewSchema {
     pub parsed: ProviderSchema,
     file: SchemaFile,
     /// The provider that it came from just now, if it did.
-    pub plugin: Option<Plugin>,
-}
-
-impl NewSchema {
-    pub fn provider_version(&self) -> Option<String> {
-        Settings::of_snapshot(self.file.text()).provider_version
-    }
+    pub plugin: Option<LoadedPlugin>,
 }
 
 impl Run<'_, '_> {
@@ -58,7 +54,7 @@ impl Run<'_, '_> {
         &mut self,
         file: SchemaFile,
         source: Option<&str>,
-        plugin: Option<Plugin>,
+        plugin: Option<LoadedPlugin>,
     ) -> Outcome<NewSchema> {
         let parsed = file.provider(source, &|_| true, &mut self.console.report);
         Ok(NewSchema {
@@ -151,7 +147,7 @@ impl Run<'_, '_> {
             return;
         };
         let report = &mut self.console.report;
-        if providers::short_name(&address) != providers::short_name(&new.address) {
+        if short_name(&address) != short_name(&new.address) {
             report
                 .error(
                     &name.span,
@@ -161,7 +157,7 @@ impl Run<'_, '_> {
             return;
         }
         if let Some(source) = file.source.as_ref()
-            && !format!("/{}", new.address).ends_with(&format!("/{}", source.to_lowercase()))
+            && !terraform::is_source_of(source, &new.address)
         {
             report
                 .error(

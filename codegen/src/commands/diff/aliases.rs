@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::published::PublishedKind;
 use super::{Change, Class, Edit};
-use crate::lower::rust_types::{self, KindOrigin};
+use crate::lower::rust_types;
 use crate::model::rust::{Body, Content, Module};
 use crate::names::Ident;
 
@@ -36,10 +36,7 @@ pub fn split(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
 }
 
 fn definitions(kind: &PublishedKind) -> Definitions {
-    let origin = match kind.descriptor() {
-        Some(_) => KindOrigin::Terraform,
-        None => KindOrigin::Imported,
-    };
+    let origin = kind.origin();
     let served = kind.crd.spec.versions.iter().filter(|own| own.served);
     let schemas = served.map(|own| (own.name.clone(), own.schema.clone()));
     let mut definitions = Definitions::new();

@@ -13,7 +13,7 @@ use crate::lower::managed::cel::Demand;
 use crate::text::child_path;
 
 /// A field of one side, with its place.
-pub struct Attribute<'d> {
+pub struct PlacedField<'d> {
     pub field: &'d Field,
     pub terraform_path: String,
     /// Both are below the three structs.
@@ -23,7 +23,7 @@ pub struct Attribute<'d> {
     in_input: bool,
 }
 
-impl<'d> Attribute<'d> {
+impl<'d> PlacedField<'d> {
     pub fn top(field: &'d Field) -> Self {
         Self {
             field,
@@ -109,8 +109,8 @@ impl<'d> Attribute<'d> {
 }
 
 pub struct AttributePair<'a> {
-    pub before: Option<&'a Attribute<'a>>,
-    pub after: Option<&'a Attribute<'a>>,
+    pub before: Option<&'a PlacedField<'a>>,
+    pub after: Option<&'a PlacedField<'a>>,
     /// Conversion follows a rename, which then explains nothing else.
     pub is_across_versions: bool,
     /// The findings at the attribute's own keys.
@@ -167,7 +167,7 @@ impl AttributePair<'_> {
         self.finding(|edit| matches!(edit, Edit::FieldAdded { .. }))
     }
 
-    fn removed(&self, before: &Attribute) -> Vec<Change> {
+    fn removed(&self, before: &PlacedField) -> Vec<Change> {
         if let Some(removal) = self.removal() {
             // A mapping that still has the field took it out of the API on purpose.
             let hint = match self.after {
@@ -188,7 +188,7 @@ impl AttributePair<'_> {
         changes
     }
 
-    fn added(&self, after: &Attribute) -> Vec<Change> {
+    fn added(&self, after: &PlacedField) -> Vec<Change> {
         let addition = self.addition();
         let imposed = field::imposed_on_stored_objects(after).or_else(|| {
             let how = Addition::Required(Enforcer::Controller);
@@ -210,7 +210,7 @@ impl AttributePair<'_> {
     }
 
     /// A change that needs acceptance, and explains all else that happened to the attribute.
-    fn reshaped(&self, before: &Attribute, after: &Attribute) -> Option<Change> {
+    fn reshaped(&self, before: &PlacedField, after: &PlacedField) -> Option<Change> {
         let removal = self.removal();
         let old_path = || removal.map_or_else(|| before.path(), |own| own.change.path.clone());
         match (before.field.secret, after.field.secret) {
@@ -242,7 +242,7 @@ impl AttributePair<'_> {
         Some(Change::at(path, Class::Breaking, Edit::FieldWithdrawn))
     }
 
-    fn kept(&self, before: &Attribute, after: &Attribute) -> Vec<Change> {
+    fn kept(&self, before: &PlacedField, after: &PlacedField) -> Vec<Change> {
         if self.own.is_empty() && self.of_references.is_empty() && before.field == after.field {
             return Vec::new();
         }
@@ -305,7 +305,7 @@ impl AttributePair<'_> {
 }
 
 /// Inside lists and maps, and for values from metadata, only the controller can require a field.
-fn compare_need(before: &Attribute, after: &Attribute, list: &mut ChangeList) {
+fn compare_need(before: &PlacedField, after: &PlacedField, list: &mut ChangeList) {
     let is_told = list.changes.iter().any(|change| {
         matches!(
             change.edit,

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::attribute::{Attribute, AttributePair};
+use super::attribute::{AttributePair, PlacedField};
 use super::change::keep_distinct;
 use super::schema::Finding;
 use super::{Change, version};
@@ -59,7 +59,7 @@ impl<'f> AttributeWalk<'f> {
     pub fn variant(&mut self, old: &[Field], new: &[Field]) -> Vec<Change> {
         let mut changes = Vec::new();
         for (before, after) in same_fields(old, new) {
-            let (before, after) = (before.map(Attribute::top), after.map(Attribute::top));
+            let (before, after) = (before.map(PlacedField::top), after.map(PlacedField::top));
             self.attribute(before.as_ref(), after.as_ref(), &mut changes);
         }
         changes
@@ -79,8 +79,8 @@ impl<'f> AttributeWalk<'f> {
 
     pub fn attribute(
         &mut self,
-        before: Option<&Attribute>,
-        after: Option<&Attribute>,
+        before: Option<&PlacedField>,
+        after: Option<&PlacedField>,
         changes: &mut Vec<Change>,
     ) {
         let (mut own, mut of_references) = (Vec::new(), Vec::new());

@@ -1,6 +1,6 @@
 //! The changes to a field that only its descriptor shows: what is sent for it, and what is read.
 
-use super::attribute::Attribute;
+use super::attribute::PlacedField;
 use super::change::ChangeList;
 use super::edit::Addition;
 use super::fact::{Aspect, Fact, ValueOrigin};
@@ -9,7 +9,7 @@ use super::{Change, Class, Edit, members, references};
 use crate::glue::descriptor::{Field, FieldSource, Immutability, Leaf, SecretForm};
 use crate::model::schema::Keyword;
 
-pub fn compare(before: &Attribute, after: &Attribute, path: &str) -> Vec<Change> {
+pub fn compare(before: &PlacedField, after: &PlacedField, path: &str) -> Vec<Change> {
     // No `..`, so that a new member does not compile until it is judged.
     let Field {
         provider_requires: _, // by `AttributePair`
@@ -128,7 +128,7 @@ fn origin(source: &FieldSource) -> ValueOrigin {
 }
 
 /// For a field whose type in Kubernetes still takes every stored value.
-fn compare_terraform_type(before: &Attribute, after: &Attribute, list: &mut ChangeList) {
+fn compare_terraform_type(before: &PlacedField, after: &PlacedField, list: &mut ChangeList) {
     let (old, new) = (before.field, after.field);
     let [from, to] = [old, new]
         .map(|own| ValueShape::in_terraform(&own.layers, own.sent_as.unwrap_or(own.leaf)));
@@ -147,7 +147,7 @@ fn compare_terraform_type(before: &Attribute, after: &Attribute, list: &mut Chan
 }
 
 /// How a new field comes to be sent for an object that does not mention it, if it does.
-pub fn imposed_on_stored_objects(attribute: &Attribute) -> Option<Addition> {
+pub fn imposed_on_stored_objects(attribute: &PlacedField) -> Option<Addition> {
     let field = attribute.field;
     if !attribute.is_argument() {
         return None;

@@ -5,6 +5,8 @@ use std::io::{self, BufRead, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use crate::load::text;
+
 #[derive(Debug, thiserror::Error)]
 pub enum GitError {
     #[error("cannot run git: {0}")]
@@ -56,13 +58,10 @@ impl GitFolder {
     }
 
     pub fn read(&self, paths: Vec<String>) -> Result<BTreeMap<String, String>, GitError> {
-        // The list goes through a file, since two pipes could fill up and wait for each other.
-        let mut requests = tempfile::tempfile()?;
         let hashes: Vec<&str> = paths.iter().map(|path| &*self.blobs[path]).collect();
-        requests.write_all(hashes.join("\n").as_bytes())?;
-        requests.rewind()?;
-        let args = ["cat-file", "--batch=%(objectsize)"];
-        let output = self.repository.run(&args, requests.into())?;
+        let output = self
+            .repository
+            .ask(&["cat-file", "--batch=%(objectsize)"], &hashes.join("\n"))?;
 
         let mut rest = output.as_slice();
         let mut texts = BTreeMap::new();
@@ -77,10 +76,10 @@ impl GitFolder {
 }
 
 fn next_blob(rest: &mut &[u8]) -> Option<String> {
-    let (mut size, mut text) = (String::new(), String::new());
+    let mut size = String::new();
     rest.read_line(&mut size).ok()?;
     let size = size.trim().parse().ok()?;
-    rest.by_ref().take(size).read_to_string(&mut text).ok()?;
+    let text = text::decode(rest.by_ref().take(size), 0, text::MAX_YAML_BYTES).ok()?;
     rest.skip_until(b'\n').ok()?;
     Some(text)
 }
@@ -88,6 +87,7 @@ fn next_blob(rest: &mut &[u8]) -> Option<String> {
 /// A line of `git ls-tree`.
 struct GitEntry {
     is_submodule: bool,
+    is_link: bool,
     hash: String,
     path: PathBuf,
 }
@@ -166,11 +166,57 @@ impl Repository {
                 // The path names one file.
                 _ => entry.path.file_name().unwrap_or_default(),
             };
-            if !entry.is_submodule {
-                blobs.insert(below.to_string_lossy().into_owned(), entry.hash);
+            let below = below.to_string_lossy().into_owned();
+            if entry.is_link {
+                let folder = if entry.path == path { "" } else { &below };
+                blobs.extend(self.follow(&entry.path, commit, [&below, folder])?);
+            } else if !entry.is_submodule {
+                blobs.insert(below, entry.hash);
             }
         }
         Ok(blobs)
+    }
+
+    /// The blobs that a link leads to: one under the name `file`, or several below `folder`.
+    fn follow(
+        &self,
+        link: &Path,
+        commit: &str,
+        [file, folder]: [&str; 2],
+    ) -> Result<Vec<(String, String)>, GitError> {
+        let args = [
+            "cat-file",
+            "--batch-check=%(objecttype) %(objectname)",
+            "--follow-symlinks",
+        ];
+        let answer = self.ask(&args, &format!("{commit}:{}", link.display()))?;
+        Ok(
+            match String::from_utf8_lossy(&answer).trim_end().split_once(' ') {
+                Some(("blob", hash)) => vec![(file.into(), hash.into())],
+                Some(("tree", hash)) => {
+                    let place = |own: GitEntry| {
+                        (
+                            Path::new(folder).join(own.path).display().to_string(),
+                            own.hash,
+                        )
+                    };
+                    self.entries(&["-r", hash])?
+                        .into_iter()
+                        .map(place)
+                        .collect()
+                }
+                // It leads out of the repository, so reading it fails.
+                _ => vec![(file.into(), "0".repeat(commit.len()))],
+            },
+        )
+    }
+
+    /// The request goes through a file, since two pipes could fill up and wait for each other.
+    fn ask(&self, args: &[&str], request: &str) -> Result<Vec<u8>, GitError> {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(request.as_bytes())?;
+        file.rewind()?;
+        self.run(args, file.into())
     }
 
     fn entries(&self, args: &[&str]) -> Result<Vec<GitEntry>, GitError> {
@@ -180,6 +226,7 @@ impl Repository {
             let (mode, hash) = (details.split(' ').next()?, details.rsplit(' ').next()?);
             Some(GitEntry {
                 is_submodule: mode == "160000",
+                is_link: mode == "120000",
                 hash: hash.into(),
                 path: path.into(),
             })

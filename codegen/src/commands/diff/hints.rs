@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Edit;
-use super::attribute::Attribute;
+use super::attribute::PlacedField;
 use super::change::Hint;
 use super::schema::Finding;
 use super::shape::ValueShape;
@@ -69,12 +69,12 @@ pub fn keep_name(terraform_path: &str, name: &str) -> Hint {
     field_hint("to keep the old name", terraform_path, &keys)
 }
 
-pub fn keep_secret(attribute: &Attribute) -> Hint {
+pub fn keep_secret(attribute: &PlacedField) -> Hint {
     let path = &attribute.terraform_path;
     field_hint("to keep it a secret", path, "sensitive: true")
 }
 
-pub fn mark_secret(attribute: &Attribute, description: Option<&str>) -> Option<Hint> {
+pub fn mark_secret(attribute: &PlacedField, description: Option<&str>) -> Option<Hint> {
     let path = &attribute.terraform_path;
     if attribute.field.secret.is_some()
         || !looks_secret(&Suspect {
@@ -88,7 +88,7 @@ pub fn mark_secret(attribute: &Attribute, description: Option<&str>) -> Option<H
     Some(field_hint(advice, path, "sensitive: true"))
 }
 
-pub fn keep_type(finding: &Finding, attribute: &Attribute) -> Option<Hint> {
+pub fn keep_type(finding: &Finding, attribute: &PlacedField) -> Option<Hint> {
     use ValueShape::{Boolean, Integer, List, Number, Object, String};
     let Edit::Retyped { from, to } = &finding.change.edit else {
         return None;
@@ -118,7 +118,7 @@ pub fn keep_type(finding: &Finding, attribute: &Attribute) -> Option<Hint> {
 }
 
 /// `schema` is the one that the field had.
-pub fn keep_removed(attribute: &Attribute, schema: Option<&Schema>) -> Hint {
+pub fn keep_removed(attribute: &PlacedField, schema: Option<&Schema>) -> Hint {
     let mut restated = Restated::default();
     let removed = format!("removed: {}", type_expression(attribute.field));
     let path = &attribute.terraform_path;

@@ -112,9 +112,9 @@ fn wanted(mut paths: Vec<String>) -> Vec<String> {
         paths.retain(|path| is_api_file(path));
     } else {
         paths.retain(|path| {
-            [".yaml", ".yml", ".json"]
-                .iter()
-                .any(|end| path.ends_with(end))
+            let mut folders = path.split('/').rev().skip(1);
+            text::has_extension(path.as_ref(), &["yaml", "yml", "json"])
+                && !folders.any(|it| it.starts_with('.'))
         });
     }
     paths

@@ -1,7 +1,7 @@
 //! Comparing two trees as APIs: their CRDs and descriptors, never their text.
 //!
 //! [`input`] finds the files, and [`published`] reads them. The comparing modules give each
-//! difference as an [`Edit`], which is plain data. Only [`wording`] and [`report`] make sentences.
+//! difference as an [`Edit`], which is plain data. [`wording`] gives each its sentence.
 
 mod accept;
 mod aliases;
@@ -42,7 +42,7 @@ use crate::diagnostics::Report;
 use crate::load::accepted::{ACCEPTANCE_FILE, ACCEPTANCE_KIND};
 pub use change::{Change, Class, KindId};
 pub use edit::{Cause, Edit};
-use published::{KindFiles, PublishedKind};
+use published::{KindFiles, Kinds, by_id};
 pub use report::ReportFormat;
 
 /// The text of an output's files, or of a plain folder's, by path.
@@ -53,9 +53,6 @@ pub struct Comparison {
     pub changes: Vec<Change>,
     pub documentation: usize,
 }
-
-/// The kinds whose files differ, as one side has them.
-type Kinds<'a> = BTreeMap<KindId, PublishedKind<'a>>;
 
 pub fn compare(old: &Tree, new: &Tree, report: &mut Report) -> Comparison {
     let (old_files, new_files) = (published::files(old, report), published::files(new, report));
@@ -78,7 +75,7 @@ pub fn compare(old: &Tree, new: &Tree, report: &mut Report) -> Comparison {
     }
 }
 
-/// Files that are the same on both sides are not read.
+/// Generated files that are the same on both sides are not read. A plain folder may hold a kind twice.
 fn differing_kinds<'a>(
     old: &'a BTreeMap<&str, KindFiles>,
     new: &'a BTreeMap<&str, KindFiles>,
@@ -88,7 +85,7 @@ fn differing_kinds<'a>(
     let differing: Vec<_> = paths
         .into_iter()
         .map(|path| (old.get(path), new.get(path)))
-        .filter(|(old, new)| old != new)
+        .filter(|(old, new)| old != new || old.is_some_and(|own| own.service.is_none()))
         .collect();
     let read = report.par_map(differing, |(old, new), report| {
         let mut read = |files: Option<&'a KindFiles>| match files {
@@ -100,19 +97,6 @@ fn differing_kinds<'a>(
     });
     let (old, new): (Vec<_>, Vec<_>) = read.into_iter().flatten().unzip();
     (by_id(old, report), by_id(new, report))
-}
-
-fn by_id<'a>(files: Vec<Vec<PublishedKind<'a>>>, report: &mut Report) -> Kinds<'a> {
-    let mut kinds = Kinds::new();
-    for kind in files.into_iter().flatten() {
-        let (id, path) = (kind.id(), kind.files.path);
-        if let Some(first) = kinds.insert(id.clone(), kind) {
-            report
-                .failure(format!("{id} is in both {} and {path}", first.files.path))
-                .help("compare a folder that holds each CRD once");
-        }
-    }
-    kinds
 }
 
 fn renamed_crate(old: &Tree, new: &Tree) -> Option<Change> {

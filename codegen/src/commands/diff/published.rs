@@ -12,6 +12,7 @@ use crate::glue::Descriptor;
 use crate::glue::descriptor::{DescriptorFormat, Field, Relation};
 use crate::lower::imported;
 use crate::lower::managed::cel::{self, Demand, RuleEffect};
+use crate::lower::rust_types::KindOrigin;
 use crate::model::KindNames;
 use crate::model::crd::{Crd, CrdVersion};
 use crate::model::schema::{Keyword, Schema};
@@ -143,6 +144,13 @@ impl<'a> PublishedKind<'a> {
         self.files.descriptor.as_ref()
     }
 
+    pub fn origin(&self) -> KindOrigin {
+        match self.descriptor() {
+            Some(_) => KindOrigin::Terraform,
+            None => KindOrigin::Imported,
+        }
+    }
+
     pub fn terraform_type(&self) -> Option<&'a str> {
         Some(&self.descriptor()?.variants.first()?.terraform_type)
     }
@@ -253,4 +261,19 @@ impl<'a> PublishedVersion<'a> {
             }
         }
     }
+}
+
+pub type Kinds<'a> = BTreeMap<KindId, PublishedKind<'a>>;
+
+pub fn by_id<'a>(files: Vec<Vec<PublishedKind<'a>>>, report: &mut Report) -> Kinds<'a> {
+    let mut kinds = Kinds::new();
+    for kind in files.into_iter().flatten() {
+        let (id, path) = (kind.id(), kind.files.path);
+        if let Some(first) = kinds.insert(id.clone(), kind) {
+            report
+                .failure(format!("{id} is in both {} and {path}", first.files.path))
+                .help("compare a folder that holds each CRD once");
+        }
+    }
+    kinds
 }

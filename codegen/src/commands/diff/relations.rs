@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::attribute::Attribute;
+use super::attribute::PlacedField;
 use super::published::PublishedVersion;
 use super::{Change, Class, Edit};
 use crate::glue::descriptor::{Relation, RelationRule};
@@ -10,7 +10,7 @@ use crate::glue::descriptor::{Relation, RelationRule};
 pub fn compare(old: &PublishedVersion, new: &PublishedVersion) -> Vec<Change> {
     let could_be_set = |path: &String| {
         let mut variants = old.descriptor.iter().flat_map(|own| &own.variants);
-        variants.any(|variant| Attribute::at(&variant.fields, path).is_some())
+        variants.any(|variant| PlacedField::at(&variant.fields, path).is_some())
     };
     let mut changes = Vec::new();
     for relation in new

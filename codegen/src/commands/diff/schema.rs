@@ -193,30 +193,28 @@ impl<'s> SchemaWalk<'s> {
 
 /// Each different thing that was found at one field, once.
 pub fn distinct(findings: &[&Finding]) -> Vec<Change> {
-    let changes_demand = findings.iter().any(|finding| {
-        matches!(
-            finding.change.edit,
-            Edit::NowRequired { .. } | Edit::NoLongerRequired
-        )
-    });
+    let changes = || findings.iter().map(|it| &it.change);
+    let now_required = changes().find(|it| matches!(it.edit, Edit::NowRequired { .. }));
+    // A block is required through its `minItems`, so the two come and go together.
+    let only_follows_demand = |edit: &Edit| match edit {
+        Edit::Keyword {
+            keyword: Keyword::MinItems,
+            from,
+            to,
+        } => {
+            from.is_null() && now_required.is_some_and(|it| *to == 1 || it.class == Class::Breaking)
+                || to.is_null() && changes().any(|it| it.edit == Edit::NoLongerRequired)
+        }
+        _ => false,
+    };
     let mut changes: Vec<Change> = findings
         .iter()
         .map(|finding| finding.change.clone())
-        .filter(|change| !(changes_demand && only_makes_block_required(&change.edit)))
+        .filter(|change| !only_follows_demand(&change.edit))
         .collect();
     super::change::keep_distinct(&mut changes, |change| change.edit.clone());
     super::change::drop_rewording(&mut changes);
     changes
-}
-
-/// A block is required through its `minItems`, so the two come and go together.
-fn only_makes_block_required(edit: &Edit) -> bool {
-    match edit {
-        Edit::Keyword { keyword, from, to } => {
-            *keyword == Keyword::MinItems && (from.is_null() || to.is_null())
-        }
-        _ => false,
-    }
 }
 
 /// The paths of `served` that the server prunes when it stores an object as `stored`.

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::attribute::Attribute;
+use super::attribute::PlacedField;
 use super::attributes::{AT_PROVIDER, AttributeWalk, FOR_PROVIDER};
 use super::change::keep_distinct;
 use super::fact::Aspect;
@@ -67,8 +67,8 @@ fn in_descriptors(old: &Descriptor, new: &Descriptor) -> Vec<Change> {
     });
     for (path, from) in &moves {
         if let (Some(before), Some(after)) = (
-            Attribute::at(&old_fields, from),
-            Attribute::at(&new_fields, path),
+            PlacedField::at(&old_fields, from),
+            PlacedField::at(&new_fields, path),
         ) {
             AttributeWalk::across_versions().attribute(Some(&before), Some(&after), &mut changes);
         }

@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::attribute::Attribute;
+use super::attribute::PlacedField;
 use super::{Change, Class, Edit, keywords};
 use crate::glue::descriptor::{Constraints, Field};
 use crate::model::schema::{Keyword, Schema};
 use crate::text::child_path;
 
 /// The values that are sent for an ignored field and its members, such as `timeouts`.
-pub fn fixed_values(before: Option<&Attribute>, after: Option<&Attribute>) -> Vec<Change> {
+pub fn fixed_values(before: Option<&PlacedField>, after: Option<&PlacedField>) -> Vec<Change> {
     let was_ignored = before.is_some_and(|own| !own.is_exposed());
     let is_ignored = after.is_some_and(|own| !own.is_exposed());
     if !was_ignored && !is_ignored {

@@ -11,7 +11,7 @@ use super::keywords::missing;
 use super::published::{PublishedKind, PublishedVersion};
 use super::schema::{self, Finding};
 use super::{Change, Class, Edit, relations, renames, variant};
-use crate::lower::rust_types::KindOrigin;
+
 use crate::model::crd::CrdVersion;
 
 pub fn compare(
@@ -20,10 +20,7 @@ pub fn compare(
     before: &CrdVersion,
     after: &CrdVersion,
 ) -> Vec<Change> {
-    let origin = match new.descriptor() {
-        Some(_) => KindOrigin::Terraform,
-        None => KindOrigin::Imported,
-    };
+    let origin = new.origin();
     let (old, new) = match (old.descriptor(), new.descriptor()) {
         (Some(old), Some(new)) => {
             let (old, new) = (old.of_version(&before.name), new.of_version(&after.name));

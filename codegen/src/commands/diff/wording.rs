@@ -1,4 +1,4 @@
-//! The sentence for each edit. Nothing reads these back.
+//! The sentence for each edit.
 //!
 //! Acceptances of format 1 quote sentences. To reword one that those could hold, keep its old
 //! words in [`format1::sentence`](super::format1::sentence).

@@ -157,7 +157,12 @@ impl FileEditor<'_> {
         }
         let rest_of_line = text[after_kind..].lines().next().unwrap_or_default();
         let end = after_kind + rest_of_line.len();
-        let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let first_line = text.split_inclusive('\n').next().unwrap_or_default();
+        let line_break = if first_line.ends_with("\r\n") {
+            "\r\n"
+        } else {
+            "\n"
+        };
         let indent = " ".repeat(key.span.column() - 1);
         self.replace(end..end, format!("{line_break}{indent}{member}"));
     }

@@ -40,18 +40,13 @@ pub struct Freeze {
 
 /// `None` means that the report has an error.
 pub fn plan(request: &FreezeRequest, report: &mut Report) -> Option<Freeze> {
-    let inputs = quietly(report, |report| load::inputs(request.mappings, report))?;
+    let inputs = report.quietly(|report| load::inputs(request.mappings, report))?;
     let entries = entries::all(&inputs);
     let old_files = published::files(request.old, report);
     let read = report.par_map(old_files.values().collect::<Vec<_>>(), |files, report| {
         published::kinds(files, report)
     });
-    let old_kinds = read
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|kind| (kind.id(), kind))
-        .collect();
+    let old_kinds = published::by_id(read.into_iter().flatten().collect(), report);
     let wanted = select::kinds(request, &entries, &old_kinds, report)?;
 
     // An entry's IAM kinds, and its other localities, share its version.
@@ -70,7 +65,7 @@ pub fn plan(request: &FreezeRequest, report: &mut Report) -> Option<Freeze> {
     if report.has_errors() {
         return None;
     }
-    quietly(report, |report| {
+    report.quietly(|report| {
         let changed = freeze.applied_to(inputs, report);
         check_versions(
             &entries,
@@ -84,17 +79,6 @@ pub fn plan(request: &FreezeRequest, report: &mut Report) -> Option<Freeze> {
     Some(freeze)
 }
 
-/// Runs a stage whose warnings are `generate`'s to show. `None` if it has errors.
-fn quietly<T>(report: &mut Report, stage: impl FnOnce(&mut Report) -> T) -> Option<T> {
-    let mut own = Report::default();
-    let result = stage(&mut own);
-    if own.has_errors() {
-        report.absorb(own);
-        return None;
-    }
-    Some(result)
-}
-
 impl Freeze {
     /// The inputs as they will be read once the files are written.
     fn applied_to(&self, mut inputs: Mappings, report: &mut Report) -> Mappings {
@@ -103,18 +87,18 @@ impl Freeze {
             let is_own = |(path, _): &(&PathBuf, &String)| path.starts_with(&folder);
             let source =
                 |(path, text): (&PathBuf, &String)| Source::new(path, text.clone(), Quoting::Never);
+            provider
+                .mappings
+                .retain(|own| !self.edited_mappings.contains_key(&own.span.source.path));
+            provider
+                .frozen
+                .retain(|own| !self.frozen_files.contains_key(&own.span.source.path));
             for source in self.edited_mappings.iter().filter(is_own).map(source) {
-                provider
-                    .mappings
-                    .retain(|own| own.span.source.path != source.path);
                 provider
                     .mappings
                     .extend(load::parse_documents(&source, report).mappings);
             }
             for source in self.frozen_files.iter().filter(is_own).map(source) {
-                provider
-                    .frozen
-                    .retain(|own| own.span.source.path != source.path);
                 provider.frozen.extend(frozen::parse(&source, report));
             }
         }

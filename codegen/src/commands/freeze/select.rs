@@ -2,21 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::FreezeRequest;
 use super::entries::{self, MappedEntry};
-use super::{FreezeRequest, quietly};
-use crate::commands::diff::published::PublishedKind;
+use crate::commands::diff::published::Kinds;
+
 use crate::commands::diff::{self, KindId};
 use crate::diagnostics::{Report, Severity};
 use crate::emit::{self, Templates};
 use crate::load::{self, Mappings};
 use crate::lower;
 
-pub type OldKinds<'a> = BTreeMap<KindId, PublishedKind<'a>>;
-
 pub fn kinds(
     request: &FreezeRequest,
     entries: &[MappedEntry],
-    old: &OldKinds,
+    old: &Kinds,
     report: &mut Report,
 ) -> Option<BTreeSet<KindId>> {
     if old.values().all(|kind| kind.descriptor().is_none()) && !report.has_errors() {
@@ -43,7 +42,7 @@ pub fn kinds(
 fn named(
     name: &str,
     mapped: &BTreeSet<&KindId>,
-    old: &OldKinds,
+    old: &Kinds,
     report: &mut Report,
 ) -> Option<KindId> {
     let is_named = |id: &&KindId| match name.split_once('/') {
@@ -69,7 +68,7 @@ fn named(
 }
 
 fn broken(request: &FreezeRequest, report: &mut Report) -> Option<BTreeSet<KindId>> {
-    let files = quietly(report, |report| {
+    let files = report.quietly(|report| {
         let inputs = before_freezing(load::inputs(request.mappings, report));
         let api = lower::api(inputs, report);
         let templates = Templates::new(&[], report);

@@ -26,7 +26,7 @@ pub struct Known<'a> {
     pub facts: &'a ResourceFacts,
 }
 
-struct Id<'a> {
+struct DraftId<'a> {
     template: String,
     parts: Vec<&'a Attribute>,
     /// Why it is only a comment.
@@ -65,7 +65,7 @@ impl Known<'_> {
         draft
     }
 
-    fn write(&self, id: &Id, draft: &mut DraftIdentity) {
+    fn write(&self, id: &DraftId, draft: &mut DraftIdentity) {
         let template = format!("idTemplate: {}", scalar(&id.template));
         if let Some(doubt) = id.doubt {
             return draft
@@ -106,7 +106,7 @@ impl Known<'_> {
         name.filter(|_| self.facts.importable == Some(true))
     }
 
-    fn learned_id(&self) -> Option<Id<'_>> {
+    fn learned_id(&self) -> Option<DraftId<'_>> {
         let template = self.facts.id_template.clone()?;
         let names = template
             .split("{{")
@@ -127,14 +127,14 @@ impl Known<'_> {
         } else {
             None
         };
-        Some(Id {
+        Some(DraftId {
             template,
             parts,
             doubt,
         })
     }
 
-    fn declared_id(&self) -> Option<Id<'_>> {
+    fn declared_id(&self) -> Option<DraftId<'_>> {
         let attributes = self.identity?.attributes.iter();
         let required = attributes.filter(|(_, it)| it.required_for_import);
         let parts: Vec<&Attribute> = required
@@ -148,7 +148,7 @@ impl Known<'_> {
                 "The identity has several parts. Check their order and separator in the provider's docs.",
             ),
         };
-        Some(Id {
+        Some(DraftId {
             template: placeholders.join("/"),
             parts,
             doubt,

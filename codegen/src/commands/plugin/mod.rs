@@ -26,7 +26,7 @@ pub struct Wanted<'a> {
 }
 
 /// A provider that is at hand, and has described itself.
-pub struct Plugin {
+pub struct LoadedPlugin {
     pub binary: Binary,
     /// `HOST/NAMESPACE/NAME`.
     pub address: String,
@@ -36,7 +36,7 @@ pub struct Plugin {
     _download: Option<Download>,
 }
 
-impl Plugin {
+impl LoadedPlugin {
     pub fn load(wanted: &Wanted, variables: &BTreeMap<String, String>) -> Result<Self, String> {
         let (binary, download) = locate(wanted)?;
         let isolation = Isolation::new().map_err(|error| error.to_string())?;

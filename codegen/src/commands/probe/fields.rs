@@ -32,7 +32,7 @@ pub struct ProbedField {
     pub children: Vec<FieldId>,
     pub depth: usize,
     /// The collections around the leaf, from the outside in.
-    pub layers: Vec<Wrapper>,
+    pub layers: Vec<Collection>,
     pub leaf: LeafType,
     pub required: bool,
     pub computed: bool,
@@ -45,7 +45,7 @@ pub struct ProbedField {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wrapper {
+pub enum Collection {
     List,
     Set,
     Map,
@@ -153,9 +153,9 @@ impl Fields {
 
     /// The field's first leaf in a state or a plan.
     pub fn leaf_in<'v>(&self, state: &'v Value, id: FieldId) -> Option<&'v Value> {
-        let first = |value: &'v Value, layer: &Wrapper| match layer {
-            Wrapper::Map => value.get(MAP_KEY),
-            Wrapper::List | Wrapper::Set => value.items().first(),
+        let first = |value: &'v Value, layer: &Collection| match layer {
+            Collection::Map => value.get(MAP_KEY),
+            Collection::List | Collection::Set => value.items().first(),
         };
         self[id]
             .layers
@@ -209,7 +209,7 @@ impl ProbedField {
     pub fn zero(&self) -> Value {
         match (self.layers.first(), self.leaf) {
             (_, LeafType::Object | LeafType::Dynamic) => self.filler(),
-            (Some(Wrapper::Map), _) => Value::Map(BTreeMap::new()),
+            (Some(Collection::Map), _) => Value::Map(BTreeMap::new()),
             (Some(_), _) => Value::List(Vec::new()),
             (None, LeafType::Bool) => Value::Bool(false),
             (None, LeafType::Number) => Value::from(0),
@@ -230,11 +230,11 @@ impl ProbedField {
     }
 
     fn wrap(&self, leaf: Value) -> Value {
-        let wrap = |inner, layer: &Wrapper| match layer {
+        let wrap = |inner, layer: &Collection| match layer {
             // A list that is too short hides the errors of its items.
-            Wrapper::List => Value::List(vec![inner; self.min_items.clamp(1, 8)]),
-            Wrapper::Set => Value::Set(vec![inner]),
-            Wrapper::Map => Value::Map([(MAP_KEY.into(), inner)].into()),
+            Collection::List => Value::List(vec![inner; self.min_items.clamp(1, 8)]),
+            Collection::Set => Value::Set(vec![inner]),
+            Collection::Map => Value::Map([(MAP_KEY.into(), inner)].into()),
         };
         self.layers.iter().rev().fold(leaf, wrap)
     }
@@ -243,9 +243,9 @@ impl ProbedField {
         let mut layers = Vec::new();
         let (leaf, members) = loop {
             let (layer, element) = match ty {
-                Type::List(element) => (Wrapper::List, element),
-                Type::Set(element) => (Wrapper::Set, element),
-                Type::Map(element) => (Wrapper::Map, element),
+                Type::List(element) => (Collection::List, element),
+                Type::Set(element) => (Collection::Set, element),
+                Type::Map(element) => (Collection::Map, element),
                 Type::Bool => break (LeafType::Bool, None),
                 Type::Number => break (LeafType::Number, None),
                 Type::String => break (LeafType::String, None),
@@ -269,9 +269,9 @@ impl ProbedField {
     fn of_block(name: &str, nested: &Nested) -> Self {
         let layers = match nested.nesting {
             Nesting::Single | Nesting::Group => vec![],
-            Nesting::List => vec![Wrapper::List],
-            Nesting::Set => vec![Wrapper::Set],
-            Nesting::Map => vec![Wrapper::Map],
+            Nesting::List => vec![Collection::List],
+            Nesting::Set => vec![Collection::Set],
+            Nesting::Map => vec![Collection::Map],
         };
         Self {
             name: name.into(),

@@ -19,7 +19,7 @@ pub struct Import {
 
 /// An ID with holes.
 #[derive(Default)]
-struct Form {
+struct IdForm {
     /// What is before, between and after the parts.
     texts: Vec<String>,
     /// What the provider calls each part, if it says.
@@ -53,9 +53,9 @@ pub fn learn(subject: &mut ProbedType) -> Import {
     }
     forms.truncate(1);
     if forms.is_empty() {
-        forms.push(Form::joined(1, None));
+        forms.push(IdForm::joined(1, None));
         for parts in 2..=MOST_PARTS {
-            forms.extend(SEPARATORS.map(|separator| Form::joined(parts, Some(separator))));
+            forms.extend(SEPARATORS.map(|separator| IdForm::joined(parts, Some(separator))));
         }
     }
     for form in forms {
@@ -68,7 +68,7 @@ pub fn learn(subject: &mut ProbedType) -> Import {
     Import::default()
 }
 
-fn confirm(subject: &mut ProbedType, form: &Form, first: Value) -> Import {
+fn confirm(subject: &mut ProbedType, form: &IdForm, first: Value) -> Import {
     let Reply::Accepted(Some(second)) = subject.import(&form.id(Probe::Second)) else {
         return Import::default();
     };
@@ -84,14 +84,14 @@ fn confirm(subject: &mut ProbedType, form: &Form, first: Value) -> Import {
 
 /// Whether this was only a short form, whose other parts come from our configuration or are left
 /// empty. A template of it could then name another resource.
-fn takes_more_parts(subject: &mut ProbedType, form: &Form) -> bool {
+fn takes_more_parts(subject: &mut ProbedType, form: &IdForm) -> bool {
     let separators = match &form.separator {
         _ if !form.names.is_empty() => &[],
         Some(separator) => std::slice::from_ref(separator),
         None => &SEPARATORS[..3],
     };
     separators.iter().any(|separator| {
-        let longer = Form::joined(form.texts.len(), Some(separator));
+        let longer = IdForm::joined(form.texts.len(), Some(separator));
         match subject.import(&longer.id(Probe::First)) {
             Reply::Accepted(Some(stub)) => longer.template(&stub.state, Probe::First).is_some(),
             _ => false,
@@ -104,9 +104,9 @@ fn text(error: &Diagnostic) -> String {
 }
 
 /// The first of the regular expressions that an error lists, which is the fullest.
-fn listed_form(error: &str) -> Option<Form> {
+fn listed_form(error: &str) -> Option<IdForm> {
     let mut rest = error.split_once(FORMATS_FOLLOW)?.1.trim_start_matches('^');
-    let mut form = Form::default();
+    let mut form = IdForm::default();
     form.texts.push(String::new());
     loop {
         if let Some(group) = rest.strip_prefix("(?P<") {
@@ -125,7 +125,7 @@ fn listed_form(error: &str) -> Option<Form> {
     }
 }
 
-impl Form {
+impl IdForm {
     fn joined(parts: usize, separator: Option<&'static str>) -> Self {
         let mut texts = vec![String::from(separator.unwrap_or_default()); parts + 1];
         texts[0].clear();

@@ -17,10 +17,10 @@ mod survey;
 
 use std::collections::BTreeSet;
 
-use super::plugin::Plugin;
+use super::plugin::LoadedPlugin;
 use crate::diagnostics::{Report, Severity};
 use crate::facts::Facts;
-use session::Target;
+use session::ProbeTarget;
 pub use startup::Startup;
 use subject::Mishap;
 use survey::Survey;
@@ -29,14 +29,14 @@ use survey::Survey;
 ///
 /// What could not be learned is reported in warnings. It fails only if the provider does not start.
 pub fn facts(
-    plugin: &Plugin,
+    plugin: &LoadedPlugin,
     startup: &Startup,
     types: &BTreeSet<String>,
     step: &(dyn Fn() + Sync),
     report: &mut Report,
 ) -> Result<Facts, String> {
     let schema = &plugin.schema;
-    let target = Target {
+    let target = ProbeTarget {
         binary: &plugin.binary,
         schema,
         startup: &startup.completed(&plugin.binary.name, &schema.provider.block),

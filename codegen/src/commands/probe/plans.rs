@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::fields::{Config, FieldId, LeafType, ROOT, Wrapper};
+use super::fields::{Collection, Config, FieldId, LeafType, ROOT};
 use super::scalars::Samples;
 use super::subject::ProbedType;
 use crate::tfplugin::{JsonForm, Plan, Value};
@@ -50,7 +50,7 @@ impl Planner<'_, '_, '_> {
         let is_flagged = |id: &FieldId| {
             let mut sets = fields
                 .lineage(*id)
-                .filter(|it| fields[*it].layers.contains(&Wrapper::Set));
+                .filter(|it| fields[*it].layers.contains(&Collection::Set));
             flagged.contains(id) || sets.any(|set| flagged.contains(&set))
         };
         let candidates = leaves

@@ -17,7 +17,7 @@ const CONFIGURING: Duration = Duration::from_secs(20);
 
 /// The provider that is probed.
 #[derive(Clone, Copy)]
-pub struct Target<'a> {
+pub struct ProbeTarget<'a> {
     pub binary: &'a Binary,
     pub schema: &'a ProviderSchema,
     pub startup: &'a Startup,
@@ -45,7 +45,7 @@ pub enum Requests {
 }
 
 pub struct Session<'a> {
-    pub target: Target<'a>,
+    pub target: ProbeTarget<'a>,
     /// The configuration in use, and those to fall back on.
     attempts: Vec<Value>,
     /// Why the first configuration was refused.
@@ -55,7 +55,7 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn start(target: Target<'a>) -> Result<Self, String> {
+    pub fn start(target: ProbeTarget<'a>) -> Result<Self, String> {
         let isolation = Isolation::new().map_err(|error| error.to_string())?;
         let attempts = target
             .startup
@@ -147,7 +147,7 @@ impl Drop for Session<'_> {
     }
 }
 
-fn start(target: Target, isolation: &Isolation) -> Result<Provider, String> {
+fn start(target: ProbeTarget, isolation: &Isolation) -> Result<Provider, String> {
     let launch = isolation.launch(target.binary, &target.startup.environment);
     isolation.runtime.block_on(async {
         let provider = Provider::start(&launch)

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::fields::{self, Fields};
 use super::plans::Planner;
-use super::session::{Session, Target};
+use super::session::{ProbeTarget, Session};
 use super::subject::{Mishap, ProbedType, Stage};
 use super::{hosts, ids, relations, scalars};
 use crate::facts::{FieldFacts, ResourceFacts};
@@ -27,7 +27,7 @@ pub struct Survey {
 
 /// Calls `step` after each type. What is learned of one type does not depend on the others.
 pub fn run(
-    target: Target,
+    target: ProbeTarget,
     mut wanted: Vec<Resource>,
     step: &(dyn Fn() + Sync),
 ) -> Result<Survey, String> {

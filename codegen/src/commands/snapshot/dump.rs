@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value};
 
-use crate::commands::plugin::Plugin;
+use crate::commands::plugin::LoadedPlugin;
 use crate::tfplugin::{
     Attribute, Block, Description, Function, IdentityAttribute, IdentitySchema, Nested, Nesting,
     Parameter, Presence, Schema,
 };
 
 /// With `kept`, only those resource types and the provider's own block.
-pub fn provider(plugin: &Plugin, kept: Option<&BTreeSet<String>>) -> Value {
+pub fn provider(plugin: &LoadedPlugin, kept: Option<&BTreeSet<String>>) -> Value {
     let whole = &plugin.schema;
     let is_kept = |name: &String| kept.is_none_or(|kept| kept.contains(name));
     let resources = whole.resources.iter().filter(|(name, _)| is_kept(name));

@@ -9,7 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::plugin::Plugin;
+use super::plugin::LoadedPlugin;
 
 /// How a snapshot was made. It is kept in the file, so that a refresh makes it the same way.
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ impl Settings {
 }
 
 /// The snapshot's text. `mapped` counts if the settings keep only those types.
-pub fn text(plugin: &Plugin, settings: &Settings, mapped: &BTreeSet<String>) -> String {
+pub fn text(plugin: &LoadedPlugin, settings: &Settings, mapped: &BTreeSet<String>) -> String {
     let kept = settings.only_mapped.then_some(mapped);
     let mut provider = dump::provider(plugin, kept);
     if settings.no_descriptions {

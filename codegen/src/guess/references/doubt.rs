@@ -1,7 +1,7 @@
 //! Whether a match is sure enough to become API.
 
 use super::Catalog;
-use super::target::{Evidence, Match};
+use super::target::{Match, MatchBasis};
 use super::wording::{Ending, Form, Mention, is_role};
 
 pub const ONLY_THE_NAME: &str = "Only the name suggests this.";
@@ -72,10 +72,10 @@ impl Catalog<'_> {
         let is_usual = self.usage.usual(&ending.text) == Some(found.target);
         let has_gap = target.head(&ending.text).len() > 1;
         match found.evidence {
-            Evidence::Neighbour | Evidence::Unique if has_gap => false,
+            MatchBasis::Neighbour | MatchBasis::Unique if has_gap => false,
             _ if names_service || mention.is_locator() => true,
             // A `docker_image_name` is not the name of an `image`.
-            Evidence::Whole if mention.handle == Some(Form::Name) && !ending.is_phrase() => false,
+            MatchBasis::Whole if mention.handle == Some(Form::Name) && !ending.is_phrase() => false,
             _ if mention.handle.is_some() => {
                 is_usual
                     || ending.is_phrase()
@@ -99,7 +99,7 @@ impl Catalog<'_> {
         let is_usual = self.usage.usual(&ending.text) == Some(found.target);
         let is_pointed = self.usage.is_pointed(mention, ending, found.target);
         // An `engine_version` is a value, but a `service_account`, so often named, is a thing.
-        let is_famous = is_pointed && is_phrase && found.evidence == Evidence::Whole;
+        let is_famous = is_pointed && is_phrase && found.evidence == MatchBasis::Whole;
         if ending.ends_in_plain_word() && !has_pointer && !is_famous {
             return false;
         }
@@ -109,17 +109,19 @@ impl Catalog<'_> {
             return false;
         }
         match found.evidence {
-            Evidence::Spelled => {
+            MatchBasis::Spelled => {
                 has_pointer || is_usual || ending.qualifiers.iter().any(|it| *it == target.words[0])
             }
-            Evidence::Sibling => has_pointer || is_phrase || is_top_level || is_pointed,
-            Evidence::Whole if is_phrase => true,
-            Evidence::Whole if has_pointer => is_usual || own.is_beside(target),
-            Evidence::Whole => is_usual && (is_top_level || is_pointed),
-            Evidence::Usual => mention.is_locator() || is_pointed || is_phrase && has_pointer,
-            Evidence::Neighbour if has_pointer => is_phrase || is_top_level,
-            Evidence::Neighbour => is_phrase && is_top_level,
-            Evidence::Unique => has_pointer && self.usage.mentions(found.target) >= FEWEST_MENTIONS,
+            MatchBasis::Sibling => has_pointer || is_phrase || is_top_level || is_pointed,
+            MatchBasis::Whole if is_phrase => true,
+            MatchBasis::Whole if has_pointer => is_usual || own.is_beside(target),
+            MatchBasis::Whole => is_usual && (is_top_level || is_pointed),
+            MatchBasis::Usual => mention.is_locator() || is_pointed || is_phrase && has_pointer,
+            MatchBasis::Neighbour if has_pointer => is_phrase || is_top_level,
+            MatchBasis::Neighbour => is_phrase && is_top_level,
+            MatchBasis::Unique => {
+                has_pointer && self.usage.mentions(found.target) >= FEWEST_MENTIONS
+            }
         }
     }
 }

@@ -18,12 +18,12 @@ pub struct Reading {
 #[derive(Clone, Copy)]
 pub struct Match {
     pub target: TypeId,
-    pub evidence: Evidence,
+    pub evidence: MatchBasis,
 }
 
 /// Why the last words of a field are taken for a type that ends in them.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Evidence {
+pub enum MatchBasis {
     /// The field, the block around it or its description has the rest of the type's name.
     Spelled,
     /// The field's own type starts with the rest.
@@ -38,7 +38,7 @@ pub enum Evidence {
     Unique,
 }
 
-impl Evidence {
+impl MatchBasis {
     /// Whether nothing near the field has the rest of the type's name.
     pub fn is_by_elimination(self) -> bool {
         matches!(self, Self::Usual | Self::Neighbour | Self::Unique)
@@ -115,11 +115,11 @@ impl Catalog<'_> {
 
     fn clear_match(&self, mention: &Mention, ending: &Ending) -> Option<Match> {
         let own = &self.types[mention.owner];
-        let whole = Evidence::Whole.of(self.by_name.get(&ending.text).copied());
-        let sibling = || Evidence::Sibling.of(self.sibling(mention, ending));
+        let whole = MatchBasis::Whole.of(self.by_name.get(&ending.text).copied());
+        let sibling = || MatchBasis::Sibling.of(self.sibling(mention, ending));
         if whole.is_some() && ending.is_phrase() {
             let services_own = self.by_name.get(&[own.words[0], &ending.text].concat());
-            return Evidence::Sibling.of(services_own.copied()).or(whole);
+            return MatchBasis::Sibling.of(services_own.copied()).or(whole);
         }
         let foreign = |context: &[String]| {
             let target = self.spelled_by(context, ending);
@@ -127,11 +127,11 @@ impl Catalog<'_> {
         };
         let spelled = self.in_named_service(ending);
         let spelled = spelled.or_else(|| foreign(ending.qualifiers));
-        Evidence::Spelled
+        MatchBasis::Spelled
             .of(spelled.or_else(|| foreign(mention.parents.first()?)))
             .or_else(sibling)
             .or(whole)
-            .or_else(|| Evidence::Spelled.of(self.spelled_by(&mention.prose, ending)))
+            .or_else(|| MatchBasis::Spelled.of(self.spelled_by(&mention.prose, ending)))
     }
 
     fn likely_match(&self, mention: &Mention, ending: &Ending) -> Option<Match> {
@@ -148,10 +148,10 @@ impl Catalog<'_> {
         let is_own_parent =
             mention.top_level.is_some() && ending.qualifiers.is_empty() && !mention.is_locator();
         if usual.is_some() && (usual == neighbour || neighbour.is_none() || !is_own_parent) {
-            return Evidence::Usual.of(usual);
+            return MatchBasis::Usual.of(usual);
         }
-        let unique = || Evidence::Unique.of(only(rivals).filter(|_| ending.is_phrase()));
-        Evidence::Neighbour.of(neighbour).or_else(unique)
+        let unique = || MatchBasis::Unique.of(only(rivals).filter(|_| ending.is_phrase()));
+        MatchBasis::Neighbour.of(neighbour).or_else(unique)
     }
 
     /// The type whose name is the ending after as many as possible of the owner's first words.

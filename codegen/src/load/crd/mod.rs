@@ -25,10 +25,14 @@ pub struct CrdDocument {
 impl CrdDocument {
     /// A CRD that is a part of some other file.
     pub fn within(json: Value, source: &Arc<Source>) -> Self {
+        Self::new(json, source, Arc::default())
+    }
+
+    fn new(json: Value, source: &Arc<Source>, documents: Arc<OnceLock<Vec<Node>>>) -> Self {
         let locator = Locator {
             source: source.clone(),
             name: json["metadata"]["name"].as_str().unwrap_or_default().into(),
-            documents: Arc::default(),
+            documents,
         };
         Self { json, locator }
     }
@@ -103,12 +107,8 @@ pub fn read(source: &Arc<Source>, report: &mut Report) -> Option<CrdFile> {
     let positions = Arc::default();
     for json in documents.into_iter().flat_map(listed_items) {
         if json["kind"] == KIND {
-            let locator = Locator {
-                source: source.clone(),
-                name: json["metadata"]["name"].as_str().unwrap_or_default().into(),
-                documents: Arc::clone(&positions),
-            };
-            file.crds.push(CrdDocument { json, locator });
+            file.crds
+                .push(CrdDocument::new(json, source, Arc::clone(&positions)));
         } else if !json.is_null() {
             file.needs_positions = true;
         }

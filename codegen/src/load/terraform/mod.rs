@@ -152,10 +152,8 @@ impl SchemaFile {
         let mut providers = self.providers(report)?;
         providers.retain(|address, _| !address.starts_with(BUILT_IN) || source.is_some());
         let all = providers.keys().cloned().collect::<Vec<_>>().join(", ");
-        if let Some(source) = source.map(str::to_lowercase) {
-            providers.retain(|address, _| {
-                *address == source || address.ends_with(&format!("/{source}"))
-            });
+        if let Some(source) = source {
+            providers.retain(|address, _| is_source_of(source, address));
         }
         let cause = match (providers.len(), source) {
             (1, _) => return providers.pop_first(),
@@ -209,4 +207,14 @@ impl SchemaFile {
             ),
         );
     }
+}
+
+/// The last part of a provider's address.
+pub fn short_name(address: &str) -> &str {
+    address.rsplit('/').next().unwrap_or_default()
+}
+
+/// Whether a `source`, which may leave out the host and the namespace, names this address.
+pub fn is_source_of(source: &str, address: &str) -> bool {
+    format!("/{address}").ends_with(&format!("/{}", source.to_lowercase()))
 }

@@ -33,7 +33,7 @@ pub fn lower(
     };
     let mut name = format!("provider-{name}");
     // It names a namespace.
-    name.truncate(63);
+    name.truncate(name.floor_char_boundary(63));
     Some(Controller {
         name: name
             .trim_end_matches('-')

@@ -8,13 +8,12 @@ use super::faults::Faults;
 use super::{conversion, list, structural};
 use crate::lower::{check_group, check_label, json_path};
 use crate::model::KindNames;
+use crate::model::crd::{APPROVAL, MAX_WARNING_BYTES};
 use crate::model::crd::{Crd, CrdVersion};
 use crate::model::schema::{JsonType, Schema};
 use crate::names::{is_group, is_label, is_label_value, is_protected_group, is_qualified_name};
 
-const APPROVAL: &str = "api-approved.kubernetes.io";
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
-const MAX_WARNING_BYTES: usize = 256;
 const MAX_SELECTABLE_FIELDS: usize = 8;
 const COLUMN_TYPES: [&str; 5] = ["integer", "number", "string", "boolean", "date"];
 const COLUMN_FORMATS: [&str; 8] = [

@@ -65,7 +65,7 @@ pub(super) fn spec(old: &Value, metadata: &mut JsonMap, faults: &mut Faults) -> 
         && let Value::Object(annotations) = metadata.entry("annotations").or_insert(json!({}))
     {
         annotations
-            .entry("api-approved.kubernetes.io")
+            .entry(crate::model::crd::APPROVAL)
             .or_insert("unapproved, upgraded from v1beta1".into());
     }
     spec.into()

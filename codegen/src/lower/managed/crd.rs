@@ -85,10 +85,7 @@ pub fn schema(
 }
 
 fn set_rules(schema: &mut Schema, rules: impl Iterator<Item = Value>) {
-    let rules: Vec<_> = rules.collect();
-    if !rules.is_empty() {
-        schema.set(Keyword::Validations, rules);
-    }
+    schema.set_list(Keyword::Validations, rules.collect());
 }
 
 /// The members that have a value. Kubernetes drops empty lists and unset keys, and GitOps tools would see that as drift.

@@ -71,7 +71,7 @@ fn manifest_of(declared: &Declared, version: &str, parameters: Schema) -> Value 
 /// Gives a field that metadata feeds a value of its type.
 fn feed(declared: &Declared, tree: &ResourceTree, node: &FieldNode, manifest: &mut Value) {
     let field = &node.field;
-    if !node.is_fed() || !node.is_scalar() {
+    if !node.field.is_fed() || !node.is_scalar() {
         return;
     }
     let schema = views::input_scalar(field);
@@ -134,7 +134,7 @@ impl<'t> Chooser<'t> {
             let is_chosen = || {
                 self.chosen
                     .iter()
-                    .any(|chosen| crate::load::mapping::is_within(chosen, own))
+                    .any(|chosen| crate::text::is_within(chosen, own))
             };
             is_named || node.is_needed() || node.field.default.is_some() || is_chosen()
         })
@@ -186,7 +186,7 @@ impl<'t> Chooser<'t> {
 
 /// Makes a text the sample of a string, or of each string in a list or map, if its rules admit it.
 fn suggest(schema: &mut Schema, text: &str) {
-    let schema = element(schema);
+    let schema = schema.element_mut();
     if admission::refusal(schema, &text.into()).is_none() {
         schema.set(Keyword::Default, text);
     }
@@ -202,26 +202,13 @@ fn edit(
     let Some((node, rest)) = chain.split_first() else {
         return at_end(object);
     };
-    let mut properties = element(object)
+    let mut properties = object
+        .element_mut()
         .properties
         .iter_mut()
         .flat_map(Arc::make_mut);
     if let Some(property) = properties.find(|property| property.name == node.field.json_name) {
         on_the_way(property);
         edit(&mut property.schema, rest, on_the_way, at_end);
-    }
-}
-
-/// The schema inside all lists and maps.
-fn element(schema: &mut Schema) -> &mut Schema {
-    match schema {
-        Schema {
-            items: Some(inner), ..
-        }
-        | Schema {
-            values: Some(inner),
-            ..
-        } => element(inner),
-        _ => schema,
     }
 }

@@ -212,7 +212,7 @@ impl ResourceTree {
         let is_closed = |parent: &&FieldNode| {
             parent.field.secret.is_some() || parent.field.leaf == Leaf::Opaque
         };
-        Some(if node.is_fed() {
+        Some(if node.field.is_fed() {
             Role::Fed
         } else if any(|field| field.source == FieldSource::Ignored) {
             Role::Ignored
@@ -333,14 +333,6 @@ impl FieldNode {
     /// Whether OpenAPI's `required` can say so, because nothing else can stand in for the value.
     pub fn is_always_needed(&self) -> bool {
         self.field.is_always_needed() && self.fallback.is_none() && self.reference.is_none()
-    }
-
-    /// Whether the object's metadata feeds the field.
-    pub fn is_fed(&self) -> bool {
-        matches!(
-            self.field.source,
-            FieldSource::Name(_) | FieldSource::Labels | FieldSource::Directive(_)
-        )
     }
 
     pub fn is_scalar(&self) -> bool {

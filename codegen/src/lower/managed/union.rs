@@ -19,7 +19,7 @@ pub fn united(variants: Vec<Structs>, declared: &Declared, report: &mut Report) 
     for clash in clashes {
         report
             .error(&declared.span, format!("the entries of the kind {} disagree on the type of {clash}", declared.names.kind))
-            .help("`rename` or ignore the field in one entry, or align them with `singleton` or `type`");
+            .help("`rename` or ignore the field in one entry, or align them with `singleton`, `type` or `sensitive`");
     }
     united
 }
@@ -34,6 +34,12 @@ fn unite(mut a: Schema, b: &Schema, path: &str, clashes: &mut Vec<String>) -> Sc
         ));
         return a;
     }
+    if a.get(Keyword::Not) != b.get(Keyword::Not) {
+        clashes.push(format!(
+            "`{}`: its secret keys differ",
+            path.trim_start_matches('.')
+        ));
+    }
     let required = Vec::from_iter(
         a.list_of(Keyword::Required)
             .iter()
@@ -42,9 +48,7 @@ fn unite(mut a: Schema, b: &Schema, path: &str, clashes: &mut Vec<String>) -> Sc
     );
     a.keywords
         .retain(|(keyword, value)| b.get(*keyword) == value);
-    if !required.is_empty() {
-        a.set(Keyword::Required, required);
-    }
+    a.set_list(Keyword::Required, required);
     for (own, other) in [(&mut a.items, &b.items), (&mut a.values, &b.values)] {
         *own = own
             .take()

@@ -106,12 +106,9 @@ impl Projector {
                 properties.extend(self.reference(node, plan));
             }
         }
-        let object = Schema::object(properties);
-        if required.is_empty() {
-            object
-        } else {
-            object.with(Keyword::Required, required)
-        }
+        let mut object = Schema::object(properties);
+        object.set_list(Keyword::Required, required);
+        object
     }
 
     fn value(&self, node: &FieldNode, presence: Presence) -> Schema {

@@ -8,7 +8,7 @@ const MAX_REPEAT: u32 = 1000;
 pub fn push_sample(hir: &Hir, extra: u32, text: &mut String) {
     const MAX_LENGTH: usize = 4096;
     match hir.kind() {
-        HirKind::Empty | HirKind::Look(_) => {}
+        HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => {}
         HirKind::Literal(literal) => text.push_str(&String::from_utf8_lossy(&literal.0)),
         HirKind::Class(Class::Unicode(class)) => {
             let holds = |c: &char| {
@@ -24,12 +24,6 @@ pub fn push_sample(hir: &Hir, extra: u32, text: &mut String) {
                     .or(class.ranges().first().map(|range| range.start())),
             );
         }
-        HirKind::Class(Class::Bytes(class)) => text.extend(
-            class
-                .ranges()
-                .first()
-                .map(|range| char::from(range.start())),
-        ),
         HirKind::Repetition(repetition) => {
             for _ in 0..repetition
                 .min

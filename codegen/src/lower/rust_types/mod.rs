@@ -12,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
+use crate::model::crd::HEADER;
 use crate::model::rust::{Base, Body, Item, Member, Record, RustType, Wrapper};
 use crate::model::schema::{JsonType, Keyword, Property, Schema, SupportType};
 use crate::model::{KindNames, Version};
@@ -23,8 +24,6 @@ use site::{MemberNaming, TypeSite};
 use tree::ModuleTree;
 
 const UNKNOWN_FIELDS: &str = "unknownFields";
-/// The root's other properties are written by `support::Resource`.
-const HEADER: [&str; 3] = ["apiVersion", "kind", "metadata"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum KindOrigin {
@@ -107,6 +106,7 @@ impl TypeBuilder {
         };
         self.tree.names.insert(list.name.clone());
         self.tree.items.extend([(list.clone(), None), (list, None)]);
+        // `support::Resource` writes the header.
         let properties: Vec<_> = schema
             .properties()
             .iter()

@@ -102,11 +102,7 @@ fn is_set(fields: &[Field], object: &Value, path: &str) -> bool {
         return false;
     };
     if rest.is_empty() {
-        let is_fed = matches!(
-            field.source,
-            FieldSource::Name(_) | FieldSource::Labels | FieldSource::Directive(_)
-        );
-        return is_fed
+        return field.is_fed()
             || field.default.is_some()
             || field.keys().any(|key| member(object, key).is_some());
     }

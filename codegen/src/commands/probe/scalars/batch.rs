@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::wording::{self, Rule};
+use super::wording::{self, StatedRule};
 use crate::commands::probe::fields::{Config, FieldId, LeafType};
 use crate::commands::probe::relations::Web;
 use crate::commands::probe::subject::ProbedType;
@@ -25,7 +25,7 @@ pub struct Observation {
 
 #[derive(Clone, PartialEq)]
 pub enum Complaint {
-    Rule(Rule),
+    Rule(StatedRule),
     /// The text, without the value, so that it is the same for each value.
     Other(String),
 }

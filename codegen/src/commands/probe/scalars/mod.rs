@@ -14,7 +14,7 @@ use crate::facts::FieldFacts;
 use crate::tfplugin::{Type, Value};
 use batch::{Batcher, Observation};
 use values::{FORMS, PLAIN};
-use wording::Rule;
+use wording::StatedRule;
 
 /// Two different values for each field that is no object, valid as far as is known.
 pub type Samples = BTreeMap<FieldId, [Value; 2]>;
@@ -89,9 +89,9 @@ fn samples(leaf: LeafType, seen: &[Observation]) -> [Value; 2] {
         seen.iter()
             .any(|it| it.value == *value && !it.complaints.is_empty())
     };
-    let excludes_usual = |rule: &&Rule| match rule {
-        Rule::OneOf(_) => true,
-        Rule::Range(bounds) => !bounds.contains(1.0) || !bounds.contains(2.0),
+    let excludes_usual = |rule: &&StatedRule| match rule {
+        StatedRule::OneOf(_) => true,
+        StatedRule::Range(bounds) => !bounds.contains(1.0) || !bounds.contains(2.0),
         _ => false,
     };
     if !is_refused(&usual[0]) && !verdict::guessed_rules(seen).iter().any(excludes_usual) {

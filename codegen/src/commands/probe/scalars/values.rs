@@ -2,7 +2,7 @@
 
 use super::batch::{Observation, odd_number, odd_text};
 use super::verdict::{accepted, guessed_rules};
-use super::wording::{Bounds, Listed, Rule};
+use super::wording::{Bounds, Listed, StatedRule};
 use crate::commands::probe::fields::{FieldId, LeafType};
 use crate::tfplugin::{Number, Value};
 
@@ -58,28 +58,28 @@ pub fn provoking(id: FieldId, leaf: LeafType) -> Vec<Value> {
 pub fn confirming(id: FieldId, leaf: LeafType, seen: &[Observation]) -> Vec<Value> {
     let mut values = Vec::new();
     let rules = guessed_rules(seen);
-    let is_integer = rules.contains(&&Rule::Integer);
+    let is_integer = rules.contains(&&StatedRule::Integer);
     for rule in rules {
         match (rule, leaf) {
-            (Rule::Integer, LeafType::Number) => {
+            (StatedRule::Integer, LeafType::Number) => {
                 values.extend([odd_number(id) + 1.0, 1.0].map(number))
             }
-            (Rule::Range(bounds), LeafType::Number) => {
+            (StatedRule::Range(bounds), LeafType::Number) => {
                 let step = if is_integer { 1.0 } else { FLOAT_STEP };
                 values.extend(around(*bounds, step).chain([0.0, -1.0]).map(number));
             }
-            (Rule::OneOf(listed), LeafType::Number) => {
+            (StatedRule::OneOf(listed), LeafType::Number) => {
                 let members = members(listed).iter().filter_map(|it| it.parse().ok());
                 values.extend(members.take(2).chain([0.0, -1.0]).map(number));
             }
-            (Rule::OneOf(listed), LeafType::String) => {
+            (StatedRule::OneOf(listed), LeafType::String) => {
                 values.extend(members_and_near_misses(listed))
             }
-            (Rule::Length(bounds, _), LeafType::String) => {
+            (StatedRule::Length(bounds, _), LeafType::String) => {
                 let lengths = around(*bounds, 1.0).filter(|it| (0.0..=LONGEST).contains(it));
                 values.extend(lengths.map(letters));
             }
-            (Rule::Pattern(pattern), LeafType::String) => {
+            (StatedRule::Pattern(pattern), LeafType::String) => {
                 let samples = [1, 2].map(|extra| crate::lower::pattern::sample(pattern, extra));
                 values.extend(samples.into_iter().flatten().map(Value::String));
                 values.extend(["*", "-", ARNS[0]].map(Value::from));
@@ -101,8 +101,8 @@ pub fn searching(leaf: LeafType, seen: &[Observation]) -> Vec<Value> {
     }
     for rule in guessed_rules(seen) {
         match rule {
-            Rule::OneOf(Listed::Words(words)) => return joined(words, seen),
-            Rule::OneOf(Listed::Quoted(_)) => return Vec::new(),
+            StatedRule::OneOf(Listed::Words(words)) => return joined(words, seen),
+            StatedRule::OneOf(Listed::Quoted(_)) => return Vec::new(),
             _ => {}
         }
     }

@@ -8,7 +8,7 @@ use serde_json::{Number, Value as Json};
 
 use super::batch::{Complaint, Observation};
 use super::values::members;
-use super::wording::{Bounds, Listed, Rule, Unit};
+use super::wording::{Bounds, Listed, StatedRule, Unit};
 use crate::commands::probe::fields::LeafType;
 use crate::facts::{FieldFacts, NumberType};
 use crate::tfplugin::{JsonForm, Value};
@@ -22,14 +22,14 @@ pub fn facts(leaf: LeafType, seen: &[Observation]) -> FieldFacts {
     for rule in binding_rules(seen) {
         let evidence = Evidence { rule, seen };
         match (rule, leaf) {
-            (Rule::Integer, LeafType::Number) if evidence.bears_out(is_whole) => {
+            (StatedRule::Integer, LeafType::Number) if evidence.bears_out(is_whole) => {
                 facts.number_type = Some(NumberType::Integer);
             }
-            (Rule::OneOf(listed), _) => facts.allowed = evidence.members(listed, leaf),
-            (Rule::Range(bounds), LeafType::Number) => {
+            (StatedRule::OneOf(listed), _) => facts.allowed = evidence.members(listed, leaf),
+            (StatedRule::Range(bounds), LeafType::Number) => {
                 range = range.narrowed(evidence.bounds(*bounds, magnitude));
             }
-            (Rule::Length(bounds, unit), LeafType::String) => {
+            (StatedRule::Length(bounds, unit), LeafType::String) => {
                 let mut bounds = evidence.bounds(*bounds, |it| Some(it.as_str()?.len() as f64));
                 // Kubernetes counts characters.
                 if *unit == Unit::Bytes {
@@ -37,7 +37,7 @@ pub fn facts(leaf: LeafType, seen: &[Observation]) -> FieldFacts {
                 }
                 length = length.narrowed(bounds);
             }
-            (Rule::Pattern(pattern), LeafType::String) if facts.pattern.is_none() => {
+            (StatedRule::Pattern(pattern), LeafType::String) if facts.pattern.is_none() => {
                 facts.pattern = evidence.pattern(pattern);
             }
             _ => {}
@@ -59,7 +59,7 @@ pub fn accepted(seen: &[Observation]) -> impl Iterator<Item = &Value> {
     accepted.map(|it| &it.value)
 }
 
-pub fn guessed_rules(seen: &[Observation]) -> Vec<&Rule> {
+pub fn guessed_rules(seen: &[Observation]) -> Vec<&StatedRule> {
     let mut rules = Vec::new();
     for complaint in seen.iter().flat_map(|it| &it.complaints) {
         if let Complaint::Rule(rule) = complaint
@@ -75,7 +75,7 @@ pub fn guessed_rules(seen: &[Observation]) -> Vec<&Rule> {
 ///
 /// A validator that takes "a keyword or an ARN" always reports both failures. So a complaint binds
 /// if it came alone, or beside only complaints that bind.
-fn binding_rules(seen: &[Observation]) -> Vec<&Rule> {
+fn binding_rules(seen: &[Observation]) -> Vec<&StatedRule> {
     let mut binding: Vec<&Complaint> = Vec::new();
     while let Some(found) = seen.iter().find_map(|it| lone_complaint(it, &binding)) {
         binding.push(found);
@@ -91,13 +91,13 @@ fn lone_complaint<'o>(seen: &'o Observation, known: &[&Complaint]) -> Option<&'o
 }
 
 impl Complaint {
-    fn is(&self, rule: &Rule) -> bool {
+    fn is(&self, rule: &StatedRule) -> bool {
         matches!(self, Self::Rule(own) if own == rule)
     }
 }
 
 struct Evidence<'a> {
-    rule: &'a Rule,
+    rule: &'a StatedRule,
     seen: &'a [Observation],
 }
 

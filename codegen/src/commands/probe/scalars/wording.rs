@@ -2,7 +2,7 @@
 
 /// A rule that is not yet confirmed.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Rule {
+pub enum StatedRule {
     Integer,
     OneOf(Listed),
     Range(Bounds),
@@ -31,7 +31,7 @@ pub enum Unit {
 
 /// From here on a float skips integers, and a bound only means "none".
 const HUGE: f64 = 9e15;
-const NOT_EMPTY: Rule = Rule::Length(
+const NOT_EMPTY: StatedRule = StatedRule::Length(
     Bounds {
         least: Some(1.0),
         most: None,
@@ -39,35 +39,35 @@ const NOT_EMPTY: Rule = Rule::Length(
     Unit::Bytes,
 );
 
-pub fn rule(text: &str) -> Option<Rule> {
+pub fn rule(text: &str) -> Option<StatedRule> {
     let after = |start: &str| Some(text.split_once(start)?.1);
     let after_any = |starts: &[&str]| starts.iter().find_map(|start| after(start));
     if after_any(&["must be a whole number", "is not an integer"]).is_some() {
-        return Some(Rule::Integer);
+        return Some(StatedRule::Integer);
     }
     if let Some(list) = after_any(&["to be one of [", "must be one of: [", "Valid Values: ["]) {
-        return listed(list).map(Rule::OneOf);
+        return listed(list).map(StatedRule::OneOf);
     }
     if let Some(quoted) = after_any(&["doesn't match regexp ", " to match regular expression "]) {
-        return Some(Rule::Pattern(go_quoted(quoted)?.0));
+        return Some(StatedRule::Pattern(go_quoted(quoted)?.0));
     }
     if let Some(quoted) = after("must match regular expression '") {
-        return Some(Rule::Pattern(quoted.rsplit_once("', got")?.0.into()));
+        return Some(StatedRule::Pattern(quoted.rsplit_once("', got")?.0.into()));
     }
     if after_any(&["to not be an empty string", "must not be empty"]).is_some() {
         return Some(NOT_EMPTY);
     }
     if let Some(limits) = after("UTF-8 character count must be ") {
-        return Some(Rule::Length(bounds(limits)?, Unit::Characters));
+        return Some(StatedRule::Length(bounds(limits)?, Unit::Characters));
     }
     if let Some(limits) = after("string length must be ") {
-        return Some(Rule::Length(bounds(limits)?, Unit::Bytes));
+        return Some(StatedRule::Length(bounds(limits)?, Unit::Bytes));
     }
     let limits = bounds(after_any(&[" value must be ", " to be "])?)?;
     if text.contains("expected length of ") {
-        Some(Rule::Length(limits, Unit::Bytes))
+        Some(StatedRule::Length(limits, Unit::Bytes))
     } else {
-        Some(Rule::Range(limits))
+        Some(StatedRule::Range(limits))
     }
 }
 

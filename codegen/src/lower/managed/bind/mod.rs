@@ -9,7 +9,7 @@ use super::passes::chosen_name;
 use super::spec::NameKey;
 use super::tree::{FieldNode, ResourceTree};
 use crate::diagnostics::{Report, Span, Spanned};
-use crate::glue::descriptor::{FieldSource, Naming, Presence};
+use crate::glue::descriptor::{FieldSource, Leaf, Naming, Presence};
 use crate::glue::template::{PROVIDER_PREFIX, Template, VALUE};
 use crate::glue::{EXTERNAL_NAME, ValueExpr, pointer_token as token};
 use crate::load::mapping::TemplateKey;
@@ -294,7 +294,7 @@ fn unreadable(tree: &ResourceTree, path: &str) -> Option<&'static str> {
     let is_named = tree.spec.identity.external_name.field.value == path
         && tree.spec.identity.external_name.naming == Naming::User;
     let is_fed_or_fixed =
-        chain.last().is_some_and(|node| node.is_fed()) || !defaults(&chain).is_empty();
+        chain.last().is_some_and(|node| node.field.is_fed()) || !defaults(&chain).is_empty();
     let obstacle = chain.iter().find_map(|node| match &node.field {
         field if field.secret.is_some() => Some("is a secret"),
         field if field.source == FieldSource::Ignored && !is_named && !is_fed_or_fixed => {
@@ -303,12 +303,7 @@ fn unreadable(tree: &ResourceTree, path: &str) -> Option<&'static str> {
         field if !field.is_single() => {
             Some("is a list or a map, or inside one; mark a list of one object `singleton`")
         }
-        field
-            if field.terraform_name != path.rsplit('.').next().unwrap_or(path)
-                && !field.leaf.is_object() =>
-        {
-            Some("is inside an opaque field")
-        }
+        field if field.leaf == Leaf::Opaque => Some("is an opaque field, or inside one"),
         _ => None,
     });
     obstacle.or(chain

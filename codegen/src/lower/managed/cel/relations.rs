@@ -143,11 +143,7 @@ fn surely_sent(place: &Place) -> Test {
 /// Whether the provider may get the field.
 fn maybe_sent(place: &Place) -> Test {
     let has_other_source = |field: &Field| {
-        let is_fed = matches!(
-            field.source,
-            FieldSource::Name(_) | FieldSource::Labels | FieldSource::Directive(_)
-        );
-        is_fed
+        field.is_fed()
             || field.default.is_some()
             || field.fallback.is_some()
             || field.implied

@@ -99,7 +99,7 @@ fn obstacle(chain: &[&FieldNode], source: &FieldSource) -> Option<&'static str> 
         Some("is a secret, and metadata is public")
     } else if !parents.iter().all(is_one_object) {
         Some("is inside a list, a map or an opaque field")
-    } else if node.is_fed()
+    } else if node.field.is_fed()
         && node.field.source != *source
         && !matches!(source, FieldSource::Name(_))
     {

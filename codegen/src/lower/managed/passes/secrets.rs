@@ -46,12 +46,18 @@ fn add_entry(
     report: &mut Report,
 ) {
     let role = tree.role(map_path);
+    let is_sensitive = rules.sensitive.as_ref().is_some_and(|rule| rule.value);
+    let is_safe = |node: &&FieldNode| {
+        node.field.secret.is_some() || node.field.source == FieldSource::Ignored
+    };
+    let would_show = is_sensitive && !tree.chain(map_path).iter().any(is_safe);
     let Some(map) = tree.node_mut(map_path) else {
         return;
     };
     let is_plain = matches!(role, Some(Role::Input | Role::Output)) && map.field.secret.is_none();
-    if !is_plain || !rules.sensitive.as_ref().is_some_and(|rule| rule.value) {
-        if let Some(span) = &rules.in_entry {
+    if !is_plain || !is_sensitive {
+        let provider_wide = rules.in_provider.as_ref().filter(|_| would_show);
+        if let Some(span) = rules.in_entry.as_ref().or(provider_wide) {
             report
                 .error(
                     span,

@@ -10,9 +10,12 @@ use crate::model::RuleOrigin;
 
 pub fn apply(tree: &mut ResourceTree, report: &mut Report) {
     let spec = tree.spec.clone();
+    let is_key = |tree: &ResourceTree, path| super::secrets::map_entry(tree, path).is_some();
+    let mut keys = Vec::new();
     // Members come before their parents, so that `opaque` sees which of them are secret.
     for (path, rules) in spec.fields.iter().rev() {
-        if super::secrets::map_entry(tree, path).is_some() {
+        if is_key(tree, path) {
+            keys.push((path, rules));
             continue;
         }
         if let Some(span) = &rules.in_entry
@@ -27,6 +30,13 @@ pub fn apply(tree: &mut ResourceTree, report: &mut Report) {
         }
         if let Some(node) = tree.node_mut(path) {
             Shaper { node, path, report }.apply(rules);
+        }
+    }
+    for (path, rules) in keys.into_iter().filter(|(path, _)| !is_key(tree, path)) {
+        if let Some(span) = rules.in_entry.as_ref().or(rules.in_provider.as_ref()) {
+            report
+                .error(span, format!("`{path}` is a key of a map that another rule gives another type"))
+                .help("a secret key needs a plain map of strings; remove the map's `type` or `opaque`");
         }
     }
     tree.provenance.traces.sort_by(|a, b| a.path.cmp(&b.path));

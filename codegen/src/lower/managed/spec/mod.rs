@@ -14,8 +14,9 @@ use crate::glue::descriptor::{Hints, Locality, Naming, Relation};
 use crate::glue::template::Template;
 use crate::load::mapping::{
     Container, FieldAndTemplate, HierarchicalReference, IamReferenceForm, IamResource,
-    PrinterColumn, ResourceReference, TemplateKey, Text, Validation, is_within,
+    PrinterColumn, ResourceReference, TemplateKey, Text, Validation,
 };
+use crate::text::is_within;
 pub use entry::declarations;
 pub use rules::{Constraint, FieldRules, Rule};
 

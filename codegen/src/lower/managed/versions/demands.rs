@@ -37,7 +37,7 @@ pub fn relax(to: &mut ChainVersion, from: &ChainVersion, arrivals: &Arrivals) {
         Some(RuleEffect::Fixes) | None => true,
     };
     let kept = spec.list_of(Keyword::Validations).iter().filter(is_kept);
-    set_list(spec, Keyword::Validations, kept.cloned().collect());
+    spec.set_list(Keyword::Validations, kept.cloned().collect());
     if let Some(inputs) = spec.property_mut("forProvider") {
         relax_required(inputs, "", &is_met);
     }
@@ -92,7 +92,7 @@ fn relax_required(schema: &mut Schema, path: &str, is_met: &impl Fn(&str, Demand
         keys.contains(name) || is_met(&own, Demand::Itself)
     };
     let kept = object.list_of(Keyword::Required).iter().filter(is_kept);
-    set_list(object, Keyword::Required, kept.cloned().collect());
+    object.set_list(Keyword::Required, kept.cloned().collect());
     for property in object
         .properties
         .iter_mut()
@@ -103,13 +103,5 @@ fn relax_required(schema: &mut Schema, path: &str, is_met: &impl Fn(&str, Demand
             &child_path(path, &property.name),
             is_met,
         );
-    }
-}
-
-fn set_list(schema: &mut Schema, keyword: Keyword, values: Vec<Value>) {
-    if values.is_empty() {
-        schema.remove(keyword);
-    } else {
-        schema.set(keyword, values);
     }
 }

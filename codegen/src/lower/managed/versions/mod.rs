@@ -20,12 +20,10 @@ use crate::load::frozen::FrozenInput;
 use crate::lower::imported;
 use crate::model::KindNames;
 use crate::model::crd::CrdVersion;
+use crate::model::crd::MAX_WARNING_BYTES;
 use crate::model::schema::Schema;
 use pairing::{StrayMove, StrayReason};
 use plan::Direction;
-
-/// The API server refuses a longer `deprecationWarning`.
-const MAX_WARNING: usize = 256;
 
 /// The version that the mapping describes, and that objects are stored in.
 pub struct StoredVersion<'a> {
@@ -147,7 +145,7 @@ fn crd_version(
     version.settings.insert("deprecated".into(), true.into());
     let (name, successor) = (&input.name, stored.name);
     let warning = format!("{group}/{name} {kind} is deprecated; use {group}/{successor}");
-    if warning.len() <= MAX_WARNING {
+    if warning.len() <= MAX_WARNING_BYTES {
         version
             .settings
             .insert("deprecationWarning".into(), warning.into());

@@ -36,7 +36,7 @@ pub fn plan(
     from: &Schema,
     to: &Schema,
 ) -> ConversionPlan {
-    let mut planner = Planner {
+    let mut planner = ConversionPlanner {
         direction,
         arrivals: Arrivals::default(),
     };
@@ -128,12 +128,12 @@ impl<'s> ObjectEnd<'s> {
     }
 }
 
-struct Planner {
+struct ConversionPlanner {
     direction: Direction,
     arrivals: Arrivals,
 }
 
-impl Planner {
+impl ConversionPlanner {
     fn object<'a>(
         &mut self,
         pairs: &'a [FieldPair],

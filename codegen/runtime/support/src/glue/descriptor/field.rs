@@ -88,6 +88,14 @@ pub struct Field {
 }
 
 impl Field {
+    /// Whether the object's metadata feeds the field.
+    pub fn is_fed(&self) -> bool {
+        matches!(
+            self.source,
+            FieldSource::Name(_) | FieldSource::Labels | FieldSource::Directive(_)
+        )
+    }
+
     /// Whether `spec.forProvider` has the field.
     pub fn in_parameters(&self) -> bool {
         use FieldSource::{Injected, Location, MapEntry, Spec, Unsent};
