@@ -138,7 +138,7 @@ fn upgraded(size: [usize; 3]) -> Project {
     let schema = project.read("mappings/schema.json");
     project.write(
         "mappings/schema.json",
-        schema.replace("\"field_9\"", "\"renamed\""),
+        schema.replace("\"field_8\"", "\"renamed\""),
     );
     copy_mappings(&project, "frozen");
     project.run("freeze @old --next v2 --mappings @frozen").ok();

@@ -11,7 +11,17 @@ pub struct Ident(String);
 
 impl Ident {
     pub fn field(name: &str) -> Self {
-        Self::escaped(spelled(name).to_snake_case())
+        if !is_plain_camel_case(name) {
+            return Self::escaped(spelled(name).to_snake_case());
+        }
+        let mut ident = String::with_capacity(name.len() + 4);
+        for c in name.chars() {
+            if c.is_ascii_uppercase() {
+                ident.push('_');
+            }
+            ident.push(c.to_ascii_lowercase());
+        }
+        Self::escaped(ident)
     }
 
     /// Generated code reaches the support crate as `support`, so no module may take that name.
@@ -29,6 +39,11 @@ impl Ident {
 
     /// A type or an enum variant. `1.2` and `12` stay apart.
     pub fn upper_camel(name: &str) -> Self {
+        if is_plain_camel_case(name) {
+            let mut ident = name.to_owned();
+            ident[..1].make_ascii_uppercase();
+            return Self::escaped(ident);
+        }
         let mut ident = String::new();
         for word in spelled(name).to_snake_case().split('_') {
             let is_digit = |c: char| c.is_ascii_digit();
@@ -101,6 +116,14 @@ impl fmt::Display for Ident {
     }
 }
 
+/// Whether a name is like `podName`, as nearly all are. Such a name needs no search for its words.
+fn is_plain_camel_case(name: &str) -> bool {
+    let has_acronym = |pair: &[u8]| !pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+    name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !name.as_bytes().windows(2).any(has_acronym)
+}
+
 /// ASCII words for a name. Symbols are spelled out only where the name has nothing else.
 fn spelled(name: &str) -> std::borrow::Cow<'_, str> {
     let has_words = name.contains(|c: char| c.is_ascii_alphanumeric());
@@ -140,15 +163,20 @@ pub fn distinct(names: &[&str], case: fn(&str) -> Ident) -> Vec<Ident> {
         .iter()
         .enumerate()
         .for_each(|(index, ident)| users.entry(ident).or_default().push(index));
-    let clashing: Vec<usize> = users
+    let clashes: Vec<Vec<usize>> = users
         .into_values()
         .filter(|users| users.len() > 1)
-        .flatten()
         .collect();
-    for index in clashing {
-        let name = names[index];
-        let starts_plain = name.starts_with(|c: char| c.is_ascii_lowercase());
-        if !starts_plain || super::json_name(&name.to_snake_case()) != name {
+    for clash in clashes {
+        let is_camel =
+            |index: &usize| super::json_name(&names[*index].to_snake_case()) == names[*index];
+        let mut keepers: Vec<usize> = clash.iter().copied().filter(is_camel).collect();
+        // Both `1` and `n1` are camel case, and only the second spells its identifier.
+        if keepers.len() > 1 {
+            keepers.retain(|index| names[*index].starts_with(|c: char| c.is_ascii_lowercase()));
+        }
+        for index in clash.into_iter().filter(|index| keepers != [*index]) {
+            let name = names[index];
             let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
                 (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
             });
@@ -184,6 +212,18 @@ mod tests {
             variants,
             ["NotEquals", "EqualsTilde", "Empty", "N1_2", "N12", "Self_"]
         );
+    }
+
+    #[test]
+    fn a_plain_name_has_the_words_that_heck_finds() {
+        for number in 0..3_usize.pow(6) {
+            let letters = (0..6).map(|place| ['a', 'B', '1'][number / 3_usize.pow(place) % 3]);
+            let name: String = letters.collect();
+            // A leading space changes no word, and makes the name not plain.
+            let spaced = format!(" {name}");
+            assert_eq!(Ident::field(&name), Ident::field(&spaced));
+            assert_eq!(Ident::upper_camel(&name), Ident::upper_camel(&spaced));
+        }
     }
 
     #[test]

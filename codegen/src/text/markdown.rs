@@ -66,7 +66,10 @@ pub fn in_table(markdown: String) -> String {
 
 /// A code span on one line.
 pub fn code(text: &str) -> String {
-    let text = printable(text).replace('\n', " ");
+    let mut text = printable(text);
+    if text.contains('\n') {
+        text = text.replace('\n', " ").into();
+    }
     match text.split(|c| c != '`').map(str::len).max().unwrap_or(0) {
         0 if !text.is_empty() => format!("`{text}`"),
         longest => format!("{0} {text} {0}", "`".repeat(longest + 1)),

@@ -182,6 +182,9 @@ fn listed_items(mut json: Value) -> Vec<Value> {
 fn bracket_overflow(text: &str) -> Option<usize> {
     // Prose has unmatched brackets too, so this is far above the real limit.
     const MAX_OPEN: usize = 32 * MAX_DEPTH;
+    if text.matches('[').count() + text.matches('{').count() <= MAX_OPEN {
+        return None;
+    }
     let mut open = 0_usize;
     text.bytes().position(|byte| {
         // `[` and `{` differ in one bit, as do `]` and `}`.
