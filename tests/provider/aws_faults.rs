@@ -337,7 +337,7 @@ fn two_accounts_are_kept_apart(scene: &Scene) {
     let vpcs = ["111111111111", "222222222222"].map(|account| {
         let role = json!([{ "roleArn": format!("arn:aws:iam::{account}:role/provider") }]);
         let configuration = json!({ "skipMetadataApiCheck": "true", "assumeRole": role });
-        space.create(
+        let object = space.create(
             "aws:ClusterProviderConfig",
             account,
             json!({ "configuration": configuration }),
@@ -348,11 +348,18 @@ fn two_accounts_are_kept_apart(scene: &Scene) {
         let vpc = space.create("aws_vpc", account, spec);
         assert_eq!(vpc.ready()["status"]["atProvider"]["ownerId"], account);
         vpc.polls(0);
-        vpc
+        (vpc, object, role)
     });
-    for vpc in vpcs {
+    for (vpc, config, role) in vpcs {
         vpc.polls(5).ready();
         assert_eq!(vpc.events(), ["CreatedExternalResource"]);
+        // An edit inside a block leads to another account too.
+        let assume =
+            |role| config.patch(json!({ "spec": { "configuration": { "assumeRole": role } } }));
+        assume(json!([{ "roleArn": "arn:aws:iam::333333333333:role/provider" }]));
+        vpc.fails_with(&["has changed since it was last seen"]);
+        assume(role);
+        vpc.ready();
         vpc.delete().gone();
     }
 }

@@ -134,7 +134,7 @@ fn metric(metrics: &Http, start: &str) -> f64 {
 fn wait_until_ready(replica: &Replica, count: usize) {
     let metrics = replica.endpoint("--metrics-bind-address");
     while metric(&metrics, "crossplane_managed_resource_ready{") < count as f64 {
-        std::thread::sleep(Duration::from_millis(500));
+        std::thread::sleep(Duration::from_millis(100));
     }
 }
 
@@ -245,7 +245,7 @@ fn a_thousand_log_groups() {
     let replica = start(&stage, &moto.url, "");
     let space = stage.space("bench");
     cloud::configure(&space);
-    let ours = burst(&replica, || {
+    let ours = burst(&stage, &replica, || {
         create_all(&space, "aws_cloudwatch_log_group", 1000, |_| json!({}))
     });
     drop((replica, moto));
@@ -255,7 +255,7 @@ fn a_thousand_log_groups() {
     row(
         "1,000 log groups on moto",
         ours,
-        format!("tofu {:.0} s, with {:.0} s of CPU", theirs.wall, theirs.cpu),
+        format!("tofu {:.1} s, with {:.1} s of CPU", theirs.wall, theirs.cpu),
     );
 }
 
@@ -270,7 +270,7 @@ fn a_thousand_things() {
         "default",
         json!({ "configuration": things.configuration() }),
     );
-    let ours = burst(&replica, || {
+    let ours = burst(&stage, &replica, || {
         create_all(&space, "restapi_object", 1000, thing)
     });
     drop(replica);
@@ -287,18 +287,22 @@ fn a_thousand_things() {
     row(
         "1,000 things on a mock",
         ours,
-        format!("tofu {:.0} s, with {:.0} s of CPU", theirs.wall, theirs.cpu),
+        format!("tofu {:.1} s, with {:.1} s of CPU", theirs.wall, theirs.cpu),
     );
 }
 
-fn burst(replica: &Replica, create: impl FnOnce()) -> String {
-    let start = Instant::now();
+fn burst(stage: &Stage, replica: &Replica, create: impl FnOnce()) -> String {
+    let cluster = || cpu_of(&stage.server.process_ids());
+    let (start, before) = (Instant::now(), cluster());
     create();
+    let applied = start.elapsed().as_secs_f64();
     wait_until_ready(replica, 1000);
-    let cpu = cpu_of(&[replica.id()]) + cpu_of(&replica.provider_processes());
     format!(
-        "{:.0} s, with {cpu:.0} s of CPU",
-        start.elapsed().as_secs_f64()
+        "{:.1} s, of which {applied:.1} to apply; CPU {:.1} s, {:.1} in the provider, {:.1} in the API server and etcd",
+        start.elapsed().as_secs_f64(),
+        cpu_of(&[replica.id()]),
+        cpu_of(&replica.provider_processes()),
+        cluster() - before,
     )
 }
 

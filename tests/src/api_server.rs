@@ -44,7 +44,7 @@ impl Drop for Process {
 }
 
 pub struct ApiServer {
-    _processes: [Process; 2],
+    processes: [Process; 2],
     folder: TempDir,
 }
 
@@ -118,7 +118,7 @@ impl ApiServer {
             "clusters": [{ "name": "test", "cluster": { "server": format!("https://127.0.0.1:{port}"), "certificate-authority": format!("{dir}/apiserver.crt") } }],
         });
         let server = Self {
-            _processes: [api_server, etcd],
+            processes: [api_server, etcd],
             folder,
         };
         fs::write(server.kubeconfig(), kubeconfig.to_string()).unwrap();
@@ -139,6 +139,10 @@ impl ApiServer {
             "--secure-port=0",
         ]);
         Process::start(&mut command, &self.folder.path().join("controllers.log"))
+    }
+
+    pub fn process_ids(&self) -> [u32; 2] {
+        self.processes.each_ref().map(|process| process.0.id())
     }
 
     pub fn kubeconfig(&self) -> PathBuf {

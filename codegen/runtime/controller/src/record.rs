@@ -63,7 +63,7 @@ pub struct Record {
 pub struct Place {
     /// Its kind and name, as people read them.
     pub config: String,
-    /// A digest of its arguments that are not secret.
+    /// A digest of its spec, which names its Secrets and holds none.
     pub settings: String,
 }
 

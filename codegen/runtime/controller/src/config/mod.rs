@@ -131,7 +131,7 @@ pub async fn resolve(
         is_being_deleted: is_being_deleted(&config),
         place: Place {
             config: address.to_string(),
-            settings: digest::of(&public_part(&given["configuration"])),
+            settings: digest::of(&config["spec"]),
         },
         identity: [
             digest::of(&address.key()),
