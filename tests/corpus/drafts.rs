@@ -29,12 +29,13 @@ fn references(mappings: &Path) -> (BTreeMap<(String, String), String>, BTreeSet<
         }
     }
     let all = e2e::kinds(mappings);
-    let variants = HashMap::<_, _>::from_iter(all.iter().map(|kind| {
-        (
+    let managed = all.iter().filter_map(|kind| {
+        Some((
             (&kind.group, &kind.kind),
-            &kind.descriptor.as_ref().unwrap().variants[0],
-        )
-    }));
+            &kind.descriptor.as_ref()?.variants[0],
+        ))
+    });
+    let variants: HashMap<_, _> = managed.collect();
     let mut references = BTreeMap::new();
     for variant in variants.values() {
         let mut found = Vec::new();
@@ -175,6 +176,12 @@ pub fn upgraded(old: &str, new: &str) -> Project {
     let project = drafted(old);
     std::fs::rename(project.path("out"), project.path("old")).unwrap();
     std::fs::copy(corpus(new), project.path("mappings/schema.json.gz")).unwrap();
+    // An error about a new secret points at its entry, which must stay.
+    project.edit(
+        "mappings/provider.yaml",
+        "scope:",
+        "unmarkedSecrets: plain\nscope:",
+    );
     follow_the_errors(&project);
     project.generated()
 }
