@@ -263,6 +263,10 @@ fn upgrade(old: &str, new: &str) {
                 (_, what @ ("added" | "removed")) => what,
                 _ => return None,
             };
+            // The configuration kinds and the names of Rust types are not in the resources' schemas.
+            if what != "kind-removed" && text("terraformPath").is_empty() {
+                return None;
+            }
             Some(format!(
                 "{what} {} {}",
                 text("terraformType"),

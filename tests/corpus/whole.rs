@@ -60,7 +60,11 @@ fn every_schema_gives_a_crate_that_compiles_and_crds_that_admit_their_examples()
             .unwrap()
             .len();
         let examples = examples(&project);
-        assert_eq!(examples.len(), resources);
+        let is_managed = |it: &&Value| {
+            !["ClusterProviderConfig", "ProviderConfigUsage"]
+                .contains(&it["kind"].as_str().unwrap())
+        };
+        assert_eq!(examples.iter().filter(is_managed).count(), resources);
         print!("{schema}: ");
         install_check(&project, &examples, &[]);
         Built::new(&project.path("")).lint();

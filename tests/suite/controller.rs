@@ -85,6 +85,23 @@ fn a_block_of_the_configuration_can_keep_its_shape() {
 }
 
 #[test]
+fn an_argument_that_the_provider_dropped_can_stay() {
+    let settings = "{removed: {old_url: string, login.realm: bool, other: string}, tenantArguments: [old_url]}";
+    let project = project(settings, "").generated();
+    let crd = project.crd("clusterproviderconfigs");
+    assert_eq!(
+        schema_at(&crd, "spec.configuration.oldUrl")["type"],
+        "string"
+    );
+    assert_eq!(
+        schema_at(&crd, "spec.configuration.login.realm")["type"],
+        "boolean"
+    );
+    let tenants = project.output("crds", "_providerconfigs.yaml");
+    assert_eq!(members(&yaml(&tenants), "spec.configuration"), ["oldUrl"]);
+}
+
+#[test]
 fn tenants_get_only_the_listed_arguments() {
     let settings = "{group: config.example.org, tenantArguments: [port, token], sensitive: {token: false, port: true}}";
     let crd = project(settings, "").generated().crd("providerconfigs");
@@ -135,6 +152,16 @@ fn a_rule_that_cannot_have_its_effect_is_an_error() {
             "{singleton: {host: true}}",
             "",
             "not a list or set of objects",
+        ),
+        (
+            "{removed: {host: string}}",
+            "",
+            "still has the field `host`",
+        ),
+        (
+            "{removed: {logni.realm: string}}",
+            "",
+            "did you mean `login`",
         ),
         ("{group: nodot}", "", "not a valid API group"),
         ("{}", "connectionDetails: {'a b': x}", "cannot be a key"),

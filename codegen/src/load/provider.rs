@@ -47,6 +47,9 @@ record! {
         "sensitive" => sensitive: Keyed<bool>,
         /// Whether a block of the provider, by its path, is one object and not a list.
         "singleton" => singleton: Keyed<bool>,
+        /// Keeps an argument that the provider has removed, by its path, deprecated and unsent. The
+        /// value is its old Terraform type.
+        "removed" => removed: Keyed<serde_json::Value>,
     }
 }
 

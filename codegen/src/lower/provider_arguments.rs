@@ -7,6 +7,7 @@ use crate::guess::secrets::{Suspect, looks_like_credential};
 use crate::load::Provider;
 use crate::load::provider::ControllerSettings;
 use crate::load::terraform::Attribute;
+use crate::text::is_within;
 
 /// `None` if the snapshot lacks the block.
 pub fn of(provider: &Provider, report: &mut Report) -> Option<Vec<Attribute>> {
@@ -43,6 +44,17 @@ pub fn of(provider: &Provider, report: &mut Report) -> Option<Vec<Attribute>> {
             }
         }
     }
+    for (path, _) in removed(provider, Scope::Cluster) {
+        if let Some((parent, _)) = path.rsplit_once('.')
+            && find_mut(&mut arguments, parent).is_none()
+        {
+            unknown(
+                &Spanned::new(parent.into(), &path.span),
+                &block.attributes,
+                report,
+            );
+        }
+    }
     mark_secrets(&mut arguments, "", provider);
     for argument in &mut arguments {
         // It may come from `spec.credentials`, or from the environment.
@@ -50,6 +62,23 @@ pub fn of(provider: &Provider, report: &mut Report) -> Option<Vec<Attribute>> {
         argument.min_items = 0;
     }
     Some(arguments)
+}
+
+/// The arguments that the provider dropped, and that the configuration of this scope still takes.
+pub fn removed(provider: &Provider, scope: Scope) -> Vec<&(Spanned<String>, serde_json::Value)> {
+    let Some(settings) = provider.file.controller() else {
+        return Vec::new();
+    };
+    let is_for_tenants = |path: &str| {
+        let mut listed = settings
+            .tenant_arguments
+            .iter()
+            .flat_map(|names| names.iter());
+        listed.any(|name| is_within(path, name))
+    };
+    let all = settings.removed.0.iter();
+    all.filter(|(path, _)| scope == Scope::Cluster || is_for_tenants(path))
+        .collect()
 }
 
 fn is_list_of_objects(argument: &Attribute) -> bool {
@@ -96,7 +125,12 @@ pub fn for_tenants(
             .help("remove it, or set `scope: Namespaced`");
     }
     for name in listed.iter() {
-        if !arguments.iter().any(|argument| argument.name == name.value) {
+        let is_removed = settings
+            .removed
+            .0
+            .iter()
+            .any(|(path, _)| path.value == name.value);
+        if !is_removed && !arguments.iter().any(|argument| argument.name == name.value) {
             unknown(name, &arguments, report);
         }
     }

@@ -59,8 +59,10 @@ impl Scene {
             &json!({ "password": Postgres::PASSWORD }).to_string(),
         );
         let credentials = json!({ "source": "Secret", "secretRef": secret });
-        let spec =
+        let mut spec =
             json!({ "configuration": self.postgres.configuration(), "credentials": credentials });
+        // The provider would refuse this argument, if it were sent.
+        spec["configuration"]["legacyMode"] = true.into();
         space.create("named:ClusterProviderConfig", "default", spec);
     }
 

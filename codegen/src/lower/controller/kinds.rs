@@ -8,6 +8,7 @@ use crate::glue::descriptor::Scope;
 use crate::load::Provider;
 use crate::load::terraform::Attribute;
 use crate::lower::managed::{Shared, conditions, plain_block};
+use crate::lower::provider_arguments;
 use crate::lower::rust_types::{self, KindOrigin};
 use crate::model::controller::ConfigKind;
 use crate::model::crd::{Crd, CrdVersion};
@@ -35,8 +36,14 @@ impl Site<'_> {
     ) -> ConfigKind {
         let names = self.names(scope, "ProviderConfig");
         let label = Spanned::new(names.kind.clone(), self.span);
-        let (configuration, descriptor) =
-            plain_block(self.provider, &label, arguments, scope, report);
+        let (configuration, descriptor) = plain_block(
+            self.provider,
+            &label,
+            arguments,
+            &provider_arguments::removed(self.provider, scope),
+            scope,
+            report,
+        );
         let spec = Schema::object([
             configuration
                 .described("The provider's own arguments.")

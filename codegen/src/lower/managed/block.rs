@@ -15,10 +15,13 @@ use crate::load::terraform::{Attribute, ResourceSchema};
 use crate::model::schema::Schema;
 
 /// The schema that a `forProvider` with these attributes would have, and its descriptor.
+///
+/// `removed` are kept beside them, by path and old type.
 pub fn plain_block(
     provider: &Provider,
     label: &Text,
     attributes: Vec<Attribute>,
+    removed: &[&(Text, serde_json::Value)],
     scope: Scope,
     report: &mut Report,
 ) -> (Schema, Descriptor) {
@@ -28,6 +31,9 @@ pub fn plain_block(
         attributes,
     };
     let mut tree = ResourceTree::new(Arc::new(ResourceSpec::plain(label)), &schema);
+    for (path, old_type) in removed {
+        passes::keep_removed(&mut tree, path, old_type, &path.span, report);
+    }
     passes::name_secret_refs(&mut tree.nodes);
     let no_targets = Targets::new(&[], &[], &[]);
     let descriptor = Descriptor {

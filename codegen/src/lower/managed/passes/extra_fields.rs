@@ -67,7 +67,7 @@ fn inject(tree: &mut ResourceTree, provider: &Provider, report: &mut Report) {
 }
 
 /// Adds a field that the provider has removed, from its old type.
-fn keep_removed(
+pub fn keep_removed(
     tree: &mut ResourceTree,
     path: &str,
     old_type: &serde_json::Value,

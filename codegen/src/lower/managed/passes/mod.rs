@@ -26,6 +26,7 @@ use crate::diagnostics::Report;
 use crate::load::Provider;
 use crate::load::terraform::ResourceSchema;
 pub use effects::check_provider_wide;
+pub use extra_fields::keep_removed;
 pub use identity::chosen_name;
 pub use secrets::name_secret_refs;
 
