@@ -16,6 +16,7 @@ mod imported;
 mod init;
 mod installable;
 mod library;
+mod lookups;
 mod manual;
 mod mapping_rules;
 mod neighbours;

@@ -137,8 +137,8 @@ fn an_old_side_that_cannot_be_understood_is_an_error() {
     };
     let remove = |project: &Project, path| std::fs::remove_file(project.path(path)).unwrap();
     fails(
-        &|own| own.edit(DESCRIPTOR, "\"format\": 2", "\"format\": 3"),
-        "format 3 is unknown",
+        &|own| own.edit(DESCRIPTOR, "\"format\": 3", "\"format\": 99"),
+        "format 99 is unknown",
     );
     fails(
         &|own| own.write(DESCRIPTOR, "{"),

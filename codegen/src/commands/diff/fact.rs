@@ -34,6 +34,7 @@ pub enum Aspect {
     ExternalName,
     Id,
     SkipImport,
+    Lookup,
     NameFeeds,
     MetadataRead,
     IamMember,
@@ -50,6 +51,7 @@ pub enum Aspect {
     Source,
     Fallback,
     LateInitialize,
+    RevisionTwin,
     Reference,
     Companions,
     Immutability,
@@ -77,6 +79,7 @@ impl Aspect {
             | Self::ConnectionDetail
             | Self::Unreadable
             | Self::ControllerHints
+            | Self::RevisionTwin
             | Self::LateInitialize => Cause::SettingChanged,
             Self::Managed
             | Self::Provider
@@ -85,7 +88,7 @@ impl Aspect {
             | Self::Locality
             | Self::TerraformName
             | Self::TerraformShape => Cause::TerraformTypeChanged,
-            Self::ExternalName | Self::Id | Self::SkipImport => Cause::IdChanged,
+            Self::ExternalName | Self::Id | Self::SkipImport | Self::Lookup => Cause::IdChanged,
             Self::Domain
             | Self::NameFeeds
             | Self::MetadataRead

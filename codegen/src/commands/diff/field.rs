@@ -23,6 +23,8 @@ pub fn compare(before: &PlacedField, after: &PlacedField, path: &str) -> Vec<Cha
         source,
         fallback,
         skip_late_init,
+        late_initialize,
+        revision_twin,
         unreadable,
         reference,
         moved_from,
@@ -69,8 +71,18 @@ pub fn compare(before: &PlacedField, after: &PlacedField, path: &str) -> Vec<Cha
     compare_immutability(old.immutable, *immutable, &mut list);
     compare_secret_keys(&old.secret_keys, secret_keys, &mut list);
     if before.is_input() && after.is_input() {
-        let (from, to) = (!old.skip_late_init, !skip_late_init);
+        let [from, to] = if old.skip_late_init == *skip_late_init {
+            let stated = |is_asked: bool| if is_asked { true.into() } else { Fact::Absent };
+            [old.late_initialize, *late_initialize].map(stated)
+        } else {
+            [!old.skip_late_init, !skip_late_init].map(Fact::from)
+        };
         list.compare(Class::Behaviour, Aspect::LateInitialize, from, to);
+        // With a twin, a changed secret is sent again. Without one it is not.
+        let class = Class::behaviour_if(revision_twin.is_none());
+        let twin = |name: &Option<String>| name.as_deref().map_or(Fact::Absent, Fact::name);
+        let (from, to) = (twin(&old.revision_twin), twin(revision_twin));
+        list.compare(class, Aspect::RevisionTwin, from, to);
     }
     let (from, to) = (old.unreadable, *unreadable);
     list.compare(Class::Behaviour, Aspect::Unreadable, from, to);

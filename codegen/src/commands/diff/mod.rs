@@ -13,6 +13,7 @@ mod edit;
 mod fact;
 mod field;
 mod format1;
+mod format2;
 mod git;
 mod hints;
 pub mod input;

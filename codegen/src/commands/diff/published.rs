@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 
 use super::attributes::FOR_PROVIDER;
-use super::{KindId, Tree, format1};
+use super::{KindId, Tree, format1, format2};
 use crate::diagnostics::{Quoting, Report, Source};
 use crate::glue::Descriptor;
 use crate::glue::descriptor::{DescriptorFormat, Field, Relation};
@@ -200,6 +200,9 @@ impl<'a> PublishedVersion<'a> {
         own.take_own_rules(&descriptor);
         if descriptor.format == DescriptorFormat::FIRST {
             format1::upgrade(&mut own.schema, descriptor.to_mut(), other);
+        }
+        if descriptor.format <= DescriptorFormat::SECOND && descriptor.format < other.format {
+            format2::upgrade(descriptor.to_mut(), other);
         }
         for variant in &descriptor.variants {
             own.take_defaults(&variant.fields, &mut Vec::new());

@@ -8,7 +8,7 @@ use super::attributes::AttributeWalk;
 use super::change::{ChangeList, keep_distinct};
 use super::fact::{Aspect, Fact, FedField, ValueOrigin};
 use super::{Change, Class, Edit, connection};
-use crate::glue::descriptor::{Field, FieldSource, Hints, Identity, Naming, Variant};
+use crate::glue::descriptor::{Field, FieldSource, Hints, Identity, Lookup, Naming, Variant};
 use crate::glue::{Descriptor, ValueExpr};
 use crate::text::child_path;
 
@@ -107,6 +107,7 @@ fn compare(old: &Variant, new: &Variant, walk: &mut AttributeWalk) -> Vec<Change
 
     // These follow from most of the changes above, and are named only when nothing else is.
     if !needs_acceptance(&list.changes) {
+        compare_lookup(&old.identity.lookup, &identity.lookup, &mut list);
         let gains_rival = parents.len() > 1 && parents.iter().any(|own| !old.parents.contains(own));
         let (from, to) = (Fact::json(&old.parents), Fact::json(parents));
         list.compare(Class::behaviour_if(gains_rival), Aspect::Parents, from, to);
@@ -125,6 +126,7 @@ fn compare_identity(old: &Identity, new: &Identity, list: &mut ChangeList) {
             external_name: _, // follows from the three above; see also `metadata_read`
             import_id,
             skip_import,
+            lookup: _, // by `compare_lookup`
         } = identity;
         let external_name = Fact::ExternalName {
             chosen_by_user: *naming == Naming::User,
@@ -140,6 +142,13 @@ fn compare_identity(old: &Identity, new: &Identity, list: &mut ChangeList) {
     for ((aspect, from), (_, to)) in facts(old).into_iter().zip(facts(new)) {
         list.compare(Class::Behaviour, aspect, from, to);
     }
+}
+
+/// A lookup decides which creates go ahead, and which two objects mean one resource.
+fn compare_lookup(old: &Lookup, new: &Lookup, list: &mut ChangeList) {
+    let looks = |lookup: &Lookup| !matches!(lookup, Lookup::Unchecked | Lookup::Needless);
+    let class = Class::behaviour_if(looks(old) || looks(new));
+    list.compare(class, Aspect::Lookup, Fact::json(old), Fact::json(new));
 }
 
 fn id_origin(import_id: &ValueExpr) -> ValueOrigin {

@@ -1,6 +1,7 @@
 //! A tree's descriptor, with every template and reference bound.
 
 use super::bind::{BindTarget, Binder};
+use super::lookup;
 use super::spec::NameKey;
 use super::targets::Targets;
 use super::tree::{FieldNode, ReferencePlan, ResourceTree};
@@ -88,12 +89,15 @@ impl Describer<'_> {
                 )
                 .help("it needs a `{{value}}`, no choice, and a `/` after a leading placeholder");
         }
+        let external_name = self.binder().external_name();
+        let import_id = self.binder().import_id();
         Identity {
             field: source.field.value.clone(),
             naming: source.naming,
             template: source.template.as_deref().cloned(),
-            external_name: self.binder().external_name(),
-            import_id: self.binder().import_id(),
+            external_name,
+            lookup: lookup::decide(self.tree, &import_id),
+            import_id,
             skip_import: self.tree.spec.identity.skip_import,
         }
     }

@@ -14,6 +14,7 @@ mod declared;
 mod descriptor;
 mod envelope;
 mod frozen;
+mod lookup;
 mod passes;
 mod prose;
 mod sample;

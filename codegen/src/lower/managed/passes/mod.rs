@@ -17,6 +17,7 @@ mod references;
 mod relations;
 mod secrets;
 mod shape;
+mod twins;
 
 use std::sync::Arc;
 
@@ -49,6 +50,7 @@ pub fn run(
     // Which fields there are, and their shapes. Later passes need the final types and secrets.
     extra_fields::add(tree, provider, report);
     shape::apply(tree, report);
+    twins::pair(&mut tree.nodes);
 
     // Where each value comes from. A later pass beats an earlier one.
     location::apply(tree);

@@ -68,6 +68,7 @@ impl Shaper<'_> {
         }
         if let Some(late_initialize) = &rules.late_initialize {
             field.skip_late_init = !late_initialize.value;
+            field.late_initialize = late_initialize.value;
         }
         if let Some(description) = &rules.description {
             self.node.description = Some(description.value.trim().into());

@@ -52,6 +52,13 @@ pub struct Field {
     /// Late initialisation passes the field over.
     #[serde(skip_serializing_if = "is_default")]
     pub skip_late_init: bool,
+    /// The mapping asks for late initialisation. The generated provider fills in no other field.
+    #[serde(skip_serializing_if = "is_default")]
+    pub late_initialize: bool,
+    /// For a write-only argument, the Terraform name of the sibling whose change makes the provider
+    /// send it again.
+    #[serde(skip_serializing_if = "is_default")]
+    pub revision_twin: Option<String>,
     /// The provider cannot read the value back.
     #[serde(skip_serializing_if = "is_default")]
     pub unreadable: bool,

@@ -10,8 +10,10 @@ pub struct DescriptorFormat(u32);
 impl DescriptorFormat {
     /// What a descriptor without a `format` has. Defaults and immutability are in its CRD alone.
     pub const FIRST: Self = Self(1);
+    /// The last without lookups, revision twins and late initialisation by request.
+    pub const SECOND: Self = Self(2);
     /// What the generator writes.
-    pub const CURRENT: Self = Self(2);
+    pub const CURRENT: Self = Self(3);
 }
 
 impl Default for DescriptorFormat {

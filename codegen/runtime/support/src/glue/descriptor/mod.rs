@@ -3,6 +3,7 @@
 mod constraints;
 mod field;
 mod format;
+mod lookup;
 mod outline;
 mod reference;
 mod relation;
@@ -17,6 +18,7 @@ use super::template::Template;
 pub use constraints::{Constraints, TextFormat};
 pub use field::{Field, FieldSource, Immutability, Layer, Leaf, Presence, Secret, SecretForm};
 pub use format::DescriptorFormat;
+pub use lookup::{IdLookup, Lookup, Reading, Search, Setting};
 pub use outline::OutlineMember;
 pub use reference::{FieldReference, Gvk, Literal, ReferenceTarget};
 pub use relation::{Relation, RelationRule};
@@ -128,6 +130,9 @@ pub struct Identity {
     /// The import ID is the state's `id`, so the provider's importer need not run.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skip_import: bool,
+    /// How a resource that a create would take over is looked for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lookup: Lookup,
 }
 
 /// Who picks the external name.

@@ -1,0 +1,79 @@
+//! How a resource that a create would take over is looked for.
+//!
+//! The generator decides this, so the running provider guesses no ID.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use crate::glue::template::Template;
+
+/// How a resource that a create would take over is looked for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Lookup {
+    /// Nothing is known, so the resource is created as Terraform would create it.
+    #[default]
+    Unchecked,
+    /// The ID is assigned, and each create makes another resource or is refused.
+    Needless,
+    /// The ID is made of inputs, or is constant.
+    ById(IdLookup),
+    /// The ID is assigned, and a create takes over what has the name.
+    BySearch(Search),
+}
+
+/// Reads the ID that the resource would get.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct IdLookup {
+    /// The ID. A placeholder is a Terraform path in the planned state of the create, or an
+    /// argument of the provider. `None` stands for the kind's import ID.
+    #[serde(skip_serializing_if = "is_default")]
+    pub id: Option<Template>,
+    /// How the ID is read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub read: Reading,
+    /// The inputs that locate the resource, as Terraform paths that may pass through lists.
+    /// The ID and these are its identity, also between two objects.
+    #[serde(skip_serializing_if = "is_default")]
+    pub key: Vec<String>,
+    /// Set if the resource reads as present on every parent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub setting: Option<Setting>,
+}
+
+/// How an ID is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reading {
+    /// The importer takes the ID, and what it gives is read.
+    #[default]
+    Import,
+    /// A state that is made of the ID and the [`key`](IdLookup::key) inputs is read.
+    PlannedState,
+}
+
+/// Whose a setting is, when an object first asks for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Setting {
+    /// Ours if it is empty, or if this provider created the parent, which is a
+    /// [`key`](IdLookup::key) input with a reference. Otherwise a person approves.
+    Asks,
+    /// The mapping says to take it.
+    Ours,
+}
+
+/// Asks a data source for the resource that has the name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Search {
+    /// The Terraform type of the data source.
+    pub data_source: String,
+    /// Each argument of the data source, and the resource's Terraform path that gives its value.
+    pub arguments: BTreeMap<String, String>,
+    /// The attribute of the data source that gives the import ID.
+    pub id: String,
+}
