@@ -29,8 +29,16 @@ pub static TFPLUGIN: Sources = Sources {
 };
 
 impl Sources {
-    /// The output path and the text of each Rust file. Unit tests stay behind.
+    /// The output path and the text of each Rust file. Tests stay behind.
     pub fn files(&'static self) -> Vec<(String, &'static str)> {
+        let shipped = without_tests(self.rust_files()).into_iter();
+        shipped
+            .map(|(path, text)| (format!("{}/{path}", self.destination), text))
+            .collect()
+    }
+
+    /// Each Rust file, by its path from `src`.
+    fn rust_files(&'static self) -> Vec<(String, &'static str)> {
         let mut files = Vec::new();
         let mut pending: Vec<_> = self.folder.entries().iter().collect();
         while let Some(entry) = pending.pop() {
@@ -40,15 +48,85 @@ impl Sources {
                 && let Some(text) = file.contents_utf8()
                 && path.ends_with(".rs")
             {
-                files.push((format!("{}/{path}", self.destination), without_tests(text)));
+                files.push((path, text));
             }
         }
         files
     }
 }
 
-/// The text before the test module, which stands last in its file.
-fn without_tests(text: &str) -> &str {
-    text.split_once("\n#[cfg(test)]")
-        .map_or(text, |(code, _)| code)
+/// Cuts off the tests, which stand last in each file, and leaves out the modules that they declare.
+fn without_tests(mut files: Vec<(String, &str)>) -> Vec<(String, &str)> {
+    let mut test_modules = Vec::new();
+    for (path, text) in &mut files {
+        if let Some((code, tests)) = text.split_once("\n#[cfg(test)]") {
+            let folder = folder_of_submodules(path);
+            test_modules.extend(declared_modules(tests).map(|name| format!("{folder}{name}")));
+            *text = code;
+        }
+    }
+    files.retain(|(path, _)| {
+        let mut rests = test_modules.iter().filter_map(|own| path.strip_prefix(own));
+        !rests.any(|rest| rest == ".rs" || rest.starts_with('/'))
+    });
+    files
+}
+
+/// Where a file's `mod x;` looks. It is empty, or ends in `/`.
+fn folder_of_submodules(path: &str) -> String {
+    let (folder, file) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+    match file.trim_end_matches(".rs") {
+        "lib" | "mod" => folder.into(),
+        module => format!("{folder}{module}/"),
+    }
+}
+
+/// The name in each `mod x;` at the top level.
+fn declared_modules(code: &str) -> impl Iterator<Item = &str> {
+    let top_level = code.lines().filter(|line| !line.starts_with([' ', '/']));
+    top_level.filter_map(|line| line.split_once("mod ")?.1.trim_end().strip_suffix(';'))
+}
+
+#[cfg(test)]
+mod tests {
+    use quote::ToTokens;
+
+    use super::*;
+
+    #[test]
+    fn modules_that_only_tests_declare_stay_behind() {
+        let files = [
+            ("lib.rs", "mod life;\n\n#[cfg(test)]\nmod simulation;\n"),
+            ("simulation/mod.rs", "mod world;\n"),
+            ("simulation/world.rs", ""),
+            ("simulations.rs", ""),
+            ("life/mod.rs", "\n#[cfg(test)]\npub(crate) mod check;\n"),
+            ("life/check/mod.rs", ""),
+            ("life/step.rs", "\n#[cfg(test)]\r\nmod cases;\r\n"),
+            ("life/step/cases.rs", ""),
+            ("check.rs", "fn f() {}\n\n#[cfg(test)]\nmod tests {}\n"),
+        ];
+        let shipped = without_tests(files.map(|(path, text)| (path.into(), text)).into());
+        let expected = [
+            ("lib.rs", "mod life;\n"),
+            ("simulations.rs", ""),
+            ("life/mod.rs", ""),
+            ("life/step.rs", ""),
+            ("check.rs", "fn f() {}\n"),
+        ];
+        assert_eq!(shipped, expected.map(|(path, text)| (path.into(), text)));
+    }
+
+    #[test]
+    fn nothing_but_tests_is_cut_off() {
+        for sources in [&SUPPORT, &DERIVE, &CONTROLLER, &TFPLUGIN] {
+            let whole: std::collections::HashMap<_, _> = sources.rust_files().into_iter().collect();
+            for (path, code) in without_tests(sources.rust_files()) {
+                for item in syn::parse_file(&whole[&path][code.len()..]).unwrap().items {
+                    let item = item.to_token_stream().to_string();
+                    assert!(item.starts_with("# [cfg (test)]"), "{path}: {item}");
+                }
+            }
+        }
+    }
 }
