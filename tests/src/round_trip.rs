@@ -4,7 +4,7 @@ use kube::api::PostParams;
 use kube::core::Request;
 use serde_json::{Value, json};
 use support::glue::Descriptor;
-use support::glue::conversion::ANY_KEY;
+use support::glue::conversion::{ANY_KEY, Unsent};
 
 use crate::admission::objection;
 use crate::api_server::{ApiServer, eventually};
@@ -28,6 +28,14 @@ pub fn check(kind: &GeneratedKind, seeds: std::ops::Range<u64>) -> Vec<[Value; 2
                 let there = converted(descriptor, &object, &to.name);
                 assert_eq!(objection(&to.schema, &there), None, "{label}: {object}");
                 assert_eq!(converted(descriptor, &there, &from.name), object, "{label}");
+                if !descriptor.is_frozen(&to.name) {
+                    let mut unsent = descriptor.unsent(&there).into_iter();
+                    let false_alarm = unsent.find(|own| {
+                        use Unsent::{Damaged, LeftBehind, Misnamed};
+                        matches!(own, Damaged { .. } | LeftBehind { .. } | Misnamed { .. })
+                    });
+                    assert_eq!(false_alarm, None, "{label}: {there}");
+                }
                 trips.push([object.clone(), there]);
             }
         }

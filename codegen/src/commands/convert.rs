@@ -70,8 +70,12 @@ pub fn convert(
     }
     for unsent in descriptor.unsent(object) {
         let span = match &unsent {
-            Unsent::Retired { path, .. } | Unsent::Unfit { path, .. } => {
-                node.locate(&path.split('.').collect::<Vec<_>>())
+            Unsent::Retired { path, .. }
+            | Unsent::Unfit { path, .. }
+            | Unsent::LeftBehind { path, .. }
+            | Unsent::Renamed { path, .. } => node.locate(&path.split('.').collect::<Vec<_>>()),
+            Unsent::Damaged { annotation } | Unsent::Misnamed { annotation, .. } => {
+                node.locate(&["metadata", "annotations", annotation])
             }
             Unsent::Withheld { .. } | Unsent::Overflowed => node.locate(&["spec"]),
         };

@@ -194,7 +194,9 @@ fn a_forged_annotation_cannot_give_a_field_another_type_or_reach_the_envelope() 
         let mut forged = thing.clone();
         let memory = json!({ "format": 1, "versions": { "v2": remainder } });
         forged["metadata"]["annotations"][MEMORY] = memory.to_string().into();
-        assert_eq!(to("v2", &forged), to("v2", &thing));
+        let stored = to("v2", &forged);
+        assert_eq!(stored["spec"], to("v2", &thing)["spec"]);
+        assert!(stored["metadata"]["name"] == "x" && unsent(&stored)[0].0);
     }
 }
 

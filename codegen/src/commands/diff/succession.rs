@@ -86,6 +86,11 @@ fn left_behind(step: &FrozenVersion) -> Vec<Change> {
         changes.push(Change::at(&path, Class::Breaking, Edit::BecameSecret));
     }
     collect_losses(&step.up, "", &step.next, &mut changes);
+    // The external name takes over this value.
+    let name = step.name_move.as_ref().map(|own| own.in_older.join("."));
+    changes.retain(|change| {
+        name.is_none() || super::attributes::key_in_struct(&change.path) != name.as_deref()
+    });
     // A field is in up to three structs, and the first says the most.
     keep_distinct(&mut changes, |change| {
         let key = super::attributes::key_in_struct(&change.path);

@@ -3,6 +3,7 @@
 mod chain;
 mod checks;
 mod demands;
+mod naming;
 pub mod pairing;
 mod plan;
 mod secrets;
@@ -106,6 +107,11 @@ fn steps(chain: &mut [ChainVersion]) -> (Vec<FrozenVersion>, Vec<StrayMove>) {
             up: up.rewrite,
             down: down.rewrite,
             new_secrets: secrets::new_secrets(&pairs),
+            name_move: naming::name_move(
+                &pairs,
+                (older.descriptor, &older.fields),
+                (newer.descriptor, &newer.fields),
+            ),
             descriptor: older.descriptor.clone(),
         });
         arrivals.push((up.arrivals, down.arrivals));

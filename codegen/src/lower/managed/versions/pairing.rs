@@ -99,7 +99,7 @@ fn named<'f>(fields: &'f [Field], name: &str) -> Option<&'f Field> {
     fields.iter().find(|own| own.terraform_name == name)
 }
 
-fn field_at<'f>(fields: &'f [Field], path: &str) -> Option<&'f Field> {
+pub fn field_at<'f>(fields: &'f [Field], path: &str) -> Option<&'f Field> {
     match path.split_once('.') {
         Some((name, rest)) => field_at(&named(fields, name)?.fields, rest),
         None => named(fields, path),

@@ -1,9 +1,10 @@
-//! Whether what was restored has its version's types.
+//! Restoring only what has its version's types.
 //!
 //! The API server does not validate what a conversion gives, and anyone can edit an annotation.
 
 use serde_json::Value;
 
+use super::names::{KEYS, NAMES};
 use super::remainder::Remainder;
 use crate::glue::Descriptor;
 use crate::glue::descriptor::{Field, Layer, Leaf};
@@ -22,22 +23,41 @@ pub(super) fn struct_in<'c>(
     content.get_mut(part)?.get_mut(name)
 }
 
-/// Whether a remainder reaches no further than the three structs.
-pub(super) fn stays_in_structs(remainder: &Remainder) -> bool {
-    let Remainder::In(parts) = remainder else {
+/// Adds what is remembered to `content`, one part at a time, and leaves out a part that would not
+/// fit the version. Says whether all that matters was restored: a status is observed again.
+pub(super) fn restore(remainder: Remainder, descriptor: &Descriptor, content: &mut Value) -> bool {
+    let (Remainder::In(parts), Value::Object(content)) = (remainder, content) else {
         return false;
     };
-    parts.iter().all(|(part, own)| match own {
-        Remainder::In(members) => members.keys().all(|key| STRUCTS.contains(&(part, key))),
-        _ => false,
-    })
+    let mut is_whole = true;
+    for (part, remainder) in parts {
+        let is_within = stays_within(&part, &remainder);
+        match remainder.restore(content.get(&part).cloned()) {
+            None if is_within => {}
+            Some(restored) if is_within && has_types_of(descriptor, &part, &restored) => {
+                content.insert(part, restored);
+            }
+            _ => is_whole &= part == "status",
+        }
+    }
+    is_whole
 }
 
-pub(super) fn has_types_of(descriptor: &Descriptor, content: &Value) -> bool {
-    STRUCTS.iter().all(|(part, key)| {
-        let object = &content[part][key];
+/// Whether a part's remainder reaches no further than the three structs, or the names.
+fn stays_within(part: &str, remainder: &Remainder) -> bool {
+    let is_known =
+        |key: &str| STRUCTS.contains(&(part, key)) || part == NAMES && KEYS.contains(&key);
+    matches!(remainder, Remainder::In(members) if members.keys().all(|key| is_known(key)))
+}
+
+fn has_types_of(descriptor: &Descriptor, part: &str, value: &Value) -> bool {
+    if part == NAMES {
+        return (value.as_object()).is_some_and(|names| names.values().all(Value::is_string));
+    }
+    let mut structs = STRUCTS.iter().filter(|(own, _)| *own == part);
+    structs.all(|(_, key)| {
         let mut variants = descriptor.variants.iter();
-        object.is_null() || variants.all(|variant| is_object_of(&variant.fields, object))
+        value[key].is_null() || variants.all(|variant| is_object_of(&variant.fields, &value[key]))
     })
 }
 
