@@ -8,6 +8,7 @@ mod docs;
 mod install;
 mod probe;
 mod provider;
+mod releases;
 mod rules;
 mod tofu;
 mod versions;

@@ -24,6 +24,7 @@ struct Shipping<'a> {
     crd_names: Vec<String>,
     /// Those with several versions, whose stored objects are migrated.
     migrated_crd_names: Vec<String>,
+    /// Whether some kind's versions differ. Only users' templates ask.
     has_webhook: bool,
     reconciled: Vec<Resources>,
     usages: Vec<Resources>,
@@ -84,14 +85,12 @@ pub fn files(emitter: &Emitter, controller: &Controller) -> Emitted<Vec<File>> {
         ("deploy/kustomization.yaml", "kustomization.yaml"),
         ("deploy/namespace.yaml", "namespace.yaml"),
         ("deploy/rbac.yaml", "rbac.yaml"),
+        ("deploy/webhook.yaml", "webhook.yaml"),
         ("package/assemble.sh", "assemble.sh"),
         ("package/crossplane.yaml", "crossplane.yaml"),
         ("provider/Dockerfile", "dockerfile"),
     ] {
         files.push(emitter.rendered(path.into(), template, &shipping)?);
-    }
-    if shipping.has_webhook {
-        files.push(emitter.rendered("deploy/webhook.yaml".into(), "webhook.yaml", &shipping)?);
     }
     Ok(files)
 }

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use e2e::api_server::eventually;
-use e2e::running::{Fault, Generated, Object, Profile, Replica, Rights, Space, Stage, becomes};
+use e2e::releases::{self, stop};
+use e2e::running::{Fault, Generated, Object, Replica, Rights, Space, Stage, becomes};
 use e2e::tofu::plugin_dir;
-use e2e::{codegen, read, succeed};
+use e2e::{assert_contains, codegen, read, succeed};
 use serde_json::{Value, json};
 
 const PASSWORDS: &str =
@@ -57,34 +58,26 @@ fn write_mappings(mappings: &Path, plugins: &str, password: &str, request: &str)
     write_provider(mappings, "tls", plugins, &entry);
 }
 
-/// The earlier release is built first, and moved aside for the later one.
 fn releases() -> (&'static Generated, Generated) {
-    let mut old = Generated::new("upgrade", Profile::Debug, |mappings| {
+    let earlier = |mappings: &Path| {
         let password = "fields: {length: {type: string}, min_upper: {rename: capitals}}";
         let request = "fields: {subject: {singleton: false, itemLimits: false}}";
         write_mappings(mappings, &earlier_plugins(), password, request);
-    });
-    let aside = old.out.with_file_name("earlier");
-    _ = fs::remove_dir_all(&aside);
-    succeed(Command::new("cp").arg("-r").args([&old.out, &aside]));
-    (old.binary, old.out) = (aside.join("provider/target/provider"), aside.clone());
-
-    let new = Generated::new("upgrade", Profile::Debug, |mappings| {
+    };
+    let old = releases::build("earlier", earlier, |_| {});
+    let later = |mappings: &Path| {
         let password = "ignoredFields: [number], fields: {numeric: {movedFrom: number}}";
-        write_mappings(
-            mappings,
-            &plugin_dir(),
-            password,
-            "fields: {subject: {singleton: true}}",
-        );
-        let [old, mappings] = [&aside, mappings].map(|path| path.to_str().unwrap());
-        let frozen = codegen(&["freeze", old, "--next", "v2", "--mappings", mappings])
-            .ok()
-            .out;
+        let request = "fields: {subject: {singleton: true}}";
+        write_mappings(mappings, &plugin_dir(), password, request);
+        let [old, mappings] = [&old.out, mappings].map(|path| path.to_str().unwrap());
+        let frozen = codegen(&["freeze", old, "--next", "v2", "--mappings", mappings]).ok();
         assert_eq!(
-            frozen,
+            frozen.out,
             "Password.random.example.org: v1 -> v2\nRequest.tls.example.org: v1 -> v2\n"
         );
+    };
+    let new = releases::build("later", later, |release| {
+        assert!(!read(&release.kind("random_pet").crd).contains("conversion"));
     });
     (Box::leak(Box::new(old)), new)
 }
@@ -95,11 +88,6 @@ fn start(stage: &Stage, binary: &Path, plugins: &str, flags: &[&str]) -> Replica
         .env("PLUGIN_DIR", plugins)
         .args(["--install-crds", "--leader-election", "--debug"]);
     stage.spawn(command.args(flags))
-}
-
-fn stop(mut replica: Replica) {
-    replica.signal("TERM");
-    assert!(replica.exit().success());
 }
 
 /// Paused objects with no, one and two items, in the status too.
@@ -158,13 +146,7 @@ fn objects_of_the_old_release_stay_ready_and_work_through_both_versions() {
     assert_eq!(secret.len(), 12);
 
     // While the earlier release leads, the CRDs stay its own.
-    stage
-        .server
-        .kubectl(
-            &format!("apply -k {}", new.out.join("deploy").display()),
-            "",
-        )
-        .unwrap();
+    releases::deploy(&stage, &new);
     let start_new = || start(&stage, &new.binary, &plugin_dir(), &["--webhook-port=0"]);
     let interrupted = start_new();
     interrupted.logs("waiting to lead");
@@ -204,7 +186,17 @@ fn objects_of_the_old_release_stay_ready_and_work_through_both_versions() {
 
     // A kind with one version needs no provider in order to be served.
     pet.get();
-    assert!(!read(&new.kind("random_pet").crd).contains("conversion"));
+
+    // The earlier binary's Terraform provider cannot read what the later one has stored.
+    let rolled_back = start(
+        &stage,
+        &old.binary,
+        &earlier_plugins(),
+        &["--webhook-port=0"],
+    );
+    let (code, text) = releases::readiness(&rolled_back);
+    assert_eq!((code, text.lines().count()), (503, 1), "{text}");
+    assert_contains(&text, &["`random_password` differs", "3.1.0", "3.9.0"]);
 }
 
 fn edit_through_both_versions(old: &Object) {

@@ -14,6 +14,7 @@ pub struct Catalog {
 }
 
 /// A resource of the Kubernetes API.
+#[derive(Clone)]
 pub struct Definition {
     /// The API group; empty for the core group.
     pub group: &'static str,
@@ -32,6 +33,7 @@ pub struct Definition {
 }
 
 /// A kind that Terraform manages.
+#[derive(Clone)]
 pub struct ManagedKind {
     /// Its place in the API.
     pub definition: Definition,
@@ -70,26 +72,56 @@ pub struct ConfigKind {
 }
 
 /// A descriptor's JSON, which is parsed when its kind is first used.
-pub struct EmbeddedDescriptor {
-    text: &'static str,
-    parsed: OnceLock<Result<Descriptor, String>>,
+#[derive(Clone)]
+pub struct EmbeddedDescriptor(Origin);
+
+#[derive(Clone)]
+enum Origin {
+    Own {
+        text: &'static str,
+        parsed: OnceLock<Result<Descriptor, String>>,
+    },
+    /// From the release whose version the cluster stores.
+    Borrowed(Descriptor),
+    /// No descriptor fits what the cluster stores, for this reason.
+    Withheld(String),
 }
 
 impl EmbeddedDescriptor {
     /// Takes the text of a file in `descriptors/`.
     pub const fn new(text: &'static str) -> Self {
-        Self {
+        Self(Origin::Own {
             text,
             parsed: OnceLock::new(),
-        }
+        })
+    }
+
+    pub(crate) fn borrowed(descriptor: Descriptor) -> Self {
+        Self(Origin::Borrowed(descriptor))
+    }
+
+    pub(crate) fn withheld(reason: String) -> Self {
+        Self(Origin::Withheld(reason))
     }
 
     pub(crate) fn get(&self) -> Result<&Descriptor, String> {
-        let parsed = self.parsed.get_or_init(|| {
-            serde_json::from_str(self.text)
-                .map_err(|error| format!("a descriptor is damaged, so generate again: {error}"))
-        });
-        parsed.as_ref().map_err(String::clone)
+        match &self.0 {
+            Origin::Own { text, parsed } => {
+                let parsed = parsed.get_or_init(|| {
+                    serde_json::from_str(text).map_err(|error| {
+                        format!("a descriptor is damaged, so generate again: {error}")
+                    })
+                });
+                parsed.as_ref().map_err(String::clone)
+            }
+            Origin::Borrowed(descriptor) => Ok(descriptor),
+            Origin::Withheld(reason) => Err(reason.clone()),
+        }
+    }
+
+    /// The descriptor, if it is this binary's own.
+    pub(crate) fn own(&self) -> Option<&Descriptor> {
+        matches!(self.0, Origin::Own { .. }).then(|| self.get().ok())?
     }
 }
 
@@ -97,6 +129,14 @@ impl Catalog {
     pub(crate) fn find(&self, group: &str, kind: &str) -> Option<&'static ManagedKind> {
         let mut kinds = self.kinds.iter();
         kinds.find(|it| it.definition.kind == kind && it.definition.group == group)
+    }
+
+    /// Why each kind that cannot be served in this cluster cannot.
+    pub(crate) fn faults(&self) -> impl Iterator<Item = &'static str> {
+        self.kinds.iter().filter_map(|it| match &it.descriptor.0 {
+            Origin::Withheld(reason) => Some(reason.as_str()),
+            Origin::Own { .. } | Origin::Borrowed(_) => None,
+        })
     }
 }
 
@@ -137,6 +177,10 @@ impl Definition {
         } else {
             format!("{}/{}", self.group, self.version)
         }
+    }
+
+    pub(crate) fn has_version(&self, version: &str) -> bool {
+        self.version == version || self.other_versions.contains(&version)
     }
 
     pub(crate) fn crd_name(&self) -> String {

@@ -18,7 +18,7 @@ use crate::options::Options;
 use crate::pool::Pool;
 use crate::queue::backoff;
 use crate::runtime::{Runtime, Served};
-use crate::versions::{self, Webhook};
+use crate::versions::{self, Fitted, Webhook};
 use crate::workers::Workers;
 use crate::{digest, record, server};
 
@@ -69,7 +69,17 @@ impl Provider {
 
     async fn serve(self, options: Options) -> Result<(), String> {
         let mut termination = std::pin::pin!(termination()?);
-        let runtime = Arc::new(self.into_runtime(options).await?);
+        let (runtime, fitted) = tokio::select! {
+            made = self.into_runtime(options) => made?,
+            () = &mut termination => return Ok(()),
+        };
+        let runtime = Arc::new(runtime);
+        let mut termination = std::pin::pin!(async {
+            tokio::select! {
+                () = termination => {}
+                () = fitted.until_outdated(&runtime.api) => {}
+            }
+        });
         let webhook = tokio::select! {
             prepared = prepare(&runtime) => prepared?,
             () = &mut termination => return Ok(()),
@@ -106,11 +116,9 @@ impl Provider {
         outcome
     }
 
-    async fn into_runtime(self, options: Options) -> Result<Runtime, String> {
+    async fn into_runtime(self, options: Options) -> Result<(Runtime, Fitted), String> {
         let Self { catalog, hooks } = self;
         hooks.check(catalog)?;
-        let served = Served::new(catalog, &options.services)?;
-        let pool = Pool::new(&served, &options)?;
         let unusable = |error: &dyn std::error::Error| format!("cannot use a cluster: {error}");
         let mut config = kube::Config::infer().await.map_err(|it| unusable(&it))?;
         // The create guard must know whether a conflict is with another writer.
@@ -119,11 +127,15 @@ impl Provider {
         let namespace = namespace.unwrap_or_else(|| config.default_namespace.clone());
         let client = kube::Client::try_from(config).map_err(|it| unusable(&it))?;
         let api = Api::new(client.clone(), catalog.name);
+        let fitted = Fitted::new(catalog, &hooks, &api, &namespace).await;
+        let catalog = fitted.catalog;
+        let served = Served::new(catalog, &options.services)?;
+        let pool = Pool::new(&served, &options)?;
         let election = options.leader_election.then(|| {
             let lease = Address::new(&LEASES, &namespace, &lease_name(catalog, &served));
             Election::new(api.clone(), lease, options.leader_election_lease_duration)
         });
-        Ok(Runtime {
+        let runtime = Runtime {
             catalog,
             options,
             namespace,
@@ -141,7 +153,8 @@ impl Provider {
             usages: Default::default(),
             memories: Default::default(),
             metrics: Default::default(),
-        })
+        };
+        Ok((runtime, fitted))
     }
 }
 
@@ -152,10 +165,7 @@ async fn prepare(runtime: &Arc<Runtime>) -> Result<Option<Webhook>, String> {
     server::start(runtime).await?;
     if runtime.options.install_crds {
         let mut definitions = runtime.served.definitions.clone();
-        if webhook.is_some() {
-            let left_to_leader = versions::converted_definitions(runtime);
-            definitions.retain(|own| left_to_leader.iter().all(|it| it.key() != own.key()));
-        }
+        definitions.retain(|own| !versions::is_left_to_leader(own));
         crds::install(&runtime.api, &definitions, None).await?;
     }
     if let Some(election) = &runtime.election {
@@ -181,16 +191,10 @@ async fn lead(runtime: &Arc<Runtime>, workers: &Workers, webhook: Option<Webhook
     }
     let (kinds, namespace) = (runtime.served.kinds.len(), &runtime.namespace);
     tracing::info!(kinds, namespace, "reconciling");
-    let install = async {
-        if let Some(webhook) = webhook.filter(|_| runtime.options.install_crds) {
-            webhook.keep_installed(runtime).await;
-        }
-    };
     tokio::join!(
         workers.dispatch(),
         runtime.pool.retire_old_processes(),
-        install,
-        versions::migration::run(runtime)
+        versions::lead(runtime, webhook)
     );
 }
 

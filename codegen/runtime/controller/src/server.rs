@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::routing::get;
+use http::StatusCode;
 use http::header::CONTENT_TYPE;
 use tokio::net::TcpListener;
 
+use crate::catalog::Catalog;
 use crate::options::Bind;
 use crate::runtime::Runtime;
 
@@ -24,7 +26,7 @@ pub async fn start(runtime: &Arc<Runtime>) -> Result<(), String> {
     let metrics = Router::new().route("/metrics", get(scrape));
     let health = Router::new()
         .route("/healthz", get("ok"))
-        .route("/readyz", get("ok"));
+        .route("/readyz", get(readiness(runtime.catalog)));
     let options = &runtime.options;
     serve(
         metrics,
@@ -38,6 +40,15 @@ pub async fn start(runtime: &Arc<Runtime>) -> Result<(), String> {
         "--health-probe-bind-addr",
     )
     .await
+}
+
+/// A replica that cannot serve one of its kinds is not ready, so a rollout keeps one that can.
+fn readiness(catalog: &Catalog) -> (StatusCode, String) {
+    let faults: Vec<_> = catalog.faults().collect();
+    if faults.is_empty() {
+        return (StatusCode::OK, "ok".into());
+    }
+    (StatusCode::SERVICE_UNAVAILABLE, faults.join("\n"))
 }
 
 async fn serve(routes: Router, bind: Bind, flag: &str) -> Result<(), String> {

@@ -16,6 +16,9 @@ use super::{Error, Id, Result, scalar};
 
 /// The annotation that holds the external name.
 pub const EXTERNAL_NAME: &str = "crossplane.io/external-name";
+/// The annotation that stands in for the external name until there is one, and adopts nothing.
+/// Conversion writes it for a new object whose version has the name in its spec.
+pub const CHOSEN_NAME: &str = "provider.codegen/chosen-name";
 
 /// How to get one text out of an object. Paths are JSON pointers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -152,7 +155,9 @@ impl ValueExpr {
         let Context { object, given, .. } = context;
         Ok(match self {
             Self::ExternalName => {
-                Evaluated::of(context.annotations().get(EXTERNAL_NAME), EXTERNAL_NAME)
+                let names = [EXTERNAL_NAME, CHOSEN_NAME].map(|key| &context.annotations()[key]);
+                let name = names.into_iter().find(|name| scalar::is_filled(name));
+                Evaluated::of(name, EXTERNAL_NAME)
             }
             Self::ObjectName => Evaluated::of(object["metadata"].get("name"), "metadata.name"),
             Self::Given => Evaluated::of(Some(given), "value"),

@@ -10,7 +10,8 @@ use crate::queue::backoff;
 const AT_ONCE: usize = 4;
 const ATTEMPTS: u32 = 5;
 
-/// Applies each CRD, with `webhook` as its `clientConfig`. The watches wait for them to be served.
+/// Applies each CRD, with `webhook` as its `clientConfig` if it has one. The watches wait for them
+/// to be served.
 pub async fn install(
     api: &Api,
     definitions: &[&'static Definition],
@@ -54,9 +55,7 @@ async fn install_one(
     let live = api.get(&address).await?.unwrap_or_default();
     let stored = live["status"]["storedVersions"].as_array();
     let mut stored = stored.into_iter().flatten().filter_map(Json::as_str);
-    let is_ours =
-        |version| version == definition.version || definition.other_versions.contains(&version);
-    if let Some(version) = stored.find(|version| !is_ours(*version)) {
+    if let Some(version) = stored.find(|version| !definition.has_version(version)) {
         tracing::warn!(
             crd = %address.name,
             "the CRD is left as it is, because objects are stored as {version}, which this binary \
@@ -70,6 +69,8 @@ async fn install_one(
     };
     let mut crd: Json = serde_yaml::from_str(definition.crd)
         .map_err(|error| ApiError::Refused(format!("it is damaged, so generate again: {error}")))?;
-    crd["spec"]["conversion"]["webhook"]["clientConfig"] = client_config.clone();
+    if let Some(webhook) = crd.pointer_mut("/spec/conversion/webhook") {
+        webhook["clientConfig"] = client_config.clone();
+    }
     api.apply(&address, &crd.to_string()).await
 }

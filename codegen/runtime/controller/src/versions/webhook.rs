@@ -1,47 +1,145 @@
-//! The answer to the API server's `ConversionReview`. No object's content is ever logged.
+//! The conversion webhook: where it listens, and with which certificate.
 
-use axum::Router;
-use axum::body::Bytes;
-use axum::extract::DefaultBodyLimit;
-use axum::routing::post;
-use http::StatusCode;
-use http::header::CONTENT_TYPE;
-use support::glue::conversion::review;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
 
-use super::deep_json;
-use crate::catalog::Catalog;
+use serde_json::{Value as Json, json};
+use tokio::sync::watch;
 
-pub const PATH: &str = "/convert";
-/// One request holds a whole list.
-const MAX_BYTES: usize = 256 << 20;
-/// Enough for the deepest object. Only the part that is used takes memory.
-const STACK_BYTES: usize = 256 << 20;
+use super::certificate::{self, Certificate, CertificateSource};
+use super::{review, tls};
+use crate::catalog::ManagedKind;
+use crate::cluster::secret;
+use crate::options::{Bind, Options};
+use crate::runtime::Runtime;
+use crate::server;
 
-pub fn routes(catalog: &'static Catalog) -> Router {
-    let convert = async move |body: Bytes| {
-        let (sender, receiver) = tokio::sync::oneshot::channel();
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        // If it cannot start, the sender is dropped.
-        _ = thread.spawn(move || sender.send(answer(catalog, &body)));
-        match receiver.await {
-            Ok(Some(answer)) => Ok(([(CONTENT_TYPE, "application/json")], answer)),
-            Ok(None) => Err(StatusCode::BAD_REQUEST),
-            Err(_) => Err(StatusCode::SERVICE_UNAVAILABLE),
-        }
-    };
-    Router::new()
-        .route(PATH, post(convert))
-        .layer(DefaultBodyLimit::max(MAX_BYTES))
+const RELOAD_PERIOD: Duration = Duration::from_secs(10);
+/// The port of the Service in `deploy/`.
+const SERVICE_PORT: u16 = 9443;
+
+/// A webhook that is being served.
+pub struct Webhook {
+    /// The CRDs' `clientConfig`, without its `caBundle`.
+    address: Json,
+    certificate: watch::Receiver<Certificate>,
 }
 
-/// `None` if the body is not JSON.
-fn answer(catalog: &'static Catalog, body: &[u8]) -> Option<Vec<u8>> {
-    let request = deep_json::read(body)?;
-    let answer = review(request, |group, kind| {
-        catalog.find(group, kind)?.descriptor.get().ok()
-    });
-    if let Some(message) = answer["response"]["result"]["message"].as_str() {
-        tracing::warn!("{message}");
+/// Whether the kind's versions differ, so that the API server cannot convert it alone.
+fn needs_webhook(kind: &ManagedKind) -> bool {
+    !kind.definition.other_versions.is_empty()
+        && kind.descriptor.get().is_ok_and(|it| it.needs_webhook())
+}
+
+impl Webhook {
+    /// Serves every kind of the catalog, since one Service may stand for several Deployments.
+    pub async fn start(runtime: &Arc<Runtime>) -> Result<Option<Self>, String> {
+        let options = &runtime.options;
+        if !runtime.catalog.kinds.iter().any(needs_webhook) {
+            return Ok(None);
+        }
+        let folder = certificate::folder(options);
+        if folder.is_none() && !options.install_crds {
+            tracing::error!(
+                "the conversion webhook is not served, so only the stored version of each kind \
+                 works; add --install-crds, or name its certificate with --certs-dir"
+            );
+            return Ok(None);
+        }
+        let Some(listener) = server::listen(bind(options), "--webhook-port").await? else {
+            return Ok(None);
+        };
+        let port = listener
+            .local_addr()
+            .map_err(|error| error.to_string())?
+            .port();
+        let (address, host) = address(runtime, port)?;
+        let source = match folder {
+            Some(folder) => CertificateSource::Folder(folder),
+            None => CertificateSource::issue_once(runtime, &host).await?,
+        };
+        let (renewals, certificate) = watch::channel(source.read(runtime).await?);
+        tokio::spawn(reload(runtime.clone(), source, renewals));
+        let listener = tls::TlsListener::new(listener, certificate.clone());
+        tokio::spawn(axum::serve(listener, review::routes(runtime.catalog)).into_future());
+        Ok(Some(Self {
+            address,
+            certificate,
+        }))
     }
-    serde_json::to_vec(&answer).ok()
+
+    /// What the CRDs must say now.
+    pub fn client_config(&mut self) -> Json {
+        let mut client_config = self.address.clone();
+        let authority = secret::encode(&self.certificate.borrow_and_update().authority);
+        client_config["caBundle"] = authority.into();
+        client_config
+    }
+
+    /// Returns once [`client_config`](Self::client_config) would give something new.
+    pub async fn until_renewed(&mut self) {
+        if self.certificate.changed().await.is_err() {
+            std::future::pending().await
+        }
+    }
+}
+
+/// Whether nothing says how an API server would reach this process, but over loopback.
+fn is_local(options: &Options) -> bool {
+    options.install_crds
+        && options.webhook_url.is_none()
+        && std::env::var_os("KUBERNETES_SERVICE_HOST").is_none()
+}
+
+fn bind(options: &Options) -> Bind {
+    match options.webhook_port {
+        Bind::Port(port) if is_local(options) => {
+            Bind::At(SocketAddr::from((Ipv4Addr::LOCALHOST, port)))
+        }
+        other => other,
+    }
+}
+
+/// Where the API server is to call, and the host name that it will check.
+fn address(runtime: &Runtime, port: u16) -> Result<(Json, String), String> {
+    let (name, namespace) = (runtime.catalog.name, &runtime.namespace);
+    if let Some(url) = &runtime.options.webhook_url {
+        let host = url.host().filter(|_| url.scheme_str() == Some("https"));
+        let host = host.ok_or("--webhook-url must look like https://HOST:PORT/convert")?;
+        let host = host.trim_matches(['[', ']']);
+        return Ok((json!({ "url": url.to_string() }), host.into()));
+    }
+    if is_local(&runtime.options) {
+        let host = Ipv4Addr::LOCALHOST.to_string();
+        return Ok((
+            json!({ "url": format!("https://{host}:{port}{}", review::PATH) }),
+            host,
+        ));
+    }
+    let service =
+        json!({ "name": name, "namespace": namespace, "path": review::PATH, "port": SERVICE_PORT });
+    Ok((
+        json!({ "service": service }),
+        format!("{name}.{namespace}.svc"),
+    ))
+}
+
+/// A certificate that cannot be read, as while its two files are replaced, leaves the last in use.
+async fn reload(
+    runtime: Arc<Runtime>,
+    source: CertificateSource,
+    renewals: watch::Sender<Certificate>,
+) {
+    loop {
+        tokio::time::sleep(RELOAD_PERIOD).await;
+        match source.read(&runtime).await {
+            Ok(read) if read.is_same_as(&renewals.borrow()) => {}
+            Ok(read) => {
+                tracing::info!("the webhook's certificate was renewed");
+                renewals.send_replace(read);
+            }
+            Err(error) => tracing::warn!("{error}"),
+        }
+    }
 }

@@ -2,22 +2,26 @@
 // Change the mappings and run `codegen generate` instead.
 
 //! The annotation in which an object keeps what its present version cannot hold.
+//!
+//! Anyone can edit an annotation, and to take a damaged one for an empty one would reset the
+//! resource. So it has a checksum, and damage is remembered until the annotation is removed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
-use super::remainder::Remainder;
+use super::remainder::{Fingerprint, Remainder};
+use crate::glue::JsonMap;
 
 const FORMAT: u32 = 1;
+const CHECKSUM: &str = "checksum";
 /// The API server refuses more in all of an object's annotations, and a whole list with it.
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Default, Serialize)]
 pub(super) struct Memory {
-    format: u32,
     /// For each version that the object has passed through, what the next one did not show.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub versions: BTreeMap<String, Remainder>,
@@ -27,16 +31,78 @@ pub(super) struct Memory {
     /// Something of the spec was too large to be kept.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub overflowed: bool,
+    /// The annotation as it was when it was first found damaged, for a person to read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    damaged: Option<String>,
+    /// Release 0.1 wrote none.
+    #[serde(skip)]
+    pub has_checksum: bool,
+    /// What this was read from.
+    #[serde(skip)]
+    text: String,
 }
 
 impl Memory {
-    /// Anyone can edit an annotation, so one that makes no sense is an empty one.
+    /// Reads all that can be read.
     pub fn read(object: &Value, key: &str) -> Self {
-        let text = object["metadata"]["annotations"][key].as_str();
-        let memory = text.and_then(|text| serde_json::from_str::<Self>(text).ok());
+        let text = match &object["metadata"]["annotations"][key] {
+            Value::Null => return Self::default(),
+            Value::String(text) => text.clone(),
+            // A manifest's editor has unquoted it.
+            other => other.to_string(),
+        };
+        let members = serde_json::from_str(text.trim().trim_start_matches('\u{feff}'));
+        let mut memory = Self {
+            text,
+            ..Self::default()
+        };
+        if !members.is_ok_and(|members| memory.take_members(members)) {
+            memory.mark_damaged();
+        }
         memory
-            .filter(|own| own.format == FORMAT)
-            .unwrap_or_default()
+    }
+
+    /// Whether they are all as some release of this format wrote them.
+    fn take_members(&mut self, mut members: JsonMap) -> bool {
+        let checksum = members.remove(CHECKSUM).map(|own| own.as_f64());
+        self.has_checksum = checksum.is_some();
+        let mut is_whole = checksum.is_none_or(|own| own == checksum_of(&members).as_f64());
+        if members.remove("format").and_then(|own| own.as_f64()) != Some(FORMAT.into()) {
+            return false;
+        }
+        let mut versions = JsonMap::new();
+        for (key, value) in members {
+            is_whole &= match key.as_str() {
+                "versions" => read_into(&mut versions, value),
+                "withheld" => read_into(&mut self.withheld, value),
+                "overflowed" => read_into(&mut self.overflowed, value),
+                "damaged" => read_into(&mut self.damaged, value),
+                _ => false,
+            };
+        }
+        for (name, value) in versions {
+            match serde_json::from_value(value) {
+                Ok(remainder) => _ = self.versions.insert(name, remainder),
+                Err(_) => is_whole = false,
+            }
+        }
+        // An empty one is never written.
+        is_whole && !self.is_empty()
+    }
+
+    pub fn mark_damaged(&mut self) {
+        self.damaged.get_or_insert_with(|| self.text.clone());
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.damaged.is_some()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.versions.is_empty()
+            && self.withheld.is_empty()
+            && !self.overflowed
+            && !self.is_damaged()
     }
 
     pub fn write(mut self, object: &mut Value, key: &str) {
@@ -61,13 +127,26 @@ impl Memory {
         }
     }
 
-    /// Gives up the status first, which the controller observes again, and then the spec.
+    /// Gives up what matters least first: a damaged text, then the status, which the controller
+    /// observes again, and then the spec.
     fn text_within(&mut self, room: usize) -> Option<String> {
-        self.format = FORMAT;
-        let text = self.text()?;
-        if text.len() <= room {
-            return Some(text);
+        let cuts: [fn(&mut Self); 4] = [
+            |_| {},
+            |memory| memory.damaged.iter_mut().for_each(String::clear),
+            Self::forget_status,
+            |memory| (memory.versions, memory.overflowed) = (BTreeMap::new(), true),
+        ];
+        for cut in cuts {
+            cut(self);
+            let text = self.to_text()?;
+            if text.len() <= room {
+                return Some(text);
+            }
         }
+        None
+    }
+
+    fn forget_status(&mut self) {
         self.versions.retain(|_, remainder| match remainder {
             Remainder::In(parts) => {
                 parts.remove("status");
@@ -75,20 +154,29 @@ impl Memory {
             }
             _ => true,
         });
-        let text = self.text()?;
-        if text.len() <= room {
-            return Some(text);
-        }
-        self.versions.clear();
-        self.overflowed = true;
-        self.text().filter(|text| text.len() <= room)
     }
 
     /// `None` if there is nothing to remember.
-    fn text(&self) -> Option<String> {
-        if self.versions.is_empty() && self.withheld.is_empty() && !self.overflowed {
+    fn to_text(&self) -> Option<String> {
+        if self.is_empty() {
             return None;
         }
-        serde_json::to_string(self).ok()
+        let Ok(Value::Object(mut members)) = serde_json::to_value(self) else {
+            return None;
+        };
+        members.insert("format".into(), FORMAT.into());
+        members.insert(CHECKSUM.into(), checksum_of(&members));
+        serde_json::to_string(&members).ok()
     }
+}
+
+/// It is of the values, so spacing and the order of members play no part.
+fn checksum_of(members: &JsonMap) -> Value {
+    json!(Fingerprint::of_members(members))
+}
+
+/// Whether the value has the target's type.
+fn read_into<T: DeserializeOwned>(target: &mut T, value: Value) -> bool {
+    let read = serde_json::from_value(value);
+    read.map(|own| *target = own).is_ok()
 }

@@ -13,8 +13,10 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+use crate::glue::JsonMap;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) enum Remainder {
     /// The other version shows nothing of this value.
     Only(Value),
@@ -166,7 +168,6 @@ impl Fingerprint {
     /// FNV-1a, written out since it is stored. The order of members and `1.0` for `1` play no part,
     /// because the API server keeps neither.
     fn of(value: &Value) -> Self {
-        let number = |own: Self, number: u32| own.with(&number.to_le_bytes());
         match value {
             Value::Null => Self::START,
             Value::Bool(flag) => Self::START.with(&[b'b', u8::from(*flag)]),
@@ -178,14 +179,22 @@ impl Fingerprint {
             Value::String(text) => Self::START.with(b"s").with(text.as_bytes()),
             Value::Array(items) => {
                 let prints = items.iter().map(|item| Self::of(item).0);
-                prints.fold(Self::START.with(b"["), number)
+                prints.fold(Self::START.with(b"["), Self::with_number)
             }
-            Value::Object(members) => {
-                let each = members.iter();
-                let prints = each.map(|(key, own)| Self::of(own).with(key.as_bytes()).0);
-                number(Self::START.with(b"{"), prints.fold(0, u32::wrapping_add))
-            }
+            Value::Object(members) => Self::of_members(members),
         }
+    }
+
+    pub fn of_members(members: &JsonMap) -> Self {
+        let each = members.iter();
+        let prints = each.map(|(key, own)| Self::of(own).with(key.as_bytes()).0);
+        Self::START
+            .with(b"{")
+            .with_number(prints.fold(0, u32::wrapping_add))
+    }
+
+    fn with_number(self, number: u32) -> Self {
+        self.with(&number.to_le_bytes())
     }
 
     fn with(self, bytes: &[u8]) -> Self {

@@ -63,9 +63,17 @@ pub struct MemberMove {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Loss {
     /// The keys that lead to it, innermost first.
-    pub keys: Vec<String>,
+    keys: Vec<String>,
     /// Whether the other version has no use for it.
     pub is_retired: bool,
+}
+
+impl Loss {
+    /// Its keys with dots between them, without list positions.
+    pub fn path(&self) -> String {
+        let keys: Vec<_> = self.keys.iter().rev().map(String::as_str).collect();
+        keys.join(".")
+    }
 }
 
 /// Notes what rewrites leave behind, for a caller that asks.
@@ -164,7 +172,7 @@ impl Rewrite {
 }
 
 /// An empty list or object, such as one whose members have moved out, is no loss.
-fn says_something(value: &Value) -> bool {
+pub(super) fn says_something(value: &Value) -> bool {
     match value {
         Value::Null => false,
         Value::Array(items) => !items.is_empty(),

@@ -6,8 +6,8 @@
 use serde_json::Value;
 
 use super::remainder::Remainder;
+use super::rewrite::{MemberMove, Rewrite};
 use super::shape::{STRUCTS, struct_in};
-use super::{MemberMove, Rewrite};
 use crate::glue::JsonMap;
 
 /// The members of each of the three structs.
