@@ -4,7 +4,7 @@
 //! cargo run --release -p e2e --example bench -- MAPPINGS [SECTION]...
 //! ```
 //!
-//! The sections are `generate`, `commands`, `scale`, `growth`, `probe`, `support`, `conversion`, `compile` and `cold`; the
+//! The sections are `generate`, `commands`, `scale`, `growth`, `probe`, `support`, `conversion`, `masking`, `compile` and `cold`; the
 //! default is all. `KOPIUM` names the peer's binary, `SERVICE` the crate to compile (default: the largest),
 //! and `RUNS` how many runs a median is taken over.
 
@@ -14,6 +14,7 @@ mod compile;
 mod conversion;
 mod generate;
 mod growth;
+mod masking;
 mod measure;
 mod probe;
 mod scale;
@@ -62,7 +63,7 @@ impl Bench {
 
 type Section = (&'static str, fn(&Bench));
 
-const SECTIONS: [Section; 9] = [
+const SECTIONS: [Section; 10] = [
     ("generate", generate::run),
     ("commands", commands::run),
     ("scale", scale::run),
@@ -70,6 +71,7 @@ const SECTIONS: [Section; 9] = [
     ("growth", growth::run),
     ("support", support::run),
     ("conversion", conversion::run),
+    ("masking", masking::run),
     ("compile", compile::run),
     ("cold", cold::run),
 ];

@@ -6,6 +6,7 @@ mod diff_classes;
 mod differential;
 mod docs;
 mod install;
+mod masking;
 mod probe;
 mod provider;
 mod releases;

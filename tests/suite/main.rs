@@ -19,6 +19,7 @@ mod library;
 mod lookups;
 mod manual;
 mod mapping_rules;
+mod masking;
 mod neighbours;
 mod references;
 mod secrets;

@@ -1,84 +1,105 @@
 //! Keeps secret values out of texts that others wrote, such as a provider's errors.
 
 use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value as Json;
+use support::glue::masking::{Echoes, redact_except};
 
-use crate::cluster::secret;
+/// A variable holds a credential if a word of its name ends in one of these.
+const CREDENTIAL_WORDS: &str =
+    "CREDENTIAL CREDENTIALS KEY KEYS PASS PASSPHRASE PASSWD PASSWORD PWD SECRET SECRETS TOKEN";
+/// Unless the name ends in one of these, and so says where the credential is.
+const PLACE_WORDS: [&str; 4] = ["_DIR", "_FILE", "_PATH", "_URI"];
 
-/// A shorter part of a secret is too likely to be an ordinary word.
-const SHORTEST_PART: usize = 6;
-/// A shorter secret is not sought in observed values, which it may match by chance.
-const SHORTEST_ECHO: usize = 10;
-/// Words in the name of a variable that holds a credential.
-const CREDENTIAL_WORDS: [&str; 6] = [
-    "CREDENTIAL",
-    "KEY",
-    "PASSPHRASE",
-    "PASSWORD",
-    "SECRET",
-    "TOKEN",
-];
-
-/// Secret values. It has no `Debug`.
+/// Secret values. Adding one only stores it, so they cost nothing until they are looked for.
+///
+/// It has no `Debug`.
 #[derive(Clone, Default)]
-pub struct Secrets(BTreeSet<String>);
+pub struct Secrets {
+    values: BTreeSet<Arc<str>>,
+    /// What the object's author wrote.
+    public: Vec<Arc<str>>,
+}
 
 impl Secrets {
     /// The credentials that a provider process inherits.
     pub fn of_environment() -> Self {
-        let mut secrets = Self::default();
-        for (name, value) in std::env::vars_os() {
-            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
-            let is_credential = CREDENTIAL_WORDS.iter().any(|word| name.contains(word));
-            if is_credential && value.len() >= SHORTEST_PART {
-                secrets.add(&value.into());
+        static FOUND: LazyLock<Secrets> = LazyLock::new(|| {
+            let mut secrets = Secrets::default();
+            for (name, value) in std::env::vars_os() {
+                let value = value.to_string_lossy();
+                if is_credential(&name.to_string_lossy(), &value) {
+                    secrets.add(&value.into());
+                }
             }
-        }
-        secrets
+            secrets
+        });
+        FOUND.clone()
     }
 
-    /// Adds each text in a value. A text that is JSON may also be quoted piece by piece.
+    /// Adds each text and number in a value.
     pub fn add(&mut self, value: &Json) {
         each_text(value, &mut |text| {
-            self.0.insert(text.into());
-            let inner = serde_json::from_str::<Json>(text).unwrap_or_default();
-            each_text(&inner, &mut |part| {
-                if part.len() >= SHORTEST_PART {
-                    self.0.insert(part.into());
-                }
-            });
+            if !self.values.contains(text) {
+                self.values.insert(text.into());
+            }
         });
     }
 
     pub fn extend(&mut self, other: &Self) {
-        self.0.extend(other.0.iter().cloned());
+        self.values.extend(other.values.iter().cloned());
+        self.public.extend(other.public.iter().cloned());
     }
 
-    /// Masks each secret as it is, quoted, in base64 and as part of a URL.
+    /// Adds what an object's author wrote: its spec and metadata. [`redact`](Self::redact) masks
+    /// that only where it is a whole secret, so that no author can probe for a credential's parts.
+    pub fn add_public(&mut self, object: &Json) {
+        for part in ["spec", "metadata"] {
+            // The first has the keys of maps, and the rest have the texts without escapes.
+            self.public.push(object[part].to_string().into());
+            each_text(&object[part], &mut |text| self.public.push(text.into()));
+        }
+    }
+
+    /// Masks whatever is like a part of a secret.
     pub fn redact(&self, text: &str) -> String {
-        let long = self.0.iter().filter(|it| it.len() >= SHORTEST_PART);
-        let encoded = long.flat_map(|it| [secret::encode(it), percent_encoded(it)]);
-        let forms: Vec<String> = self.0.iter().cloned().chain(encoded).collect();
-        support::glue::redact(text, forms.iter().map(String::as_str))
+        redact_except(text, self.texts(), self.public.iter().map(|own| &**own))
     }
 
     /// Drops from an object the members that repeat a secret, as an echoed request does.
     ///
     /// What `public` holds is no secret any more.
     pub fn scrub(&self, object: &mut Json, public: &Json) {
-        if self.is_echoed_in(object, public) {
-            drop_members(object, &|value| self.is_echoed_in(value, public));
+        let echoes = self.echoes(public);
+        let has_echo = |value: &Json| has_text(value, &|text| echoes.are_in(text));
+        if has_echo(object) {
+            drop_members(object, &has_echo);
         }
     }
 
     pub fn is_echoed_in(&self, value: &Json, public: &Json) -> bool {
-        let is_distinctive = |it: &&String| {
-            it.len() >= SHORTEST_ECHO && !it.bytes().all(|byte| byte.is_ascii_digit())
-        };
-        let mut secrets = self.0.iter().filter(is_distinctive);
-        secrets.any(|it| holds(value, it) && !holds(public, it))
+        let echoes = self.echoes(public);
+        has_text(value, &|text| echoes.are_in(text))
     }
+
+    fn echoes(&self, public: &Json) -> Echoes {
+        Echoes::of(self.texts(), |secret| {
+            has_text(public, &|text| text.contains(secret))
+        })
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().map(|own| &**own)
+    }
+}
+
+fn is_credential(name: &str, value: &str) -> bool {
+    let is_credential_word = |word: &str| CREDENTIAL_WORDS.split(' ').any(|it| word.ends_with(it));
+    let is_place = PLACE_WORDS.iter().any(|word| name.ends_with(word))
+        || value.starts_with('/') && Path::new(value).exists();
+    name.split('_').any(is_credential_word) && !is_place
 }
 
 /// Goes into objects, and drops anything else whole, so that lists keep their positions.
@@ -91,29 +112,20 @@ fn drop_members(object: &mut Json, is_tainted: &dyn Fn(&Json) -> bool) {
     }
 }
 
-fn holds(value: &Json, secret: &str) -> bool {
+fn has_text(value: &Json, test: &dyn Fn(&str) -> bool) -> bool {
     let mut found = false;
-    each_text(value, &mut |text| found |= text.contains(secret));
+    each_text(value, &mut |text| found = found || test(text));
     found
 }
 
 fn each_text(value: &Json, visit: &mut dyn FnMut(&str)) {
     match value {
         Json::String(text) if !text.is_empty() => visit(text),
+        Json::Number(number) => visit(&number.to_string()),
         Json::Array(items) => items.iter().for_each(|item| each_text(item, visit)),
         Json::Object(members) => members.values().for_each(|item| each_text(item, visit)),
-        Json::Null | Json::Bool(_) | Json::Number(_) | Json::String(_) => {}
+        Json::Null | Json::Bool(_) | Json::String(_) => {}
     }
-}
-
-fn percent_encoded(text: &str) -> String {
-    let encode = |byte: u8| match byte {
-        b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => {
-            char::from(byte).into()
-        }
-        _ => format!("%{byte:02X}"),
-    };
-    text.bytes().map(encode).collect()
 }
 
 #[cfg(test)]
@@ -131,25 +143,70 @@ mod tests {
     #[test]
     fn encoded_forms_and_parts_of_json_are_masked() {
         let secrets = secrets(json!(["p@ss word", r#"{"token": "inner-value"}"#]));
-        let text = secrets.redact("p@ss word, p%40ss%20word, cEBzcyB3b3Jk, inner-value, token");
+        let text =
+            secrets.redact("p@ss word or p%40ss%20word or cEBzcyB3b3Jk or inner-value, token");
         assert_eq!(
             text,
-            "(sensitive), (sensitive), (sensitive), (sensitive), token"
+            "(sensitive) or (sensitive) or (sensitive) or (sensitive), token"
         );
     }
 
     #[test]
+    fn an_author_learns_nothing_from_how_their_own_text_is_masked() {
+        let mut secrets = secrets(json!("hvs.CAESIJq7x2LmN4pQ"));
+        let guesses = "hvs.CAESA hvs.CAESI x2LmN4pQ";
+        secrets.add_public(&json!({ "spec": { "name": guesses } }));
+        let text = format!("bad name {guesses:?} for hvs.CAESIJq7x2LmN4pQ or hvs.CAESIJq...");
+        assert_eq!(
+            secrets.redact(&text),
+            format!("bad name {guesses:?} for (sensitive) or (sensitive)...")
+        );
+    }
+
+    #[test]
+    fn a_variable_that_only_says_where_a_credential_is_holds_none() {
+        for name in ["PGPASSWORD", "AWS_SECRET_ACCESS_KEY", "GOOGLE_CREDENTIALS"] {
+            assert!(is_credential(name, "/not/a/file"), "{name}");
+            assert!(!is_credential(name, "/"), "{name}");
+        }
+        for name in ["AWS_WEB_IDENTITY_TOKEN_FILE", "KEYCLOAK_SERVICE_HOST"] {
+            assert!(!is_credential(name, "value"), "{name}");
+        }
+    }
+
+    #[test]
     fn an_echo_is_dropped_unless_the_spec_states_it() {
-        let secrets = secrets(json!(["a-long-password", "eu-central-1", "short"]));
+        let secrets = secrets(json!(["a-long \"password\"", "eu-central-1"]));
         let mut observed = json!({
-            "reply": { "body": "{\"p\":\"a-long-password\"}", "code": "short" },
-            "list": ["x", "a-long-password"],
+            "reply": { "body": r#"{"p":"a-long \"password\""}"#, "code": 200 },
+            "list": ["x", "https://h/?p=a-long+%22password%22"],
+            "encoded": "YS1sb25nICJwYXNzd29yZCI=",
             "arn": "arn:eu-central-1:x",
         });
         secrets.scrub(&mut observed, &json!({ "region": "eu-central-1" }));
         assert_eq!(
             observed,
-            json!({ "reply": { "code": "short" }, "arn": "arn:eu-central-1:x" })
+            json!({ "reply": { "code": 200 }, "arn": "arn:eu-central-1:x" })
         );
+    }
+
+    #[test]
+    fn a_short_secret_is_an_echo_only_where_it_stands_by_itself() {
+        let secrets = secrets(json!(["hunter", "4711", "1"]));
+        let is_echo = |value: Json| secrets.is_echoed_in(&value, &Json::Null);
+        for echo in [
+            json!("hunter"),
+            json!(4711),
+            json!(r#"{"password": "hunter"}"#),
+            json!(r#"{"pin": 4711}"#),
+            json!("postgres://app:hunter@db"),
+            json!("user=app password=hunter sslmode=disable"),
+            json!("<password>hunter</password>"),
+        ] {
+            assert!(is_echo(echo.clone()), "{echo}");
+        }
+        for chance in ["arn:aws:iam::1234711:user/hunter", "db:4711", "1"] {
+            assert!(!is_echo(chance.into()), "{chance}");
+        }
     }
 }

@@ -139,6 +139,7 @@ impl Pass<'_> {
     fn redacted(&self, text: &str) -> String {
         let mut secrets = self.secrets.clone();
         secrets.extend(&self.credentials);
+        secrets.add_public(&self.object.stored);
         secrets.redact(text)
     }
 
