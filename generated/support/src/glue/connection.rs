@@ -10,7 +10,8 @@ use std::fmt;
 use serde_json::Value;
 
 use super::descriptor::{Field, FieldSource, Secret, SecretForm, Variant};
-use super::inputs::{redact, secret_data};
+use super::inputs::secret_data;
+use super::masking::redact;
 use super::nesting::{Path, Step, at_terraform_path, each_terraform_object};
 use super::state::ATTRIBUTES;
 use super::template::PROVIDER_PREFIX;

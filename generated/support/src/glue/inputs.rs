@@ -12,13 +12,11 @@ use serde_json::{Value, json};
 
 use super::cluster::namespace_annotations;
 use super::descriptor::{Field, Gvk, Scope, SecretForm};
+use super::masking::{MASK, redact};
 use super::nesting::{FOR_PROVIDER, Path, each_leaf, member};
 use super::subject::{is_being_deleted, namespace_of};
 use super::value_expr::{Context, Evaluated};
 use super::{Cluster, Error, JsonMap, Problem, Result, Subject, scalar};
-
-/// The text that stands in for a secret value.
-pub const MASK: &str = "(sensitive)";
 
 /// The Secrets and namespace annotations of one object. `Debug` shows no secret value.
 #[derive(Clone, Default)]
@@ -243,24 +241,4 @@ pub(super) fn secret_data(secret: &Value) -> BTreeMap<String, Vec<u8>> {
     stored
         .chain(entries("stringData").map(|(key, text)| (key, text.into())))
         .collect()
-}
-
-/// Masks each value, each of its lines, and their quoted forms.
-pub fn redact<'s>(text: &str, secrets: impl Iterator<Item = &'s str>) -> String {
-    let lines = secrets
-        .flat_map(str::lines)
-        .map(str::trim)
-        .filter(|line| !line.is_empty());
-    let quoted = |line: &str| {
-        let json = Value::from(line).to_string();
-        json[1..json.len() - 1].to_owned()
-    };
-    let mut forms: Vec<String> = lines
-        .flat_map(|line| [line.into(), quoted(line), super::escape(&quoted(line))])
-        .collect();
-    // A secret may contain a shorter one.
-    forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
-    forms
-        .iter()
-        .fold(text.into(), |text, form| text.replace(form, MASK))
 }

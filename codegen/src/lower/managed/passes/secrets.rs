@@ -2,7 +2,7 @@
 
 use crate::diagnostics::{Fix, Remedy, Report};
 use crate::glue::descriptor::{FieldSource, Layer, Leaf, Presence, Secret};
-use crate::guess::secrets::{Suspect, looks_secret};
+use crate::guess::secrets::{Sibling, Suspect, looks_secret};
 use crate::load::Provider;
 use crate::load::mapping::Text;
 use crate::load::provider::UnmarkedSecrets;
@@ -21,6 +21,7 @@ pub fn apply(tree: &mut ResourceTree, provider: &Provider, report: &mut Report) 
         report_unmarked(
             &tree.nodes,
             &mut String::new(),
+            true,
             &spec.terraform_type,
             report,
         );
@@ -99,7 +100,18 @@ fn add_entry(
     }
 }
 
-fn report_unmarked(level: &[FieldNode], path: &mut String, resource: &Text, report: &mut Report) {
+fn report_unmarked(
+    level: &[FieldNode],
+    path: &mut String,
+    is_in_input: bool,
+    resource: &Text,
+    report: &mut Report,
+) {
+    let siblings = level.iter().map(|node| Sibling {
+        name: &node.field.terraform_name,
+        is_flag: node.field.leaf == Leaf::Bool,
+    });
+    let siblings: Vec<_> = siblings.collect();
     for node in level {
         let field = &node.field;
         if field.secret.is_some() || !(field.in_observation() || field.in_parameters()) {
@@ -107,11 +119,14 @@ fn report_unmarked(level: &[FieldNode], path: &mut String, resource: &Text, repo
         }
         let length = path.len();
         path.push_str(&field.terraform_name);
+        let is_input = is_in_input && field.in_parameters();
         let suspect = Suspect {
             terraform_type: resource,
             path,
             description: node.description.as_deref(),
             is_map: field.layers.last() == Some(&Layer::Map),
+            is_input,
+            siblings: &siblings,
         };
         let is_settled = node.secrecy_is_stated || node.reference.is_some();
         let holds_text = matches!(
@@ -122,7 +137,7 @@ fn report_unmarked(level: &[FieldNode], path: &mut String, resource: &Text, repo
             report_suspect(path, resource, report);
         }
         path.push('.');
-        report_unmarked(&node.children, path, resource, report);
+        report_unmarked(&node.children, path, is_input, resource, report);
         path.truncate(length);
     }
 }
