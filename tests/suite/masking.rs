@@ -52,7 +52,7 @@ const QUOTINGS: [(&str, Quoting); 14] = [
     ("Go's %+q", |text| {
         escape(text, |c| match u32::from(c) {
             0x22 | 0x5c => Some(format!("\\{c}")),
-            9 | 10 => Some(c.escape_default().into_iter().collect()),
+            9 | 10 => Some(c.escape_default().collect()),
             code @ 0..0x20 => Some(format!("\\x{code:02x}")),
             0x20..0x80 => None,
             code @ 0x80..0x1_0000 => Some(format!("\\u{code:04x}")),

@@ -10,8 +10,8 @@ use support::glue::Descriptor;
 use support::glue::conversion::Unsent;
 
 const MEMORY: &str = "example.org/conversion";
-/// What release 0.1 wrote for `tier: c`.
-const OF_FIRST_RELEASE: &str = r#"{"format":1,"versions":{"v1":{"in":{"spec":{"in":{"forProvider":{"in":{"tier":{"only":"c"}}}}}}}}}"#;
+/// What releases before 0.2.0 wrote for `tier: c`.
+const WITHOUT_CHECKSUM: &str = r#"{"format":1,"versions":{"v1":{"in":{"spec":{"in":{"forProvider":{"in":{"tier":{"only":"c"}}}}}}}}}"#;
 
 static THING: LazyLock<Descriptor> = LazyLock::new(|| upgrade::frozen().descriptor("things"));
 
@@ -46,7 +46,7 @@ fn each_form_of_damage_blocks_changes_until_the_annotation_is_removed() {
         .map(String::from)
         .to_vec();
     forms.extend([r#"{"format": 1}"#.into(), "[".repeat(100_000)]);
-    for good in [memory_of(&thing), OF_FIRST_RELEASE] {
+    for good in [memory_of(&thing), WITHOUT_CHECKSUM] {
         forms.extend((0..good.len()).map(|length| good[..length].into()));
         for (from, to) in [
             (r#""c""#, "7"),
@@ -77,7 +77,7 @@ fn each_form_of_damage_blocks_changes_until_the_annotation_is_removed() {
 #[test]
 fn an_annotation_that_was_only_saved_differently_is_read() {
     let thing = stored("name: n, tier: c");
-    for good in [memory_of(&thing), OF_FIRST_RELEASE] {
+    for good in [memory_of(&thing), WITHOUT_CHECKSUM] {
         let parsed: Value = serde_json::from_str(good).unwrap();
         let pretty = format!("{parsed:#}");
         for form in [

@@ -131,7 +131,7 @@ fn renaming_through_the_old_version_does_not_point_the_object_at_another_resourc
 }
 
 #[test]
-fn an_object_that_the_first_release_stored_with_its_old_name_says_which_to_set() {
+fn an_object_that_an_earlier_release_stored_with_its_old_name_says_which_to_set() {
     let descriptor = gaining_a_name();
     let name = json!({ "in": { "roleName": { "only": "ci" } } });
     let parts = json!({ "spec": { "in": { "forProvider": name } }, "status": { "in": { "atProvider": name } } });

@@ -34,7 +34,7 @@ pub(super) struct Memory {
     /// The annotation as it was when it was first found damaged, for a person to read.
     #[serde(skip_serializing_if = "Option::is_none")]
     damaged: Option<String>,
-    /// Release 0.1 wrote none.
+    /// Releases before 0.2.0 wrote none.
     #[serde(skip)]
     pub has_checksum: bool,
     /// What this was read from.

@@ -114,8 +114,10 @@ impl<'d> Trip<'d> {
         self.take(self.stored.step_up(frozen).reversed());
     }
 
-    /// Release 0.1 stored objects with the earlier version's external name, and their real name
-    /// in the annotation. This gives such an object that name, and says whether it was another.
+    /// Releases before 0.2.0 stored objects with the earlier version's external name, and their
+    /// real name in the annotation.
+    ///
+    /// This gives such an object that name, and says whether it was another.
     pub fn catch_up_on_name(&mut self, frozen: &'d FrozenVersion) -> bool {
         let step = self.stored.step_up(frozen);
         let remainder = self.memory.versions.get(&frozen.name);

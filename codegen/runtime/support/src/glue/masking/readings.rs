@@ -126,7 +126,9 @@ impl Reading {
 
     /// Each run of digits, decoded from each of the places where its first byte can start.
     fn in_radix(&self, bits: usize, digit: fn(u8) -> Option<u32>) -> Self {
-        let digits_in_group = (1..).find(|count| count * bits % 8 == 0).unwrap_or(1);
+        let digits_in_group = (1..8)
+            .find(|count| (count * bits).is_multiple_of(8))
+            .unwrap_or(8);
         let (mut decoded, mut start) = (Self::default(), 0);
         for run in self.bytes.split(|byte| digit(*byte).is_none()) {
             for skipped in (0..digits_in_group).filter(|it| run.len() >= it + 4) {
