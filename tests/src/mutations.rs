@@ -3,7 +3,7 @@
 
 /// The attributes and mapping keys that every mutation starts from.
 pub const ATTRIBUTES: &str = "name: required string, size: optional number, on_call: optional bool, tier: optional string, \
-    owner: optional string, zones: 'optional [list, string]', pin: optional sensitive string, arn: computed string, \
+    owner: optional string, zones: 'optional [list, string]', code: optional sensitive string, arn: computed string, \
     disk: {_: list max=1, kind: optional string}, rule: {_: list, days: optional number, label: optional string}";
 pub const KEYS: &str = "fields: {tier: {enum: [a, b]}, size: {maximum: 9}, name: {description: Old.}}, idTemplate: '{{name}}', \
     resourceReferences: [{tfField: owner, gvk: {group: demo.example.org, version: v1, kind: Thing}, targetField: arn}]";
@@ -60,8 +60,8 @@ pub const MUTATIONS: &[Mutation] = &[
         "newly-required",
     ),
     mutation(
-        "pin: optional",
-        "pin: required",
+        "code: optional",
+        "code: required",
         "breaking",
         "newly-required",
     ),
@@ -130,8 +130,8 @@ pub const MUTATIONS: &[Mutation] = &[
         "reference-changed",
     ),
     mutation(
-        "pin: optional sensitive",
-        "pin: optional",
+        "code: optional sensitive",
+        "code: optional",
         "behaviour",
         "no-longer-secret",
     ),

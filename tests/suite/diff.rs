@@ -186,7 +186,7 @@ fn pasting_the_hint_undoes_each_common_break() {
             "disk: {_: list, a: optional string}",
             "disk: {_: list max=1, a: optional string}",
         ),
-        ("pin: optional sensitive string", "pin: optional string"),
+        ("code: optional sensitive string", "code: optional string"),
     ];
     for (before, after) in cases {
         let project = Project::thing(before, "").kept_as_old();

@@ -145,7 +145,7 @@ fn a_marker_is_in_no_error() {
 
 #[test]
 fn a_namespaced_object_reads_only_its_own_secrets_and_can_be_deleted_without_them() {
-    let descriptor = Project::thing(ATTRIBUTES, "")
+    let descriptor = Project::thing(ATTRIBUTES, KEYS)
         .generated()
         .descriptor("things");
     let mut thing = object(
