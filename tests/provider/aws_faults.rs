@@ -4,11 +4,11 @@ use std::fs;
 use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, channel};
 
+use e2e::read;
 use e2e::running::{
-    EXTERNAL_NAME, Fault, Gateway, Generated, Http, Moto, Object, Profile, Rights, Space, Stage,
-    becomes, draft,
+    EXTERNAL_NAME, Fault, Gateway, Generated, Http, Moto, Object, Profile, Replica, Rights, Space,
+    Stage, becomes, draft,
 };
-use e2e::{read, together};
 use serde_json::{Value, json};
 
 use crate::cloud;
@@ -50,47 +50,22 @@ static GENERATED: LazyLock<Generated> = LazyLock::new(|| {
     })
 });
 
+static SHARED: LazyLock<Scene> = LazyLock::new(Scene::start);
+
 struct Scene {
     stage: Stage,
     front: Gateway,
+    replica: Replica,
+    moto: Moto,
 }
 
+/// The provider waits half a minute after it has made a queue. Stopped, it returns the ID with an error.
 #[test]
 #[ignore = "needs tests/provider/run"]
-fn faults_that_were_reported_against_aws_providers() {
-    let moto = Moto::start();
-    let scene = Scene {
-        stage: Stage::new(&GENERATED, Rights::Generated),
-        front: Gateway::to(Http::new(&moto.url, &[])),
-    };
-    let start = || {
-        cloud::start(
-            &scene.stage,
-            &scene.front.url,
-            "--creation-grace-period=0s --shutdown-grace-period=1s",
-        )
-    };
-    let mut replica = start();
-    let space = scene.stage.space("aws");
-    cloud::configure(&space);
-    a_topic_that_exists_is_not_taken(&scene);
-    together!(&scene;
-        a_prefix_stays_alone,
-        a_new_cidr_is_refused,
-        another_region_is_another_resource,
-        a_failed_rule_can_point_at_a_real_one,
-        a_create_that_times_out_keeps_its_id,
-        a_malformed_policy_stays_visible,
-        a_listener_rule_settles,
-        two_accounts_are_kept_apart,
-    );
-    let policies = json!(["Observe", "Create", "Update", "Delete"]);
-    let key = json!({ "forProvider": {}, "managementPolicies": policies });
-    let key = space.create("aws_kms_key", "kept", key);
-    key.ready();
-
-    // The provider waits half a minute after it has made a queue. Stopped, it returns the ID with an error.
-    let created = scene.watch_for(&["QueueUrl", "/stopped"], None);
+fn a_create_that_is_stopped_half_way_is_incomplete() {
+    let mut scene = Scene::start();
+    let space = scene.stage.space("stopped");
+    let created = watch_for(&scene.front, &["QueueUrl", "/stopped"], None);
     let queue = object(
         &space,
         "aws_sqs_queue",
@@ -98,13 +73,25 @@ fn faults_that_were_reported_against_aws_providers() {
         json!({ "name": "stopped" }),
     );
     created.recv().unwrap();
-    replica.signal("TERM");
-    assert!(replica.exit().success());
+    scene.replica.signal("TERM");
+    assert!(scene.replica.exit().success());
     assert!(queue.external_name().ends_with("/stopped"));
-    let replica = start();
-    queue.ready();
+    scene.replica = start(&scene.stage, &scene.front);
+    queue
+        .fails_with(&["failed half way"])
+        .approve("Keep")
+        .ready();
+}
 
-    let created = scene.watch_for(
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_killed_create_is_found_again_or_stops() {
+    let mut scene = Scene::start();
+    let space = scene.stage.space("killed");
+    let key = object(&space, "aws_kms_key", "kept", json!({}));
+    key.ready();
+    let created = watch_for(
+        &scene.front,
         &["QueueName", "killed", "Attributes"],
         Some(Fault::HoldReply),
     );
@@ -116,15 +103,16 @@ fn faults_that_were_reported_against_aws_providers() {
     );
     created.recv().unwrap();
     becomes(
-        || cloud::ask(&moto.url, "sqs", "Action=ListQueues").contains("/killed"),
+        || cloud::ask(&scene.moto.url, "sqs", "Action=ListQueues").contains("/killed"),
         true,
     );
-    drop(replica);
-    let replica = start();
+    scene.replica.kill();
+    scene.replica = start(&scene.stage, &scene.front);
     queue.ready();
     assert_eq!(created.try_iter().count(), 0);
+    assert!(queue.events().contains(&"CreateWasCutShort".into()));
 
-    let created = scene.watch_for(&["Action=CreateVpc&"], Some(Fault::HoldReply));
+    let created = watch_for(&scene.front, &["Action=CreateVpc&"], Some(Fault::HoldReply));
     let vpc = object(
         &space,
         "aws_vpc",
@@ -132,8 +120,8 @@ fn faults_that_were_reported_against_aws_providers() {
         json!({ "cidrBlock": "10.9.0.0/16" }),
     );
     created.recv().unwrap();
-    drop(replica);
-    let _replica = start();
+    scene.replica.kill();
+    scene.replica = start(&scene.stage, &scene.front);
     vpc.fails_with(&["cannot determine creation result"])
         .reconcile();
     assert_eq!(created.try_iter().count(), 0);
@@ -142,22 +130,46 @@ fn faults_that_were_reported_against_aws_providers() {
 }
 
 impl Scene {
-    /// Tells of each request whose body has these texts.
-    fn watch_for(&self, texts: &'static [&str], fault: Option<Fault>) -> Receiver<()> {
-        let (sender, receiver) = channel();
-        self.front.fail(move |_, body| {
-            let is_it = texts.iter().all(|text| body.contains(text)) && sender.send(()).is_ok();
-            fault.filter(|_| is_it)
-        });
-        receiver
+    fn start() -> Self {
+        let (stage, moto) = (Stage::new(&GENERATED, Rights::Generated), Moto::start());
+        let front = Gateway::to(Http::new(&moto.url, &[]));
+        let replica = start(&stage, &front);
+        cloud::configure(&stage.space("aws"));
+        Self {
+            stage,
+            front,
+            replica,
+            moto,
+        }
     }
+}
+
+fn start(stage: &Stage, front: &Gateway) -> Replica {
+    cloud::start(
+        stage,
+        &front.url,
+        "--creation-grace-period=0s --shutdown-grace-period=1s",
+    )
+}
+
+/// Tells of each request whose body has these texts.
+fn watch_for(front: &Gateway, texts: &'static [&str], fault: Option<Fault>) -> Receiver<()> {
+    let (sender, receiver) = channel();
+    front.fail(move |_, body| {
+        let is_it = texts.iter().all(|text| body.contains(text)) && sender.send(()).is_ok();
+        fault.filter(|_| is_it)
+    });
+    receiver
 }
 
 fn object<'a>(space: &Space<'a>, kind: &str, name: &str, fields: Value) -> Object<'a> {
     space.create(kind, name, json!({ "forProvider": fields }))
 }
 
-fn a_prefix_stays_alone(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_prefix_stays_alone() {
+    let scene = &*SHARED;
     let topic = object(
         &scene.stage.space("prefix"),
         "aws_sns_topic",
@@ -171,7 +183,10 @@ fn a_prefix_stays_alone(scene: &Scene) {
     );
 }
 
-fn a_new_cidr_is_refused(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_new_cidr_is_refused() {
+    let scene = &*SHARED;
     let vpc = object(
         &scene.stage.space("cidr"),
         "aws_vpc",
@@ -191,7 +206,10 @@ fn a_new_cidr_is_refused(scene: &Scene) {
     vpc.delete().gone();
 }
 
-fn another_region_is_another_resource(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn another_region_is_another_resource() {
+    let scene = &*SHARED;
     let [east, west, again] = ["east", "west", "again"].map(|name| scene.stage.space(name));
     let group = |space, region: &str| {
         object(
@@ -212,7 +230,7 @@ fn another_region_is_another_resource(scene: &Scene) {
     west.lose();
     // A replacement must not take the group that has the same ID there.
     east.set(json!({ "region": "us-west-2" }))
-        .fails_with(&["is not the one that this object had"]);
+        .fails_with(&["is not the one that this object has"]);
     east.set(json!({ "region": "us-east-1" })).ready();
     let again = group(&again, "us-west-2");
     again
@@ -224,7 +242,10 @@ fn another_region_is_another_resource(scene: &Scene) {
     assert!(!east.events().contains(&"DeletedExternalResource".into()));
 }
 
-fn a_failed_rule_can_point_at_a_real_one(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_failed_rule_can_point_at_a_real_one() {
+    let scene = &*SHARED;
     let space = scene.stage.space("rule");
     let group = object(
         &space,
@@ -251,7 +272,10 @@ fn a_failed_rule_can_point_at_a_real_one(scene: &Scene) {
 }
 
 /// SNS answers a create with the topic that has the name.
-fn a_topic_that_exists_is_not_taken(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_topic_that_exists_is_not_taken() {
+    let scene = &*SHARED;
     let sns = |query| cloud::ask(&scene.front.url, "sns", query);
     sns("Action=CreateTopic&Name=theirs");
     let space = scene.stage.space("topic");
@@ -263,7 +287,10 @@ fn a_topic_that_exists_is_not_taken(scene: &Scene) {
     assert!(sns("Action=ListTopics").contains(":theirs"));
 }
 
-fn a_create_that_times_out_keeps_its_id(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_create_that_times_out_keeps_its_id() {
+    let scene = &*SHARED;
     let metadata =
         json!({ "name": "a", "annotations": { "aws.example.org/timeouts-create": "3s" } });
     let queue = json!({ "metadata": metadata, "spec": { "forProvider": { "name": "hasty" } } });
@@ -277,11 +304,17 @@ fn a_create_that_times_out_keeps_its_id(scene: &Scene) {
         true,
     );
     assert!(queue.external_name().ends_with("/hasty"));
-    queue.ready();
+    queue
+        .fails_with(&["failed half way"])
+        .approve("Keep")
+        .ready();
     assert!(!queue.events().contains(&"CreatedExternalResource".into()));
 }
 
-fn a_malformed_policy_stays_visible(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_malformed_policy_stays_visible() {
+    let scene = &*SHARED;
     let fields = |effect| {
         let statement = json!({ "Effect": effect, "Action": "s3:*", "Resource": "*" });
         json!({ "policy": json!({ "Version": "2012-10-17", "Statement": [statement] }).to_string() })
@@ -299,7 +332,10 @@ fn a_malformed_policy_stays_visible(scene: &Scene) {
     assert_eq!(policy.polls(2).condition("Synced")["status"], "False");
 }
 
-fn a_listener_rule_settles(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_listener_rule_settles() {
+    let scene = &*SHARED;
     let space = scene.stage.space("listener");
     let make = |kind, name, fields| {
         let object = object(&space, kind, name, fields);
@@ -332,7 +368,10 @@ fn a_listener_rule_settles(scene: &Scene) {
     rule.annotate("crossplane.io/poll-interval", Value::Null);
 }
 
-fn two_accounts_are_kept_apart(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn two_accounts_are_kept_apart() {
+    let scene = &*SHARED;
     let space = scene.stage.space("accounts");
     let vpcs = ["111111111111", "222222222222"].map(|account| {
         let role = json!([{ "roleArn": format!("arn:aws:iam::{account}:role/provider") }]);

@@ -3,7 +3,7 @@
 use std::fs;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use kube::config::{KubeConfigOptions, Kubeconfig};
@@ -11,7 +11,7 @@ use kube::{Client, Config};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{files_in, read, succeed};
+use crate::{files_in, read, reaper, succeed};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 
@@ -30,14 +30,30 @@ impl Process {
             .stdout(log.try_clone().unwrap())
             .stderr(log)
             .spawn();
-        Self(child.unwrap_or_else(|error| {
+        let child = child.unwrap_or_else(|error| {
             panic!("{command:?}: {error}; run this through tests/with-tools")
-        }))
+        });
+        Self::of(child)
+    }
+
+    pub fn of(child: Child) -> Self {
+        reaper::watch(&child);
+        Self(child)
+    }
+
+    pub fn id(&self) -> u32 {
+        self.0.id()
+    }
+
+    pub fn exit_status(&mut self) -> Option<ExitStatus> {
+        let status = self.0.try_wait().unwrap();
+        status.inspect(|_| reaper::forget(&self.0))
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
+        reaper::forget(&self.0);
         self.0.kill().ok();
         self.0.wait().ok();
     }
@@ -72,7 +88,7 @@ pub async fn client_of(kubeconfig: &Path) -> Client {
 
 impl ApiServer {
     pub fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = reaper::folder();
         let dir = folder.path().display().to_string();
         let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
         let [client, peer, port] = listeners.map(|listener| listener.local_addr().unwrap().port());
@@ -142,7 +158,7 @@ impl ApiServer {
     }
 
     pub fn process_ids(&self) -> [u32; 2] {
-        self.processes.each_ref().map(|process| process.0.id())
+        self.processes.each_ref().map(Process::id)
     }
 
     pub fn kubeconfig(&self) -> PathBuf {

@@ -84,6 +84,7 @@ string_enum!(
     /// The types that generated code takes from the support crate, by their names there.
     SupportType {
         Base64 = "Base64",
+        ChangePolicy = "ChangePolicy",
         Condition = "Condition",
         DateTime = "DateTime",
         DeletionPolicy = "DeletionPolicy",
@@ -94,6 +95,7 @@ string_enum!(
         MetaCondition = "MetaCondition",
         Number = "Number",
         ObjectMeta = "ObjectMeta",
+        Plan = "Plan",
         ProviderConfigReference = "ProviderConfigReference",
         Quantity = "Quantity",
         Reference = "Reference",
@@ -290,6 +292,12 @@ impl Schema {
         let properties = Arc::make_mut(self.properties.as_mut()?);
         let index = properties.binary_search_by(|property| property.name.as_str().cmp(name));
         Some(&mut properties[index.ok()?].schema)
+    }
+
+    pub fn add(&mut self, property: Property) {
+        let properties = Arc::make_mut(self.properties.get_or_insert_default());
+        let index = properties.partition_point(|own| own.name < property.name);
+        properties.insert(index, property);
     }
 
     pub fn required_names(&self) -> HashSet<&str> {

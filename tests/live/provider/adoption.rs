@@ -1,33 +1,18 @@
 //! Resources that exist already, and policies.
 
 use e2e::running::{EXTERNAL_NAME, becomes};
-use e2e::together;
 use serde_json::json;
 
 use super::{Running, spec, with};
 
 #[test]
 #[ignore = "needs tests/with-tools"]
-fn a_resource_is_adopted_only_when_that_is_asked_for() {
-    let mut running = Running::start("");
-    together!(&running;
-        adoption_changes_nothing_unstated,
-        a_taken_name_stops,
-        a_name_that_is_taken_in_a_parent_stops,
-        a_second_object_stops,
-        an_edited_name_points_elsewhere,
-        policies_decide_about_a_missing_resource,
-        a_failed_lookup_is_no_absence,
-    );
-    after_a_lost_cluster(&mut running);
-    running.finish();
-}
-
-fn adoption_changes_nothing_unstated(running: &Running) {
+fn adoption_changes_nothing_unstated() {
+    let running = Running::shared();
     let (space, postgres) = (running.stage.space("unstated"), &running.postgres);
     postgres.sql("create role staff");
     for (name, policies) in [
-        ("late", json!(["*"])),
+        ("full", json!(["*"])),
         ("bare", json!(["Observe", "Update"])),
     ] {
         postgres.sql(&format!(
@@ -44,10 +29,7 @@ fn adoption_changes_nothing_unstated(running: &Running) {
             with(spec(json!({})), "managementPolicies", policies),
         );
         let object = role.ready();
-        assert_eq!(
-            object["spec"]["forProvider"]["connectionLimit"] == 7,
-            name == "late"
-        );
+        assert_eq!(object["spec"]["forProvider"], json!({}));
         role.reconcile();
         assert_eq!(snapshot(), before);
 
@@ -63,7 +45,10 @@ fn adoption_changes_nothing_unstated(running: &Running) {
     }
 }
 
-fn a_taken_name_stops(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_taken_name_stops() {
+    let running = Running::shared();
     let (space, postgres) = (running.stage.space("taken"), &running.postgres);
     for (kind, name, fields) in [
         ("named:Database", "mapped", json!({})),
@@ -93,7 +78,10 @@ fn a_taken_name_stops(running: &Running) {
 }
 
 /// The provider's create takes a schema that exists, and its ID is `database.name`.
-fn a_name_that_is_taken_in_a_parent_stops(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_name_that_is_taken_in_a_parent_stops() {
+    let running = Running::shared();
     let (space, postgres) = (running.stage.space("nested"), &running.postgres);
     postgres.sql("create database full_one");
     postgres.sql("create database empty_one");
@@ -115,7 +103,10 @@ fn a_name_that_is_taken_in_a_parent_stops(running: &Running) {
     schema("empty").ready();
 }
 
-fn a_second_object_stops(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_second_object_stops() {
+    let running = Running::shared();
     let (one, two) = (running.stage.space("one"), running.stage.space("two"));
     let first = one.create(
         "named:Role",
@@ -155,7 +146,10 @@ fn a_second_object_stops(running: &Running) {
     assert_eq!(running.postgres.role("shared", "rolconnlimit"), "2");
 }
 
-fn an_edited_name_points_elsewhere(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn an_edited_name_points_elsewhere() {
+    let running = Running::shared();
     let (space, postgres) = (running.stage.space("edited"), &running.postgres);
     postgres.sql("create role elsewhere connection limit 8");
     let fields = with(
@@ -180,7 +174,10 @@ fn an_edited_name_points_elsewhere(running: &Running) {
     );
 }
 
-fn policies_decide_about_a_missing_resource(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn policies_decide_about_a_missing_resource() {
+    let running = Running::shared();
     let (space, postgres) = (running.stage.space("policies"), &running.postgres);
     postgres.sql("create role updating");
     let [updating, creating] =
@@ -218,7 +215,10 @@ fn policies_decide_about_a_missing_resource(running: &Running) {
         .fails_with(&["ReconcilePaused"]);
 }
 
-fn a_failed_lookup_is_no_absence(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_failed_lookup_is_no_absence() {
+    let running = Running::shared();
     let space = running.stage.space("lookup");
     let unknown = space.adopt(
         "postgresql_role",
@@ -244,20 +244,24 @@ fn a_failed_lookup_is_no_absence(running: &Running) {
     assert_eq!(running.postgres.role("mistyped", "1"), "");
 }
 
-fn after_a_lost_cluster(running: &mut Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_flag_adopts_whatever_has_the_name_and_no_owner() {
+    let mut running = Running::start("");
     running.postgres.sql("create role survivor login");
     let space = running.scene.stage.space("lost");
+    space.create("named:Role", "owned", spec(json!({}))).ready();
     let role = space.create(
         "postgresql_role",
         "survivor",
         spec(json!({ "name": "survivor" })),
     );
     role.fails_with(&["already exists"]);
-    running.replica.signal("TERM");
-    assert!(running.replica.exit().success());
-    running.replica = running.scene.stage.start("--adopt-existing");
-    assert_eq!(role.ready()["spec"]["forProvider"]["login"], true);
+    running.replica.kill();
+    running.replica = Running::replica(&running.scene, "--adopt-existing");
+    assert_eq!(role.ready()["status"]["atProvider"]["login"], true);
     // The claims were read back.
-    let rival = space.adopt("named:Role", "rival", "shared", spec(json!({})));
-    rival.fails_with(&["already managed by Role two/other"]);
+    let rival = space.adopt("named:Role", "rival", "owned", spec(json!({})));
+    rival.fails_with(&["already managed by Role lost/owned"]);
+    running.finish();
 }

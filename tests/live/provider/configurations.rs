@@ -1,44 +1,15 @@
 //! Provider configurations: tenants, usage, and the processes behind them.
 
 use e2e::running::{EXTERNAL_NAME, Object, Postgres, Space, Things, becomes};
-use e2e::{assert_contains, read, together};
+use e2e::{assert_contains, read};
 use serde_json::{Value, json};
 
-use super::{Running, Scene, spec, thing, using};
+use super::{Running, spec, thing, using};
 
 #[test]
 #[ignore = "needs tests/with-tools"]
-fn each_configuration_has_its_own_process_and_rights() {
-    let scene = Scene::new(e2e::running::Rights::Generated);
-    let mut command = scene.stage.command(&scene.stage.generated.binary);
-    command.args([
-        "--install-crds",
-        "--debug",
-        "--creation-grace-period=0s",
-        "--max-provider-processes=4",
-    ]);
-    let replica = scene
-        .stage
-        .spawn(command.env("PGPASSWORD", Postgres::PASSWORD));
-    let running = Running { replica, scene };
-    running.configure();
-    together!(&running;
-        a_mistyped_kind_is_an_error,
-        a_tenant_gets_nothing_of_the_pod,
-        a_namespace_can_be_emptied_in_any_order,
-        two_services_are_kept_apart,
-        new_credentials_take_effect,
-        credentials_may_change_during_a_create,
-    );
-
-    processes_are_bounded_and_never_left_behind(&running);
-    running.finish();
-    // It comes last, because such a namespace denies events.
-    a_deleted_namespace_terminates(&running);
-    running.replica.assert_children_die_with_it();
-}
-
-fn a_mistyped_kind_is_an_error(running: &Running) {
+fn a_mistyped_kind_is_an_error() {
+    let running = Running::shared();
     let space = running.stage.space("mistyped");
     let role = space.create(
         "named:Role",
@@ -60,7 +31,10 @@ fn a_mistyped_kind_is_an_error(running: &Running) {
     assert_eq!(running.postgres.role("mistyped", "1"), "");
 }
 
-fn a_tenant_gets_nothing_of_the_pod(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_tenant_gets_nothing_of_the_pod() {
+    let running = Running::shared();
     let space = running.stage.space("tenant");
     let passwordless = json!({ "configuration": running.postgres.configuration() });
     space.create(
@@ -112,18 +86,24 @@ fn tenant_with_a_role<'a>(running: &Running, space: &Space<'a>) -> (Object<'a>, 
     (config, role)
 }
 
-fn a_deleted_namespace_terminates(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_deleted_namespace_terminates() {
+    let running = Running::start("");
     let _controllers = running.stage.server.start_controllers();
-    tenant_with_a_role(running, &running.stage.space("doomed"));
+    tenant_with_a_role(&running, &running.stage.space("doomed"));
     let (api, path) = (&running.stage.api, "/api/v1/namespaces/doomed");
     api.send("DELETE", path, &Value::Null).unwrap();
     becomes(|| api.get(path).is_ok(), false);
     assert_eq!(running.postgres.role("doomed", "1"), "");
 }
 
-fn a_namespace_can_be_emptied_in_any_order(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_namespace_can_be_emptied_in_any_order() {
+    let running = Running::shared();
     let space = running.stage.space("emptied");
-    let (config, role) = tenant_with_a_role(running, &space);
+    let (config, role) = tenant_with_a_role(&running, &space);
     becomes(|| config.get()["status"]["users"].clone(), 1);
 
     let usages = running
@@ -161,7 +141,10 @@ fn restapi_config(space: &Space, name: &str, things: &Things) {
     );
 }
 
-fn two_services_are_kept_apart(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn two_services_are_kept_apart() {
+    let running = Running::shared();
     let (space, services) = (
         running.stage.space("apart"),
         [Things::start(), Things::start(), Things::start()],
@@ -198,7 +181,10 @@ fn two_services_are_kept_apart(running: &Running) {
     east.delete().gone();
 }
 
-fn new_credentials_take_effect(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn new_credentials_take_effect() {
+    let running = Running::shared();
     let space = running.stage.space("rotation");
     let config = running.postgres_config(&space);
     space.set_secret("superuser", "M4RKER-wrong");
@@ -217,7 +203,10 @@ fn new_credentials_take_effect(running: &Running) {
     role.ready();
 }
 
-fn credentials_may_change_during_a_create(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn credentials_may_change_during_a_create() {
+    let running = Running::shared();
     let (space, things) = (running.stage.space("midway"), Things::start());
     let mut configuration = things.configuration();
     configuration["bearerTokenSecretRef"] = space.set_shared_secret("token", "M4RKER-old");
@@ -239,7 +228,10 @@ fn credentials_may_change_during_a_create(running: &Running) {
     assert_eq!(things.last_authorization(), "Bearer M4RKER-new");
 }
 
-fn processes_are_bounded_and_never_left_behind(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn processes_are_bounded_and_never_left_behind() {
+    let running = Running::start("--max-provider-processes=4");
     let space = running.stage.space("many");
     let names: Vec<_> = (0..10).map(|number| format!("many-{number}")).collect();
     let create = |name: &String| {
@@ -273,4 +265,6 @@ fn processes_are_bounded_and_never_left_behind(running: &Running) {
             .iter()
             .all(|name| running.things.count("POST", name) == 1)
     );
+    running.finish();
+    running.replica.assert_children_die_with_it();
 }

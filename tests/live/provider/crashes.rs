@@ -1,26 +1,14 @@
 //! Creates that are cut short, by a signal or by the API server.
 
-use e2e::running::{EXTERNAL_NAME, Fault, Gateway, Object, Replica, Rights, Space, Vault, becomes};
+use e2e::running::{EXTERNAL_NAME, Fault, Gateway, Object, Space, becomes};
 use serde_json::{Value, json};
 
-use super::{Scene, spec, thing};
+use super::scene::vault_config;
+use super::vault::policy;
+use super::{Running, Scene, thing, using};
 
 const PENDING: &str = "crossplane.io/external-create-pending";
-const FLAGS: &str = "--creation-grace-period=0s --shutdown-grace-period=1h";
-
-#[test]
-#[ignore = "needs tests/with-tools"]
-fn no_crash_makes_a_second_resource() {
-    let scene = Scene::new(Rights::Generated);
-    let mut replica = scene.stage.start(FLAGS);
-    scene.configure();
-    let space = scene.stage.space("crashes");
-    a_dead_provider_process_stops_the_object(&scene, &space, &replica);
-    a_service_that_breaks_down_stops_the_object(&scene, &space);
-    a_failing_api_server_loses_nothing(&scene, &space);
-    sigterm_waits_for_the_apply(&scene, &space, &mut replica);
-    sigkill_adopts_or_stops(&scene, &space);
-}
+const FLAGS: &str = "--shutdown-grace-period=1h";
 
 /// An object whose create has reached the service, and has no reply yet.
 fn mid_create<'a>(scene: &Scene, space: &Space<'a>, name: &str) -> Object<'a> {
@@ -33,38 +21,50 @@ fn mid_create<'a>(scene: &Scene, space: &Space<'a>, name: &str) -> Object<'a> {
     object
 }
 
-fn a_dead_provider_process_stops_the_object(scene: &Scene, space: &Space, replica: &Replica) {
-    let object = mid_create(scene, space, "panicked");
-    replica.kill_provider_processes();
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_dead_provider_process_stops_the_object() {
+    let running = Running::start(FLAGS);
+    let space = running.scene.stage.space("crashes");
+    let object = mid_create(&running.scene, &space, "panicked");
+    running.replica.kill_provider_processes();
     object
         .fails_with(&["cannot determine creation result", PENDING])
         .reconcile();
-    assert_eq!(scene.things.count("POST", "panicked"), 1);
+    assert_eq!(running.things.count("POST", "panicked"), 1);
 
-    scene
+    running
         .things
-        .remove(scene.things.named("panicked")[0]["id"].as_str().unwrap());
-    scene.things.release("panicked");
+        .remove(running.things.named("panicked")[0]["id"].as_str().unwrap());
+    running.things.release("panicked");
     object.annotate(PENDING, Value::Null).ready();
-    assert_eq!(scene.things.named("panicked").len(), 1);
+    assert_eq!(running.things.named("panicked").len(), 1);
 }
 
-fn a_service_that_breaks_down_stops_the_object(scene: &Scene, space: &Space) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_service_that_breaks_down_stops_the_object() {
+    let running = Running::shared();
+    let space = running.scene.stage.space("broken");
     let data = json!({ "name": "broken", "broken": true });
     let object = space.create("restapi_object", "broken", thing(data));
     object
         .fails_with(&["cannot determine creation result"])
         .reconcile();
-    assert_eq!(scene.things.count("POST", "broken"), 1);
+    assert_eq!(running.things.count("POST", "broken"), 1);
 }
 
 /// Each of a create's writes fails in turn, in both ways, twice.
-fn a_failing_api_server_loses_nothing(scene: &Scene, space: &Space) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_failing_api_server_loses_nothing() {
+    let running = Running::start(FLAGS);
+    let space = running.scene.stage.space("crashes");
     for position in 0..5 {
         for fault in [Fault::Refuse, Fault::LoseReply] {
             let name = format!("write-{position}-{fault:?}").to_lowercase();
             let mut writes = 0;
-            scene.stage.gateway.fail(move |line, _| {
+            running.stage.gateway.fail(move |line, _| {
                 let counts = !line.starts_with("GET") && !line.contains("providerconfigs/");
                 writes += usize::from(counts);
                 (counts && (position + 1..=position + 2).contains(&writes)).then_some(fault)
@@ -72,28 +72,36 @@ fn a_failing_api_server_loses_nothing(scene: &Scene, space: &Space) {
             space
                 .create("restapi_object", &name, thing(json!({ "name": name })))
                 .ready();
-            assert_eq!(scene.things.count("POST", &name), 1, "{name}");
+            assert_eq!(running.things.count("POST", &name), 1, "{name}");
         }
     }
-    scene.stage.gateway.heal();
+    running.stage.gateway.heal();
 }
 
-fn sigterm_waits_for_the_apply(scene: &Scene, space: &Space, replica: &mut Replica) {
-    let object = mid_create(scene, space, "terminated");
-    replica.signal("TERM");
-    replica.logs("shutting down");
-    scene.things.release("terminated");
-    assert!(replica.exit().success());
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn sigterm_waits_for_the_apply() {
+    let mut running = Running::start(FLAGS);
+    let space = running.scene.stage.space("crashes");
+    let object = mid_create(&running.scene, &space, "terminated");
+    running.replica.signal("TERM");
+    running.replica.logs("shutting down");
+    running.things.release("terminated");
+    assert!(running.replica.exit().success());
     assert_eq!(
-        scene.things.named("terminated")[0]["id"],
+        running.things.named("terminated")[0]["id"],
         object.external_name()
     );
 }
 
-fn sigkill_adopts_or_stops(scene: &Scene, space: &Space) {
-    let (replica, vault) = (scene.stage.start(FLAGS), Vault::start());
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn sigkill_adopts_or_stops() {
+    let mut running = Running::start(FLAGS);
+    let space = running.scene.stage.space("crashes");
+    let vault = &running.scene.vault;
     // This one dies between its two writes: it has its state, and not its external name.
-    scene.stage.gateway.fail(|line, body| {
+    running.stage.gateway.fail(|line, body| {
         (line.ends_with("/halfway") && body.contains("external-create-succeeded"))
             .then_some(Fault::Refuse)
     });
@@ -102,31 +110,31 @@ fn sigkill_adopts_or_stops(scene: &Scene, space: &Space) {
         "halfway",
         thing(json!({ "name": "halfway" })),
     );
-    replica.logs("not saved yet");
+    running.replica.logs("not saved yet");
 
-    let assigned = mid_create(scene, space, "assigned");
+    let assigned = mid_create(&running.scene, &space, "assigned");
     let front = Gateway::to(vault.api.clone());
     front.fail(|line, _| {
         (line.starts_with("PUT") && line.ends_with("/chosen")).then_some(Fault::HoldReply)
     });
     space.create(
         "vault:ClusterProviderConfig",
-        "default",
-        super::vault::config(space, &front.url),
+        "held",
+        vault_config(&space, &front.url),
     );
     let chosen = space.create(
         "vault_policy",
         "chosen",
-        spec(json!({ "name": "chosen", "policy": "# text" })),
+        using(policy("chosen", "# text"), "ClusterProviderConfig", "held"),
     );
     becomes(
         || vault.api.get("/v1/sys/policies/acl/chosen").is_ok(),
         true,
     );
 
-    drop(replica);
-    scene.stage.gateway.heal();
-    let replica = scene.stage.start(FLAGS);
+    running.replica.kill();
+    running.stage.gateway.heal();
+    running.replica = Running::replica(&running.scene, FLAGS);
     chosen.ready();
     halfway.ready();
     assert_eq!(
@@ -143,14 +151,14 @@ fn sigkill_adopts_or_stops(scene: &Scene, space: &Space) {
         .fails_with(&["cannot determine creation result"])
         .delete()
         .reconcile();
-    let id = scene.things.named("assigned")[0]["id"].take();
+    let id = running.things.named("assigned")[0]["id"].take();
     assigned
         .annotate(EXTERNAL_NAME, format!("/things/{}", id.as_str().unwrap()))
         .gone();
     assert_eq!(
-        ["assigned", "halfway"].map(|name| scene.things.count("POST", name)),
+        ["assigned", "halfway"].map(|name| running.things.count("POST", name)),
         [1, 1]
     );
-    assert_eq!(scene.things.named("assigned").len(), 0);
-    scene.stage.assert_no_leak(&replica);
+    assert_eq!(running.things.named("assigned").len(), 0);
+    running.finish();
 }

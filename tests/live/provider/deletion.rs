@@ -1,28 +1,14 @@
 //! Deleting objects whose surroundings are half gone.
 
 use e2e::running::becomes;
-use e2e::together;
 use serde_json::json;
 
 use super::{Running, spec, thing, with};
 
 #[test]
 #[ignore = "needs tests/with-tools"]
-fn a_deleted_object_takes_its_own_resource_and_no_other() {
-    let running = Running::start("");
-    together!(&running;
-        another_finalizer_is_waited_for,
-        inputs_may_go_first,
-        one_that_never_became_ready,
-        a_directive_counts_while_a_delete_is_stuck,
-        an_edit_counts_while_a_delete_is_stuck,
-        a_parent_that_is_gone_took_its_children,
-        a_kept_resource_needs_no_credentials,
-    );
-    running.finish();
-}
-
-fn another_finalizer_is_waited_for(running: &Running) {
+fn another_finalizer_is_waited_for() {
+    let running = Running::shared();
     let role = running
         .stage
         .space("finalizer")
@@ -37,7 +23,10 @@ fn another_finalizer_is_waited_for(running: &Running) {
     assert_eq!(running.postgres.role("held", "1"), "");
 }
 
-fn inputs_may_go_first(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn inputs_may_go_first() {
+    let running = Running::shared();
     let space = running.stage.space("inputs");
     let group = space.create("named:Role", "first", spec(json!({})));
     group.ready();
@@ -45,14 +34,19 @@ fn inputs_may_go_first(running: &Running) {
     let role = space.create("named:Role", "last", spec(fields));
     role.ready();
     space.secret("password").delete();
-    group.delete().gone();
-    role.fails_with(&["Secret inputs/password, which does not exist"])
+    role.fails_with(&["Secret inputs/password, which does not exist"]);
+    group
         .delete()
-        .gone();
+        .fails_with(&["Role inputs/last refers to this object"]);
+    group.approve("Delete").gone();
+    role.delete().gone();
     assert_eq!(running.postgres.role("last", "1"), "");
 }
 
-fn one_that_never_became_ready(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn one_that_never_became_ready() {
+    let running = Running::shared();
     let space = running.stage.space("early");
     let object = space.create(
         "restapi_object",
@@ -83,34 +77,43 @@ fn pin(running: &Running, name: &str) {
     );
 }
 
-fn a_directive_counts_while_a_delete_is_stuck(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_directive_counts_while_a_delete_is_stuck() {
+    let running = Running::shared();
     let role = running
         .stage
         .space("directive")
         .create("named:Role", "directed", spec(json!({})));
     role.ready();
-    pin(running, "directed");
+    pin(&running, "directed");
     role.delete().fails_with(&["delete failed"]);
     assert_eq!(role.condition("Ready")["reason"], "Deleting");
     role.annotate("named.example.org/skip-drop-role", "true")
         .gone();
 }
 
-fn an_edit_counts_while_a_delete_is_stuck(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn an_edit_counts_while_a_delete_is_stuck() {
+    let running = Running::shared();
     let role = running.stage.space("edit").create(
         "postgresql_role",
         "a",
         spec(json!({ "name": "edited" })),
     );
     role.ready();
-    pin(running, "edited");
+    pin(&running, "edited");
     role.delete()
         .fails_with(&["delete failed"])
         .set(json!({ "skipDropRole": true }))
         .gone();
 }
 
-fn a_parent_that_is_gone_took_its_children(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_child_that_went_with_its_parent_is_released() {
+    let running = Running::shared();
     let space = running.stage.space("parent");
     let database = space.create("named:Database", "parent", spec(json!({})));
     database.ready();
@@ -120,12 +123,51 @@ fn a_parent_that_is_gone_took_its_children(running: &Running) {
         spec(json!({ "databaseRef": { "name": "parent" } })),
     );
     schema.ready();
-    database.delete().gone();
+    database.delete().approve("Delete").gone();
     schema.delete().gone();
-    running.replica.logs("DeletedWithParent");
 }
 
-fn a_kept_resource_needs_no_credentials(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_child_whose_parent_was_orphaned_is_still_deleted() {
+    let running = Running::shared();
+    let space = running.stage.space("orphaned-parent");
+    let kept = with(
+        spec(json!({})),
+        "managementPolicies",
+        json!(["Observe", "Create"]),
+    );
+    let database = space.create("named:Database", "foster", kept);
+    let fields = json!({ "databaseRef": { "name": "foster" } });
+    let schema = space.create("named:Schema", "child", spec(fields));
+    schema.ready();
+    database.delete().gone();
+    schema.delete().gone();
+    running.postgres.sql_in("foster", "create schema child");
+}
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_target_is_deleted_after_what_refers_to_it() {
+    let running = Running::shared();
+    let space = running.stage.space("order");
+    let owner = space.create("named:Role", "landlord", spec(json!({})));
+    let fields = json!({ "ownerRef": { "name": "landlord" } });
+    let database = space.create("named:Database", "let", spec(fields));
+    database.ready();
+    owner
+        .delete()
+        .fails_with(&["Database order/let refers to this object"]);
+    assert_eq!(running.postgres.role("landlord", "1"), "1");
+    database.delete().gone();
+    owner.gone();
+    assert_eq!(running.postgres.role("landlord", "1"), "");
+}
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_kept_resource_needs_no_credentials() {
+    let running = Running::shared();
     let kept = with(
         spec(json!({})),
         "managementPolicies",

@@ -1,22 +1,15 @@
 //! Unedited drafts from creation to deletion, and the quiet in between.
 
+use e2e::assert_contains;
 use e2e::running::{Object, becomes};
-use e2e::{assert_contains, together};
 use serde_json::json;
 
 use super::{Running, spec, thing, with};
 
 #[test]
 #[ignore = "needs tests/with-tools"]
-fn drafts_create_update_repair_and_delete_and_are_quiet_at_rest() {
-    let running = Running::start("");
-    together!(&running; postgresql, protocol_6, references);
-    assert_eq!(running.stage.records().len(), 0);
-    nothing_is_written_at_rest(&running);
-    running.finish();
-}
-
-fn postgresql(running: &Running) {
+fn a_draft_creates_updates_repairs_and_deletes() {
+    let running = Running::shared();
     let (space, postgres) = (running.stage.space("postgresql"), &running.postgres);
     let password = space.set_secret("password", "M4RKER-first");
     let fields = json!({ "name": "app", "login": true, "connectionLimit": 3, "passwordSecretRef": password });
@@ -24,7 +17,7 @@ fn postgresql(running: &Running) {
     let object = role.ready();
     assert_eq!(role.external_name(), "app");
     assert_eq!(object["status"]["atProvider"]["connectionLimit"], 3);
-    assert_eq!(object["spec"]["forProvider"]["inherit"], true);
+    assert_eq!(object["metadata"]["generation"], 1);
     postgres.sql_as("app", "M4RKER-first", "select 1").unwrap();
 
     role.set(json!({ "connectionLimit": 4 })).ready();
@@ -47,11 +40,19 @@ fn postgresql(running: &Running) {
         &["CreatedExternalResource", "UpdatedExternalResource"],
     );
 
+    assert_eq!(role.get()["metadata"]["generation"], 2);
+    let record = role.record();
     role.delete().gone();
-    assert_eq!(postgres.role("app", "1"), "");
+    assert_eq!(
+        (postgres.role("app", "1").as_str(), record.exists()),
+        ("", false)
+    );
 }
 
-fn protocol_6(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn so_does_a_provider_of_protocol_6() {
+    let running = Running::shared();
     let (space, things) = (running.stage.space("protocol-6"), &running.things);
     let colour = |name| {
         things
@@ -110,7 +111,10 @@ fn protocol_6(running: &Running) {
     assert_eq!(things.named("six").len() + things.named("older").len(), 0);
 }
 
-fn references(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn references_wait_for_their_targets_and_follow_an_edit() {
+    let running = Running::shared();
     let (space, postgres) = (running.stage.space("references"), &running.postgres);
     let member = space.create(
         "named:Role",
@@ -142,7 +146,10 @@ fn references(running: &Running) {
     }
 }
 
-fn nothing_is_written_at_rest(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn nothing_is_written_at_rest() {
+    let running = Running::start("");
     let (space, gateway) = (running.stage.space("rest"), &running.stage.gateway);
     let fields = json!({ "login": true, "passwordSecretRef": space.set_secret("password", "M4RKER-at-rest") });
     let published = |spec, name| with(spec, "writeConnectionSecretToRef", json!({ "name": name }));
@@ -173,8 +180,8 @@ fn nothing_is_written_at_rest(running: &Running) {
             1,
         );
     }
-    // One pass creates and one observes. None of their writes caused a third.
-    assert_eq!(objects.each_ref().map(Object::reads), [2; 3]);
+    // One pass creates and observes. None of its writes caused another.
+    assert_eq!(objects.each_ref().map(Object::reads), [1; 3]);
     let (role, secret) = (objects[0].get(), space.secret("role"));
     assert_eq!(
         role["metadata"]["annotations"]["crossplane.io/external-name"],

@@ -1,31 +1,18 @@
 //! State that is lost, old or too new, and connection Secrets.
 
 use e2e::running::{EXTERNAL_NAME, Object, becomes};
-use e2e::together;
 use serde_json::{Value, json};
 
 use super::{Running, spec, thing, with};
-
-#[test]
-#[ignore = "needs tests/with-tools"]
-fn an_object_keeps_track_of_its_resource() {
-    let running = Running::start("");
-    together!(&running;
-        a_bad_connection_secret_costs_no_second_resource,
-        lost_state_is_recovered_from_the_status,
-        a_restored_manifest_finds_its_resource,
-        a_replaced_manifest_keeps_its_resource,
-        state_keeps_its_schema_version,
-        a_cluster_scoped_object_publishes_where_it_says,
-    );
-    running.finish();
-}
 
 fn published(spec: Value, name: &str) -> Value {
     with(spec, "writeConnectionSecretToRef", json!({ "name": name }))
 }
 
-fn a_bad_connection_secret_costs_no_second_resource(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_bad_connection_secret_costs_no_second_resource() {
+    let running = Running::shared();
     let space = running.stage.space("connection");
     let object = space.create(
         "restapi_object",
@@ -44,7 +31,10 @@ fn a_bad_connection_secret_costs_no_second_resource(running: &Running) {
     assert_eq!(running.things.count("POST", "published"), 1);
 }
 
-fn lost_state_is_recovered_from_the_status(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn lost_state_is_recovered_from_the_status() {
+    let running = Running::shared();
     let space = running.stage.space("status");
     let password = space.create(
         "random_password",
@@ -68,11 +58,14 @@ fn lost_state_is_recovered_from_the_status(running: &Running) {
 
     // Its importer would make `none` the password.
     let restored = space.submit("random_password", password.lose());
-    restored.fails_with(&[]).reconcile();
+    restored.ready();
     assert_eq!(secret.entry("attribute.result"), value);
 }
 
-fn a_restored_manifest_finds_its_resource(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_restored_manifest_finds_its_resource() {
+    let running = Running::shared();
     let space = running.stage.space("restored");
     let without_late_init = json!(["Observe", "Create", "Update", "Delete"]);
     let object = space.create(
@@ -101,7 +94,10 @@ fn a_restored_manifest_finds_its_resource(running: &Running) {
     assert_eq!(running.postgres.role("restored", "1"), "");
 }
 
-fn a_replaced_manifest_keeps_its_resource(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_replaced_manifest_keeps_its_resource() {
+    let running = Running::shared();
     let object = running.stage.space("replaced").create(
         "restapi_object",
         "a",
@@ -124,12 +120,19 @@ fn a_replaced_manifest_keeps_its_resource(running: &Running) {
     );
 }
 
-fn a_cluster_scoped_object_publishes_where_it_says(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_cluster_scoped_object_publishes_where_it_says() {
+    let running = Running::shared();
     let space = running.stage.space("cluster-scoped");
-    let config = space.create("tls:ClusterProviderConfig", "default", json!({}));
+    let config = space.create("tls:ClusterProviderConfig", "own", json!({}));
     let target = json!({ "namespace": space.name, "name": "key" });
     let fields = with(
-        spec(json!({ "algorithm": "ED25519" })),
+        with(
+            spec(json!({ "algorithm": "ED25519" })),
+            "providerConfigRef",
+            json!({ "name": "own" }),
+        ),
         "writeConnectionSecretToRef",
         target,
     );
@@ -154,7 +157,10 @@ fn edit_state(record: &Object, edit: impl Fn(&mut Value)) {
     record.patch(json!({ "stringData": { "state.json": stored.to_string() } }));
 }
 
-fn state_keeps_its_schema_version(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn state_keeps_its_schema_version() {
+    let running = Running::shared();
     let space = running.stage.space("versions");
     let password = space.create(
         "random_password",

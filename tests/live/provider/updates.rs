@@ -1,29 +1,14 @@
-//! Changes that fail, never settle or need a replacement, and what late initialisation leaves alone.
+//! Changes that fail, never settle or need a replacement.
 
 use e2e::running::becomes;
-use e2e::together;
 use serde_json::json;
 
 use super::{Running, spec, thing, with};
 
 #[test]
 #[ignore = "needs tests/with-tools"]
-fn an_update_is_applied_or_says_why_not() {
-    let running = Running::start("");
-    together!(&running;
-        a_replacement_is_refused,
-        a_mapping_allows_replacement,
-        a_failed_update_stays_visible,
-        a_forced_value_is_not_fought_at_every_poll,
-        initial_values_are_not_enforced,
-        secrets_that_cannot_be_read_back_are_rotated,
-        an_odd_object_affects_no_other,
-        a_quoted_secret_is_masked,
-    );
-    running.finish();
-}
-
-fn a_replacement_is_refused(running: &Running) {
+fn a_replacement_is_refused() {
+    let running = Running::shared();
     let (space, postgres) = (running.stage.space("refused"), &running.postgres);
     let database = space.create("named:Database", "kept", spec(json!({})));
     let schema = space.create(
@@ -50,8 +35,11 @@ fn a_replacement_is_refused(running: &Running) {
         .gone();
 }
 
-fn a_mapping_allows_replacement(running: &Running) {
-    let (space, postgres) = (running.stage.space("replaced"), &running.postgres);
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_mapping_allows_replacement() {
+    let running = Running::shared();
+    let (space, postgres) = (running.stage.space("replacing"), &running.postgres);
     let fields = json!({ "encoding": "UTF8", "lcCollate": "C", "lcCtype": "C" });
     let database = space.create("named:Database", "replaced", spec(fields));
     database.ready();
@@ -71,7 +59,10 @@ fn a_mapping_allows_replacement(running: &Running) {
     assert_ne!(postgres.database("replaced", "oid"), before);
 }
 
-fn a_failed_update_stays_visible(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_failed_update_stays_visible() {
+    let running = Running::shared();
     let space = running.stage.space("failed");
     let object = space.create("restapi_object", "a", thing(json!({ "name": "failing" })));
     object.ready();
@@ -94,7 +85,10 @@ fn a_failed_update_stays_visible(running: &Running) {
     assert_eq!(running.things.named("failing").len(), 0);
 }
 
-fn a_forced_value_is_not_fought_at_every_poll(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_forced_value_is_not_fought_at_every_poll() {
+    let running = Running::shared();
     let space = running.stage.space("forced");
     let data = json!({ "name": "forced", "forced": "red", "colour": "blue" });
     // With `ignoreServerAdditions`, the provider would not see the changed colour.
@@ -110,7 +104,10 @@ fn a_forced_value_is_not_fought_at_every_poll(running: &Running) {
         .ready();
 }
 
-fn initial_values_are_not_enforced(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn initial_values_are_not_enforced() {
+    let running = Running::shared();
     let (space, postgres) = (running.stage.space("initial"), &running.postgres);
     let initial = json!({ "connectionLimit": 2, "searchPath": ["a", "b", "c"] });
     let role = space.create(
@@ -148,7 +145,10 @@ fn initial_values_are_not_enforced(running: &Running) {
     );
 }
 
-fn secrets_that_cannot_be_read_back_are_rotated(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn secrets_that_cannot_be_read_back_are_rotated() {
+    let running = Running::shared();
     let (space, postgres) = (running.stage.space("rotated"), &running.postgres);
     let password = space.set_secret("password", "M4RKER-one");
     let unreadable = json!({ "login": true, "passwordSecretRef": password });
@@ -169,18 +169,24 @@ fn secrets_that_cannot_be_read_back_are_rotated(running: &Running) {
     }
 }
 
-fn an_odd_object_affects_no_other(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn an_odd_object_affects_no_other() {
+    let running = Running::shared();
     let space = running.stage.space("odd");
     let odd = space.create(
         "named:Role",
         "odd",
         spec(json!({ "connectionLimit": 1e300 })),
     );
-    odd.fails_with(&[]);
+    odd.fails_with(&["connection"]);
     space.create("named:Role", "plain", spec(json!({}))).ready();
 }
 
-fn a_quoted_secret_is_masked(running: &Running) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_quoted_secret_is_masked() {
+    let running = Running::shared();
     let space = running.stage.space("quoted");
     // The server quotes the time that it cannot read, which here is the password too.
     let fields = json!({ "passwordSecretRef": space.set_secret("password", "not-a-time"), "validUntil": "not-a-time" });

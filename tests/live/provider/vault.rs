@@ -1,55 +1,13 @@
 //! Vault, whose creates overwrite and whose credentials lapse, from an unedited draft.
 
-use e2e::running::{
-    EXTERNAL_NAME, Fault, Gateway, Generated, Rights, Space, Stage, Vault, becomes,
-};
-use e2e::together;
+use e2e::running::{EXTERNAL_NAME, Fault, Gateway, Space, becomes};
 use serde_json::{Value, json};
 
-use super::{spec, using, with};
-
-struct Scene {
-    stage: Stage,
-    vault: Vault,
-}
-
-pub fn config(space: &Space, url: &str) -> Value {
-    let token = space.set_shared_secret("token", Vault::TOKEN);
-    json!({ "configuration": { "address": url, "tokenSecretRef": token, "maxRetries": 0 } })
-}
-
-#[test]
-#[ignore = "needs tests/with-tools"]
-fn vault_works_from_its_draft() {
-    let scene = Scene {
-        stage: Stage::new(Generated::standard(), Rights::Generated),
-        vault: Vault::start(),
-    };
-    let replica = scene
-        .stage
-        .start("--creation-grace-period=0s --service vault-core --service vault-kv --service vault-approleauthbackend  --service vault-token --service vault-generic");
-    let space = scene.stage.space("credentials");
-    space.create(
-        "vault:ClusterProviderConfig",
-        "default",
-        config(&space, &scene.vault.url),
-    );
-    a_data_source_finds_a_taken_name(&scene);
-    together!(&scene;
-        lifecycle,
-        nothing_is_overwritten,
-        a_path_that_the_type_spells_is_looked_at,
-        one_resource_shows_where_to_look_for_others,
-        a_key_that_no_secret_can_have_costs_no_second_write,
-        lapsed_credentials_are_renewed,
-        a_failed_lookup_creates_nothing,
-        an_edit_during_a_create_adopts_nothing,
-    );
-    scene.stage.assert_no_leak(&replica);
-}
+use super::scene::vault_config as config;
+use super::{Running, Scene, spec, using, with};
 
 impl Scene {
-    fn read(&self, path: &str) -> Value {
+    pub fn read(&self, path: &str) -> Value {
         self.vault
             .api
             .get(&format!("/v1/{path}"))
@@ -57,18 +15,18 @@ impl Scene {
             .take()
     }
 
-    fn write(&self, path: &str, body: Value) {
+    pub fn write(&self, path: &str, body: Value) {
         self.vault
             .api
             .send("POST", &format!("/v1/{path}"), &body)
             .unwrap();
     }
 
-    fn policy(&self, name: &str) -> Value {
+    pub fn policy(&self, name: &str) -> Value {
         self.read(&format!("sys/policies/acl/{name}"))["policy"].take()
     }
 
-    fn put_policy(&self, name: &str, text: &str) {
+    pub fn put_policy(&self, name: &str, text: &str) {
         self.write(
             &format!("sys/policies/acl/{name}"),
             json!({ "policy": text }),
@@ -76,12 +34,15 @@ impl Scene {
     }
 }
 
-fn policy(name: &str, text: &str) -> Value {
+pub fn policy(name: &str, text: &str) -> Value {
     spec(json!({ "name": name, "policy": text }))
 }
 
-fn lifecycle(scene: &Scene) {
-    let space = scene.stage.space("lifecycle");
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_secret_and_its_mount_go_through_their_life() {
+    let running = Running::shared();
+    let space = running.stage.space("lifecycle");
     let data = space.set_secret("data", r#"{"password":"M4RKER-one"}"#);
     let fields = json!({ "name": "db", "mountRef": { "name": "apps" }, "dataJsonSecretRef": data });
     let secret = space.create("vault_kv_secret_v2", "db", spec(fields));
@@ -93,7 +54,11 @@ fn lifecycle(scene: &Scene) {
     mount.ready();
     secret.ready();
     let stored = || {
-        scene.vault.api.get("/v1/apps/data/db").unwrap_or_default()["data"]["data"]["password"]
+        running
+            .vault
+            .api
+            .get("/v1/apps/data/db")
+            .unwrap_or_default()["data"]["data"]["password"]
             .clone()
     };
     assert_eq!(stored(), "M4RKER-one");
@@ -101,7 +66,7 @@ fn lifecycle(scene: &Scene) {
     becomes(stored, "M4RKER-two");
 
     mount.set(json!({ "description": "ours" })).ready();
-    scene
+    running
         .vault
         .api
         .send(
@@ -112,23 +77,26 @@ fn lifecycle(scene: &Scene) {
         .unwrap();
     mount.reconcile();
     assert_eq!(
-        scene.vault.api.get("/v1/sys/mounts/apps").unwrap()["data"]["description"],
+        running.vault.api.get("/v1/sys/mounts/apps").unwrap()["data"]["description"],
         "ours"
     );
     secret.delete().gone();
     assert_eq!(stored(), Value::Null);
     mount.delete().gone();
-    assert!(scene.vault.api.get("/v1/sys/mounts/apps").is_err());
+    assert!(running.vault.api.get("/v1/sys/mounts/apps").is_err());
 }
 
-fn nothing_is_overwritten(scene: &Scene) {
-    let space = scene.stage.space("overwrite");
-    scene.put_policy("theirs", "# theirs");
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn nothing_is_overwritten() {
+    let running = Running::shared();
+    let space = running.stage.space("overwrite");
+    running.put_policy("theirs", "# theirs");
     let object = space.create("vault_policy", "a", policy("theirs", "# ours"));
     object.fails_with(&["already exists", EXTERNAL_NAME]);
-    assert_eq!(scene.policy("theirs"), "# theirs");
+    assert_eq!(running.policy("theirs"), "# theirs");
     object.annotate(EXTERNAL_NAME, "theirs").ready();
-    assert_eq!(scene.policy("theirs"), "# ours");
+    assert_eq!(running.policy("theirs"), "# ours");
 
     // Of objects that come at once for one name, one gets it.
     let racers = ["b", "c", "d", "e"]
@@ -148,7 +116,7 @@ fn nothing_is_overwritten(scene: &Scene) {
         loser.delete().gone();
     }
     assert_eq!(
-        scene.policy("raced"),
+        running.policy("raced"),
         winner.get()["spec"]["forProvider"]["policy"]
     );
 }
@@ -158,10 +126,12 @@ fn kv_secret(space: &Space, name: &str, data: Value) -> Value {
     spec(json!({ "name": name, "mount": "secret", "dataJsonSecretRef": data }))
 }
 
-/// It runs first, when no secret has shown the form of their IDs.
-fn a_data_source_finds_a_taken_name(scene: &Scene) {
-    let space = scene.stage.space("source");
-    scene.write(
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_taken_secret_is_not_overwritten() {
+    let running = Running::shared();
+    let space = running.stage.space("source");
+    running.write(
         "secret/data/theirs",
         json!({ "data": { "key": "M4RKER-theirs" } }),
     );
@@ -172,15 +142,18 @@ fn a_data_source_finds_a_taken_name(scene: &Scene) {
         .delete()
         .gone();
     assert_eq!(
-        scene.read("secret/data/theirs")["data"]["key"],
+        running.read("secret/data/theirs")["data"]["key"],
         "M4RKER-theirs"
     );
 }
 
-fn a_path_that_the_type_spells_is_looked_at(scene: &Scene) {
-    let (space, path) = (scene.stage.space("spelled"), "auth/approle/role/theirs");
-    scene.write("sys/auth/approle", json!({ "type": "approle" }));
-    scene.write(path, json!({ "token_ttl": 7 }));
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_taken_role_is_found_under_its_path() {
+    let running = Running::shared();
+    let (space, path) = (running.stage.space("spelled"), "auth/approle/role/theirs");
+    running.write("sys/auth/approle", json!({ "type": "approle" }));
+    running.write(path, json!({ "token_ttl": 7 }));
     let role = |name| {
         let fields = json!({ "roleName": name, "tokenTtl": 9 });
         space.create("vault_approle_auth_backend_role", name, spec(fields))
@@ -188,28 +161,33 @@ fn a_path_that_the_type_spells_is_looked_at(scene: &Scene) {
     let object = role("theirs");
     object.fails_with(&["already exists", path]);
     role("ours").ready();
-    assert_eq!(scene.read(path)["token_ttl"], 7);
+    assert_eq!(running.read(path)["token_ttl"], 7);
     object.annotate(EXTERNAL_NAME, path).ready();
-    assert_eq!(scene.read(path)["token_ttl"], 9);
+    assert_eq!(running.read(path)["token_ttl"], 9);
 }
 
-fn one_resource_shows_where_to_look_for_others(scene: &Scene) {
-    let (space, path) = (scene.stage.space("learned"), "auth/token/roles/theirs");
-    scene.write(path, json!({ "orphan": true }));
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_taken_token_role_is_not_deleted() {
+    let running = Running::shared();
+    let (space, path) = (running.stage.space("learned"), "auth/token/roles/theirs");
+    running.write(path, json!({ "orphan": true }));
     let role = |name| {
         let fields = json!({ "roleName": name });
         space.create("vault_token_auth_backend_role", name, spec(fields))
     };
-    role("ours").ready();
     role("theirs")
         .fails_with(&["already exists", path])
         .delete()
         .gone();
-    assert_eq!(scene.read(path)["orphan"], true);
+    assert_eq!(running.read(path)["orphan"], true);
 }
 
-fn a_key_that_no_secret_can_have_costs_no_second_write(scene: &Scene) {
-    let space = scene.stage.space("long");
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_key_that_no_secret_can_have_costs_no_second_write() {
+    let running = Running::shared();
+    let space = running.stage.space("long");
     let data = space.set_secret(
         "data",
         &json!({ "k".repeat(300): "M4RKER-long" }).to_string(),
@@ -230,10 +208,13 @@ fn a_key_that_no_secret_can_have_costs_no_second_write(scene: &Scene) {
     assert_eq!(creates.count(), 1);
 }
 
-fn lapsed_credentials_are_renewed(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn lapsed_credentials_are_renewed() {
+    let running = Running::shared();
     let (space, front) = (
-        scene.stage.space("lapsed"),
-        Gateway::to(scene.vault.api.clone()),
+        running.stage.space("lapsed"),
+        Gateway::to(running.vault.api.clone()),
     );
     let mut config = config(&space, &front.url);
     config["configuration"]["maxLeaseTtlSeconds"] = 5.into();
@@ -247,15 +228,18 @@ fn lapsed_credentials_are_renewed(scene: &Scene) {
     object.polls(0);
     becomes(|| front.denied().is_empty(), false);
     object.set(json!({ "policy": "# two" })).ready();
-    assert_eq!(scene.policy("lapsed"), "# two");
+    assert_eq!(running.policy("lapsed"), "# two");
 }
 
-fn a_failed_lookup_creates_nothing(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_failed_lookup_creates_nothing() {
+    let running = Running::shared();
     let (space, front) = (
-        scene.stage.space("lookup"),
-        Gateway::to(scene.vault.api.clone()),
+        running.stage.space("vault-lookup"),
+        Gateway::to(running.vault.api.clone()),
     );
-    scene.put_policy("hidden", "# theirs");
+    running.put_policy("hidden", "# theirs");
     front.fail(|line, _| {
         (line.starts_with("GET") && line.ends_with("/hidden")).then_some(Fault::Refuse)
     });
@@ -270,15 +254,18 @@ fn a_failed_lookup_creates_nothing(scene: &Scene) {
         using(policy("hidden", "# ours"), "ClusterProviderConfig", "flaky"),
     );
     object.fails_with(&["observe failed"]).reconcile();
-    assert_eq!(scene.policy("hidden"), "# theirs");
+    assert_eq!(running.policy("hidden"), "# theirs");
 }
 
-fn an_edit_during_a_create_adopts_nothing(scene: &Scene) {
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn an_edit_during_a_create_adopts_nothing() {
+    let running = Running::shared();
     let (space, front) = (
-        scene.stage.space("moved"),
-        Gateway::to(scene.vault.api.clone()),
+        running.stage.space("moved"),
+        Gateway::to(running.vault.api.clone()),
     );
-    scene.put_policy("bystander", "# theirs");
+    running.put_policy("bystander", "# theirs");
     front.fail(|line, _| {
         line.ends_with("/doubtful")
             .then_some(Fault::Refuse)
@@ -299,5 +286,5 @@ fn an_edit_during_a_create_adopts_nothing(scene: &Scene) {
     object
         .set(json!({ "name": "bystander" }))
         .fails_with(&["cannot determine creation result"]);
-    assert_eq!(scene.policy("bystander"), "# theirs");
+    assert_eq!(running.policy("bystander"), "# theirs");
 }

@@ -11,7 +11,7 @@ mod things;
 pub use self::http::Http;
 pub use gateway::{Fault, Gateway};
 pub use generated::{Generated, Profile, draft};
-pub use object::{EXTERNAL_NAME, Object, Space};
+pub use object::{APPROVE, EXTERNAL_NAME, Object, Space};
 pub use servers::{Moto, Postgres, Vault};
 pub use stage::{Replica, Rights, Stage};
 pub use things::Things;
@@ -28,18 +28,4 @@ pub fn becomes<T: PartialEq<W> + std::fmt::Debug, W: std::fmt::Debug>(
         value if value == wanted => Ok(()),
         value => Err(format!("{value:?} is not {wanted:?}")),
     });
-}
-
-/// Runs functions at once, each on a thread that has its name, and fails if any does.
-#[macro_export]
-macro_rules! together {
-    ($context:expr; $($scenario:ident),+ $(,)?) => {
-        std::thread::scope(|scope| {
-            let context = $context;
-            $(std::thread::Builder::new()
-                .name(stringify!($scenario).into())
-                .spawn_scoped(scope, move || $scenario(context))
-                .unwrap();)+
-        })
-    };
 }

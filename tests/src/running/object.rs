@@ -8,6 +8,7 @@ use super::Stage;
 use crate::api_server::eventually;
 
 pub const EXTERNAL_NAME: &str = "crossplane.io/external-name";
+pub const APPROVE: &str = "provider.codegen/approve";
 
 /// A namespace.
 pub struct Space<'a> {
@@ -73,6 +74,13 @@ impl<'a> Space<'a> {
         let mut reference = self.set_secret(name, value);
         reference["namespace"] = self.name.as_str().into();
         reference
+    }
+
+    pub fn object(&self, kind: &str, name: &str) -> Object<'a> {
+        self.at(format!(
+            "{}/{name}",
+            self.stage.generated.kind(kind).path(&self.name)
+        ))
     }
 
     pub fn secret(&self, name: &str) -> Object<'a> {
@@ -190,6 +198,14 @@ impl<'a> Object<'a> {
 
     /// The reasons of its events.
     pub fn events(&self) -> Vec<String> {
+        self.of_events("reason")
+    }
+
+    pub fn event_messages(&self) -> Vec<String> {
+        self.of_events("message")
+    }
+
+    fn of_events(&self, key: &str) -> Vec<String> {
         let uid = self.get()["metadata"]["uid"].take();
         let events = self.stage.api.items(&format!(
             "/api/v1/events?fieldSelector=involvedObject.uid%3D{}",
@@ -197,7 +213,7 @@ impl<'a> Object<'a> {
         ));
         events
             .iter()
-            .map(|event| event["reason"].as_str().unwrap().into())
+            .map(|event| event[key].as_str().unwrap().into())
             .collect()
     }
 
@@ -217,6 +233,7 @@ impl<'a> Object<'a> {
     /// Waits until `Synced` is false for its present generation, with these words.
     #[track_caller]
     pub fn fails_with(&self, words: &[&str]) -> &Self {
+        assert!(!words.is_empty());
         self.until(|object| {
             let synced = condition(object, "Synced");
             synced["status"] == "False"
@@ -224,6 +241,23 @@ impl<'a> Object<'a> {
                 && words.iter().all(|word| synced.to_string().contains(word))
         });
         self
+    }
+
+    /// Waits until `status.plan` offers this action, and gives the plan.
+    #[track_caller]
+    pub fn plans(&self, action: &str) -> Value {
+        let is_offered = |it: &Value| {
+            it["status"]["plan"]["action"] == action
+                && it["status"]["observedGeneration"] == it["metadata"]["generation"]
+        };
+        self.until(is_offered)["status"]["plan"].take()
+    }
+
+    #[track_caller]
+    pub fn approve(&self, action: &str) -> &Self {
+        let digest = self.plans(action)["digest"].take();
+        assert!(digest.is_string());
+        self.annotate(APPROVE, digest)
     }
 
     #[track_caller]
@@ -243,12 +277,12 @@ impl<'a> Object<'a> {
         self.stage.gateway.count(&format!("GET {}", self.path))
     }
 
-    /// Causes a reconcile, and waits for its end. The provider must run with `--debug`.
+    /// Causes a reconcile, and waits for its end.
     #[track_caller]
     pub fn reconcile(&self) -> &Self {
         let token = format!("{:032x}", fastrand::u128(..));
         self.annotate("crossplane.io/reconcile-requested-at", token.as_str());
-        super::becomes(|| self.stage.logs().contains(&token), true);
+        self.until(|object| object["status"]["lastHandledReconcileAt"] == token);
         self
     }
 

@@ -63,7 +63,7 @@ impl Postgres {
     pub const PASSWORD: &str = "M4RKER-of-the-superuser";
 
     pub fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = crate::reaper::folder();
         let home = folder.path();
         fs::set_permissions(home, fs::Permissions::from_mode(0o777)).unwrap();
         fs::write(home.join("password"), Self::PASSWORD).unwrap();
@@ -170,7 +170,7 @@ impl Vault {
     pub const TOKEN: &str = "M4RKER-of-the-root-token";
 
     pub fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = crate::reaper::folder();
         let address = format!("127.0.0.1:{}", free_port());
         let mut command = isolated("vault", folder.path());
         command.args(["server", "-dev", "-dev-no-store-token"]);
@@ -200,7 +200,7 @@ pub struct Moto {
 
 impl Moto {
     pub fn start() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = crate::reaper::folder();
         let port = free_port().to_string();
         let mut command = isolated("moto_server", folder.path());
         command

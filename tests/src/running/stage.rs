@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Command, ExitStatus};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::http::RUNTIME;
 use super::servers::{is_root, isolated, reachable};
 use super::{Gateway, Generated, Http, Space};
-use crate::api_server::{ApiServer, eventually};
+use crate::api_server::{ApiServer, Process, eventually};
 use crate::tofu::plugin_dir;
 use crate::{json_lines, read, succeed};
 
@@ -38,7 +38,7 @@ pub struct Stage {
 
 /// A running provider, which is killed when dropped.
 pub struct Replica {
-    child: Child,
+    child: Process,
     log: PathBuf,
 }
 
@@ -62,7 +62,7 @@ impl Stage {
         let token = server
             .kubectl(&format!("create token -n {name} {name} --duration=4h"), "")
             .unwrap();
-        let folder = tempfile::tempdir().unwrap();
+        let folder = crate::reaper::folder();
         let mut kubeconfig: Value = serde_json::from_str(&read(&server.kubeconfig())).unwrap();
         kubeconfig["users"][0]["user"]["token"] = token.trim().into();
         fs::write(folder.path().join("direct"), kubeconfig.to_string()).unwrap();
@@ -134,7 +134,10 @@ impl Stage {
             .stderr(fs::File::create(&log).unwrap())
             .spawn()
             .unwrap();
-        Replica { child, log }
+        Replica {
+            child: Process::of(child),
+            log,
+        }
     }
 
     /// A new namespace.
@@ -143,6 +146,7 @@ impl Stage {
         self.api
             .send("POST", "/api/v1/namespaces", &namespace)
             .unwrap();
+
         Space {
             stage: self,
             name: name.into(),
@@ -168,9 +172,14 @@ impl Stage {
     #[track_caller]
     pub fn assert_no_leak(&self, replica: &Replica) {
         let kinds = self.generated.kinds().iter().map(|kind| kind.path_of_all());
+        // A kind of a service that the replica does not run has no CRD.
+        let list = |path: String| match self.api.get(&path) {
+            Err(error) if error.contains("404") => None,
+            list => Some(list.unwrap()),
+        };
         let lists = kinds
-            .chain(["/api/v1/events".into()])
-            .filter_map(|path| self.api.get(&path).ok());
+            .filter_map(list)
+            .chain([self.api.get("/api/v1/events").unwrap()]);
         let mut texts: Vec<String> = lists.map(|list| format!("{list:#}")).collect();
         texts.extend(
             self.api
@@ -279,25 +288,25 @@ impl Replica {
         succeed(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.id())]));
     }
 
+    pub fn kill(&mut self) {
+        if !self.has_exited() {
+            self.signal("KILL");
+            self.exit();
+        }
+    }
+
     pub fn has_exited(&mut self) -> bool {
-        self.child.try_wait().unwrap().is_some()
+        self.child.exit_status().is_some()
     }
 
     #[track_caller]
     pub fn exit(&mut self) -> ExitStatus {
-        eventually(|| {
-            self.child
-                .try_wait()
-                .unwrap()
-                .ok_or("it is still running".into())
-        })
+        eventually(|| self.child.exit_status().ok_or("it is still running".into()))
     }
 }
 
 impl Drop for Replica {
     fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
         if std::thread::panicking() {
             eprintln!("{}", self.log());
         }

@@ -3,29 +3,32 @@
 //!
 //! [`Provider`] is the whole program, and [`Hooks`] extend it for one kind.
 //!
-//! Watches keep only metadata, and put addresses in the `queue`. A worker reads the object afresh
-//! and runs `reconcile`, which gets a process from the `pool`, does through `terraform` what
-//! Terraform's core would, and keeps the state in a `record`.
+//! A `watch` keeps only metadata, and puts addresses in the `schedule`. A worker runs `reconcile`,
+//! which reads the object afresh, asks `lifecycle` what to do, has a `backend` do it, and keeps the
+//! result in `state`.
 
+mod backend;
+mod backoff;
 pub mod catalog;
-mod claims;
 mod cluster;
 mod config;
+mod config_guard;
 mod digest;
 mod hooks;
+mod lifecycle;
+mod memory;
 mod metrics;
-mod naming;
 mod options;
-mod pool;
 mod program;
-mod queue;
+mod reader;
 mod reconcile;
-mod record;
 mod redact;
 mod runtime;
+mod schedule;
 mod server;
-mod terraform;
+mod state;
 mod versions;
+mod watch;
 mod workers;
 
 pub use hooks::{HookResult, Hooks};
@@ -38,3 +41,6 @@ fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
         .lock()
         .unwrap_or_else(std::sync::PoisonError::into_inner)
 }
+
+#[cfg(test)]
+mod simulation;

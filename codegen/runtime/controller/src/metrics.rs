@@ -1,5 +1,6 @@
 //! Prometheus metrics, under the names that Crossplane and upjet use. Labels name only kinds.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use prometheus_client::metrics::counter::Counter;
@@ -8,8 +9,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 
-use crate::catalog::Definition;
-use crate::runtime::Runtime;
+use crate::catalog::{Definition, ManagedKind};
 
 type Labels = Vec<(&'static str, String)>;
 
@@ -27,9 +27,21 @@ pub struct Metrics {
     pub deletion: Timer,
     pub drift: Timer,
     pub delay: Timer,
+    pub processes: Gauge,
     calls: Timer,
     reconciles: Family<Labels, Counter>,
 }
+
+/// The objects of one kind.
+#[derive(Clone, Copy, Default)]
+pub struct Count {
+    pub exists: i64,
+    pub ready: i64,
+    pub synced: i64,
+}
+
+/// By the key of each kind that has objects.
+pub type Counts = HashMap<(&'static str, &'static str), Count>;
 
 impl Default for Metrics {
     fn default() -> Self {
@@ -41,6 +53,7 @@ impl Default for Metrics {
             deletion: long(),
             drift: long(),
             delay: short(),
+            processes: Gauge::default(),
             calls: short(),
             reconciles: Family::default(),
         }
@@ -69,10 +82,10 @@ impl Metrics {
     }
 
     /// The reply to a scrape.
-    pub fn text(&self, runtime: &Runtime) -> String {
+    pub fn text(&self, kinds: &[&ManagedKind], counts: &Counts) -> String {
         let mut registry = Registry::default();
         let managed = registry.sub_registry_with_prefix("crossplane_managed_resource");
-        count_objects(runtime, managed);
+        count_objects(kinds, counts, managed);
         let time = |registry: &mut Registry, name: &str, help: &str, timer: &Timer| {
             registry.register(name, help, timer.0.clone());
         };
@@ -121,10 +134,10 @@ impl Metrics {
             &self.calls,
         );
         let processes = Family::<Labels, Gauge>::default();
-        let running = runtime.pool.processes().len() as i64;
+
         processes
             .get_or_create(&vec![("type", "provider".into())])
-            .set(running);
+            .set(self.processes.get());
         upjet.register(
             "terraform_running_processes",
             "Provider processes",
@@ -142,10 +155,10 @@ impl Metrics {
     }
 }
 
-fn count_objects(runtime: &Runtime, registry: &mut Registry) {
+fn count_objects(kinds: &[&ManagedKind], counts: &Counts, registry: &mut Registry) {
     let [exists, ready, synced] = [(); 3].map(|()| Family::<Labels, Gauge>::default());
-    let counts = runtime.memories.counts();
-    for kind in &runtime.served.kinds {
+
+    for kind in kinds {
         let labels = gvk(&kind.definition);
         let count = counts
             .get(&kind.definition.key())

@@ -41,15 +41,21 @@ pub struct Options {
     /// Reconciles per second over all kinds, in bursts of up to ten times as many
     #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..), value_name = "N")]
     pub max_reconcile_rate: u32,
-    /// Reconciles at once, not counting those that have run for ten seconds
+    /// Reconciles at once, not counting those that have run for two seconds
     #[arg(long, default_value_t = 20, value_parser = value_parser!(u16).range(1..), value_name = "N")]
     pub workers: u16,
     /// How long a new resource may read as absent before it counts as gone
     #[arg(long, default_value = "30s", value_parser = duration, value_name = "DURATION")]
     pub creation_grace_period: Duration,
     /// Provider processes at once
-    #[arg(long, default_value_t = 8, value_parser = value_parser!(u16).range(1..), value_name = "N")]
+    #[arg(long, default_value_t = 32, value_parser = value_parser!(u16).range(1..), value_name = "N")]
     pub max_provider_processes: u16,
+    /// The memory of provider processes above which idle ones are ended before another starts
+    #[arg(long, default_value_t = 2048, value_name = "MEGABYTES")]
+    pub max_provider_memory: u32,
+    /// How long a create, update or delete may take, unless its mapping gives it longer
+    #[arg(long, default_value = "4h", value_parser = period, value_name = "DURATION")]
+    pub apply_timeout: Duration,
     /// The age at which a provider process is replaced
     #[arg(long, default_value = "10m", value_parser = period, value_name = "DURATION")]
     pub max_provider_age: Duration,
@@ -89,6 +95,14 @@ pub struct Options {
     /// Accepted for upjet's sake: the gauges are counted at each scrape.
     #[arg(long, hide = true, value_parser = duration)]
     poll_state_metric: Option<Duration>,
+}
+
+impl Options {
+    /// How many reconciles may be under way, slow ones included.
+    pub fn most_reconciles(&self) -> usize {
+        const SLOW_PER_WORKER: usize = 25;
+        usize::from(self.workers) * SLOW_PER_WORKER
+    }
 }
 
 /// Where a server listens.

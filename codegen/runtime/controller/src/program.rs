@@ -10,17 +10,17 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::backend::plugin::{Plugins, Pool};
+use crate::backoff::backoff;
 use crate::catalog::Catalog;
 use crate::cluster::election::Election;
-use crate::cluster::{Address, Api, CRDS, LEASES, SECRETS, crds, watch};
+use crate::cluster::{Address, Api, CRDS, LEASES, SECRETS, crds};
 use crate::hooks::{Hooks, Registry};
+use crate::metrics::Metrics;
 use crate::options::Options;
-use crate::pool::Pool;
-use crate::queue::backoff;
 use crate::runtime::{Runtime, Served};
 use crate::versions::{self, Fitted, Webhook};
-use crate::workers::Workers;
-use crate::{digest, record, server};
+use crate::{digest, server, watch, workers};
 
 /// The time that applies get to return and be saved, once they have been asked to stop.
 const TIME_TO_SAVE: Duration = Duration::from_secs(8);
@@ -69,7 +69,7 @@ impl Provider {
 
     async fn serve(self, options: Options) -> Result<(), String> {
         let mut termination = std::pin::pin!(termination()?);
-        let (runtime, fitted) = tokio::select! {
+        let (runtime, pool, fitted) = tokio::select! {
             made = self.into_runtime(options) => made?,
             () = &mut termination => return Ok(()),
         };
@@ -90,33 +90,32 @@ impl Provider {
                 None => std::future::pending().await,
             }
         };
-        let workers = Workers::new(runtime.clone());
         let work = async {
             tokio::select! {
-                () = lead(&runtime, &workers, webhook) => {}
+                () = lead(&runtime, &pool, webhook) => {}
                 () = termination => {}
             }
             tracing::info!("shutting down");
             runtime.is_stopping.store(true, Ordering::Relaxed);
-            if !workers.drain(runtime.options.shutdown_grace_period).await {
-                interrupt(&runtime, &workers).await;
+            if !workers::drain(&runtime, runtime.options.shutdown_grace_period).await {
+                interrupt(&runtime, &pool).await;
             }
         };
         let outcome = tokio::select! {
             () = work => Ok(()),
             () = lost => {
-                interrupt(&runtime, &workers).await;
+                interrupt(&runtime, &pool).await;
                 Err("the Lease was lost".into())
             }
         };
-        runtime.pool.shut_down().await;
+        pool.shut_down().await;
         if let Some(election) = &runtime.election {
             _ = tokio::time::timeout(TIME_TO_RESIGN, election.resign()).await;
         }
         outcome
     }
 
-    async fn into_runtime(self, options: Options) -> Result<(Runtime, Fitted), String> {
+    async fn into_runtime(self, options: Options) -> Result<(Runtime, Arc<Pool>, Fitted), String> {
         let Self { catalog, hooks } = self;
         hooks.check(catalog)?;
         let unusable = |error: &dyn std::error::Error| format!("cannot use a cluster: {error}");
@@ -126,35 +125,30 @@ impl Provider {
         let namespace = options.namespace.clone();
         let namespace = namespace.unwrap_or_else(|| config.default_namespace.clone());
         let client = kube::Client::try_from(config).map_err(|it| unusable(&it))?;
-        let api = Api::new(client.clone(), catalog.name);
+        let api = Api::new(client, catalog.name);
         let fitted = Fitted::new(catalog, &hooks, &api, &namespace).await;
         let catalog = fitted.catalog;
         let served = Served::new(catalog, &options.services)?;
-        let pool = Pool::new(&served, &options)?;
+        let metrics = Arc::new(Metrics::default());
+        let pool = Pool::new(
+            &served.plugins,
+            &served.kinds,
+            &options,
+            metrics.processes.clone(),
+        );
+        let pool = Arc::new(pool?);
+        let plugins = Box::new(Plugins::new(pool.clone(), metrics.clone(), &options));
         let election = options.leader_election.then(|| {
             let lease = Address::new(&LEASES, &namespace, &lease_name(catalog, &served));
             Election::new(api.clone(), lease, options.leader_election_lease_duration)
         });
         let runtime = Runtime {
-            catalog,
-            options,
-            namespace,
-            served,
             hooks,
-            api,
-            discovered: support::KubeCluster::new(client),
             election,
-            pool,
-            is_stopping: Default::default(),
-            watches: Default::default(),
-            queue: Default::default(),
-            claims: Default::default(),
-            id_forms: Default::default(),
-            usages: Default::default(),
-            memories: Default::default(),
-            metrics: Default::default(),
+            metrics,
+            ..Runtime::new(catalog, served, options, api, &namespace, plugins)
         };
-        Ok((runtime, fitted))
+        Ok((runtime, pool, fitted))
     }
 }
 
@@ -175,9 +169,9 @@ async fn prepare(runtime: &Arc<Runtime>) -> Result<Option<Webhook>, String> {
 }
 
 /// What only the leader does. It never returns.
-async fn lead(runtime: &Arc<Runtime>, workers: &Workers, webhook: Option<Webhook>) {
+async fn lead(runtime: &Arc<Runtime>, pool: &Pool, webhook: Option<Webhook>) {
     let mut failures = 0;
-    while let Err(error) = record::open_store(runtime).await {
+    while let Err(error) = runtime.store.open().await {
         failures += 1;
         tracing::error!(
             "cannot keep state in Secrets of the namespace {}: {error}; create the namespace \
@@ -187,22 +181,23 @@ async fn lead(runtime: &Arc<Runtime>, workers: &Workers, webhook: Option<Webhook
         tokio::time::sleep(backoff(failures) / 4).await;
     }
     for definition in [&CRDS, &SECRETS].iter().chain(&runtime.served.definitions) {
-        watch::ensure(runtime, definition);
+        runtime.watched.add(definition);
     }
     let (kinds, namespace) = (runtime.served.kinds.len(), &runtime.namespace);
     tracing::info!(kinds, namespace, "reconciling");
     tokio::join!(
-        workers.dispatch(),
-        runtime.pool.retire_old_processes(),
+        workers::dispatch(runtime),
+        watch::keep_watching(runtime),
+        pool.retire_old_processes(),
         versions::lead(runtime, webhook)
     );
 }
 
 /// Makes applies return with what they have achieved, and waits for that to be saved.
-async fn interrupt(runtime: &Runtime, workers: &Workers) {
+async fn interrupt(runtime: &Runtime, pool: &Pool) {
     tracing::warn!("asking the providers to stop what they are doing");
     runtime.is_stopping.store(true, Ordering::Relaxed);
-    let (_, is_drained) = tokio::join!(runtime.pool.stop_calls(), workers.drain(TIME_TO_SAVE));
+    let (_, is_drained) = tokio::join!(pool.stop_calls(), workers::drain(runtime, TIME_TO_SAVE));
     if !is_drained {
         tracing::error!(
             "some reconciles did not end; an object that was being created will say so"

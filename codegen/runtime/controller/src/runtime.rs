@@ -1,23 +1,25 @@
 //! What all reconciles share.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use k8s_openapi::jiff::Timestamp;
 use support::KubeCluster;
 
+use crate::backend::Connector;
 use crate::catalog::{Catalog, Definition, ManagedKind, Plugin};
-use crate::claims::Claims;
-use crate::cluster::Api;
 use crate::cluster::election::Election;
-use crate::cluster::watch::Watches;
+use crate::cluster::{Address, Api};
+use crate::config::Configurations;
 use crate::config::usage::Usages;
 use crate::hooks::Registry;
+use crate::memory::Memories;
 use crate::metrics::Metrics;
-use crate::naming::IdForms;
 use crate::options::Options;
-use crate::pool::Pool;
-use crate::queue::Queue;
-use crate::reconcile::Memories;
+use crate::reader::{Reader, Watched};
+use crate::schedule::Queue;
+use crate::state::Store;
 
 pub struct Runtime {
     pub catalog: &'static Catalog,
@@ -29,16 +31,17 @@ pub struct Runtime {
     pub api: Api,
     /// Reads the kinds that the catalog lacks.
     pub discovered: KubeCluster,
+    pub connector: Box<dyn Connector>,
+    pub clock: fn() -> Timestamp,
     pub election: Option<Election>,
     pub is_stopping: AtomicBool,
-    pub watches: Watches,
+    pub watched: Watched,
     pub queue: Queue,
-    pub pool: Pool,
-    pub claims: Claims,
-    pub id_forms: IdForms,
+    pub store: Store,
+    pub configurations: Configurations,
     pub usages: Usages,
     pub memories: Memories,
-    pub metrics: Metrics,
+    pub metrics: Arc<Metrics>,
 }
 
 /// Why a kind is watched.
@@ -59,6 +62,49 @@ pub struct Served {
 }
 
 impl Runtime {
+    /// With no hooks and no election.
+    pub fn new(
+        catalog: &'static Catalog,
+        served: Served,
+        options: Options,
+        api: Api,
+        namespace: &str,
+        connector: Box<dyn Connector>,
+    ) -> Self {
+        Self {
+            catalog,
+            options,
+            namespace: namespace.into(),
+            served,
+            hooks: Registry::default(),
+            discovered: KubeCluster::new(api.client.clone()),
+            connector,
+            clock: Timestamp::now,
+            election: None,
+            is_stopping: AtomicBool::new(false),
+            watched: Watched::default(),
+            queue: Queue::default(),
+            store: Store::new(api.clone(), catalog, namespace),
+            configurations: Configurations::new(namespace),
+            usages: Usages::default(),
+            memories: Memories::default(),
+            metrics: Arc::default(),
+            api,
+        }
+    }
+
+    /// The cluster as the reconcile of this object reads it.
+    pub fn reader<'a>(&'a self, dependent: &'a Address) -> Reader<'a> {
+        Reader {
+            api: &self.api,
+            discovered: &self.discovered,
+            catalog: self.catalog,
+            queue: &self.queue,
+            watched: &self.watched,
+            dependent,
+        }
+    }
+
     pub fn role_of(&self, definition: &Definition) -> Option<Role> {
         self.served.roles.get(&definition.key()).copied()
     }

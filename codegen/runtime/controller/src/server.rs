@@ -20,7 +20,9 @@ pub async fn start(runtime: &Arc<Runtime>) -> Result<(), String> {
     let scrape = async move || {
         (
             [(CONTENT_TYPE, OPEN_METRICS)],
-            scraped.metrics.text(&scraped),
+            scraped
+                .metrics
+                .text(&scraped.served.kinds, &scraped.memories.counts()),
         )
     };
     let metrics = Router::new().route("/metrics", get(scrape));

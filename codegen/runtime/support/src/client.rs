@@ -31,7 +31,7 @@ impl KubeCluster {
         }
     }
 
-    /// `None` if no object can be meant: the kind is not installed, or a namespace is needed.
+    /// `None` if no object can be meant, because a namespace is needed.
     async fn api(&self, kind: &Gvk, namespace: Option<&str>) -> Result<Option<Api<DynamicObject>>> {
         let gvk = GroupVersionKind::gvk(&kind.group, &kind.version, &kind.kind);
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
@@ -43,8 +43,10 @@ impl KubeCluster {
                     .entry(gvk)
                     .or_insert((resource, capabilities.scope))
                     .clone(),
-                Err(kube::Error::Discovery(_)) => return Ok(None),
-                Err(kube::Error::Api(status)) if status.code == 404 => return Ok(None),
+                Err(kube::Error::Discovery(_)) => return Err(not_served(kind)),
+                Err(kube::Error::Api(status)) if status.code == 404 => {
+                    return Err(not_served(kind));
+                }
                 Err(error) => return Err(failed(error)),
             },
         };
@@ -69,8 +71,12 @@ impl Cluster for KubeCluster {
         else {
             return Ok(None);
         };
-        let object = api.get_opt(name).await.map_err(failed)?;
-        object.map(serde_json::to_value).transpose().map_err(failed)
+        match api.get(name).await {
+            Ok(object) => serde_json::to_value(object).map(Some).map_err(failed),
+            Err(kube::Error::Api(status)) if is_about_an_absent_object(&status) => Ok(None),
+            Err(kube::Error::Api(status)) if status.code == 404 => Err(not_served(kind)),
+            Err(error) => Err(failed(error)),
+        }
     }
 
     async fn list(
@@ -100,6 +106,19 @@ impl Cluster for KubeCluster {
             .map(|object| serde_json::to_value(object).map_err(failed))
             .collect()
     }
+}
+
+/// The server answers 404 for a kind or a version that it does not serve too, and then names no object.
+pub fn is_about_an_absent_object(status: &kube::core::Status) -> bool {
+    status.code == 404
+        && status
+            .details
+            .as_ref()
+            .is_some_and(|it| !it.name.is_empty())
+}
+
+fn not_served(kind: &Gvk) -> Error {
+    Error::NotServed(format!("{} in {}/{}", kind.kind, kind.group, kind.version))
 }
 
 /// A name from a spec becomes part of a URL, where it must not reach another namespace.

@@ -202,6 +202,15 @@ impl Condition {
         }
     }
 
+    /// Not known to be synced, because a long operation is under way.
+    pub fn in_progress(reason: &str, message: &str) -> Self {
+        Self {
+            status: "Unknown".into(),
+            message: Some(message.into()),
+            ..Self::new(Self::SYNCED, false, reason)
+        }
+    }
+
     /// Not synced: paused.
     pub fn reconcile_paused() -> Self {
         Self::new(Self::SYNCED, false, "ReconcilePaused")

@@ -14,12 +14,13 @@ pub mod glue;
 mod kind;
 mod managed;
 mod meta;
+mod plan;
 #[doc(hidden)]
 pub mod reflect;
 mod values;
 
 #[cfg(feature = "client")]
-pub use client::{KubeCluster, install_crds};
+pub use client::{KubeCluster, install_crds, is_about_an_absent_object};
 pub use crossplane::*;
 pub use derive::{Choice, Enum, Object, Resource};
 pub use glue::descriptor::Scope;
@@ -33,5 +34,6 @@ pub use kind::{Kind, Registry, Typed, Visitor};
 pub use kube::core::ObjectList as List;
 pub use managed::Managed;
 pub use meta::{IntOrString, MetaCondition, Quantity};
+pub use plan::{ChangePolicy, Plan, PlannedChange, ReplacePolicy, UpdatePolicy};
 pub use values::{Base64, DateTime, Json, Map, Nullable, Number};
 pub use {k8s_openapi, kube, serde, serde_json};

@@ -7,6 +7,7 @@
 mod binary;
 mod diagnostic;
 mod error;
+mod identity;
 mod json;
 mod layout;
 mod msgpack;
@@ -26,11 +27,12 @@ mod wire_schema;
 pub use binary::{Binary, FindError};
 pub use diagnostic::{Diagnostic, Path, Severity, Step};
 pub use error::{Error, StartError, ValueError};
+pub use identity::Identity;
 pub use json::JsonForm;
 pub use number::Number;
 pub use process::{Environment, Launch};
 pub use provider::{Metadata, Provider};
-pub use resource::{Applied, Change, Identity, Instance, Plan, Resource};
+pub use resource::{Applied, Change, Instance, Plan, Resource};
 pub use schema::{
     Attribute, Block, Capabilities, Description, Function, IdentityAttribute, IdentitySchema,
     Nested, Nesting, Parameter, Presence, ProviderSchema, Schema,

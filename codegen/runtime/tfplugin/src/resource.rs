@@ -2,6 +2,7 @@
 
 use super::diagnostic::{Diagnostic, Path};
 use super::error::{Error, ValueError};
+use super::identity::Identity;
 use super::json::JsonForm;
 use super::provider::Provider;
 use super::schema::{Block, Schema};
@@ -32,10 +33,6 @@ pub struct Instance {
     pub private: Vec<u8>,
     pub identity: Option<Identity>,
 }
-
-/// A resource's identity, as the provider encoded it. It is passed on, and need not be stored.
-#[derive(Clone)]
-pub struct Identity(Vec<u8>);
 
 /// What to plan. For a delete, `proposed` and `config` are null.
 #[derive(Clone, Copy)]
@@ -104,6 +101,27 @@ impl Provider {
         let reply: wire::Upgraded = self.connection.call(Call::UPGRADE, request).await?;
         replies::verdict(reply.diagnostics)?;
         resource.decode_present(Call::UPGRADE, reply.state)
+    }
+
+    /// Brings an identity, stored under `version` of its schema, to today's.
+    pub async fn upgrade_identity(
+        &self,
+        resource: Resource<'_>,
+        version: i64,
+        identity: &serde_json::Value,
+    ) -> Result<Option<Identity>, Error> {
+        let json = identity.to_string().into_bytes();
+        let request = wire::Upgrade {
+            type_name: resource.name.into(),
+            version,
+            state: Some(wire::RawState { json }),
+        };
+        let reply: wire::IdentityUpgraded = self
+            .connection
+            .call(Call::UPGRADE_IDENTITY, request)
+            .await?;
+        replies::verdict(reply.diagnostics)?;
+        Ok(reply.identity.map(Identity))
     }
 
     /// The resource as it is now. A null state means that it is gone, and an error never does.

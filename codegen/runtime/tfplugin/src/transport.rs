@@ -56,6 +56,7 @@ impl Call {
     pub const CONFIGURE: Self = call!("Configure", "ConfigureProvider");
     pub const VALIDATE: Self = call!("ValidateResourceTypeConfig", "ValidateResourceConfig");
     pub const UPGRADE: Self = call!("UpgradeResourceState");
+    pub const UPGRADE_IDENTITY: Self = call!("UpgradeResourceIdentity");
     pub const READ: Self = call!("ReadResource");
     pub const PLAN: Self = call!("PlanResourceChange");
     pub const APPLY: Self = call!("ApplyResourceChange");

@@ -112,6 +112,20 @@ pub struct Upgraded {
 }
 
 #[derive(Message)]
+pub struct IdentityUpgraded {
+    #[prost(bytes = "vec", optional, tag = "1")]
+    pub identity: Option<Vec<u8>>,
+    #[prost(message, repeated, tag = "2")]
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(Message)]
+pub struct IdentityData {
+    #[prost(message, optional, tag = "1")]
+    pub value: Option<DynamicValue>,
+}
+
+#[derive(Message)]
 pub struct Read {
     #[prost(string, tag = "1")]
     pub type_name: String,

@@ -14,9 +14,10 @@ use crate::text::child_path;
 
 pub fn compare_all(old: &Descriptor, new: &Descriptor, mut walk: AttributeWalk) -> Vec<Change> {
     let Descriptor {
-        format: _, // both sides have been brought to today's
-        frozen: _, // each version is compared by itself; see also `succession`
-        scope: _,  // compared with the CRD
+        format: _,      // both sides have been brought to today's
+        frozen: _,      // each version is compared by itself; see also `succession`
+        scope: _,       // compared with the CRD
+        shows_plans: _, // shows as members of the CRD
         provider,
         domain,
         variants,

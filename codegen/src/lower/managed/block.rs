@@ -45,6 +45,7 @@ pub fn plain_block(
             .collect(),
         domain: declared::domain(provider).into(),
         scope,
+        shows_plans: false,
         frozen: Vec::new(),
         variants: vec![descriptor::variant(&tree, provider, &no_targets, report)],
     };

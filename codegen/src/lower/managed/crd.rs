@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::cel::{OwnRule, RuleTopic};
 use super::declared::{Declared, unique};
-use super::envelope::{Shared, text};
+use super::envelope::{Planning, Shared, text};
 use super::tree::ResourceTree;
 use super::views::Structs;
 use crate::diagnostics::Report;
@@ -32,7 +32,8 @@ pub fn schema(
             .described("Settings that apply at creation and are not enforced afterwards.")
             .named("initProvider"),
     ];
-    let mut spec = Schema::object([&inputs[..], &shared.spec].concat())
+    let planning = Planning::of(declared.has_controller());
+    let mut spec = Schema::object([&inputs[..], &shared.spec, &planning.spec].concat())
         .described("The desired state.")
         .with(Keyword::Required, ["forProvider"]);
     let (on_root, on_spec): (Vec<_>, Vec<_>) = rules
@@ -54,7 +55,7 @@ pub fn schema(
         .observation
         .described("The external resource, as it was last observed.")
         .named("atProvider");
-    let status = Schema::object(shared.status.iter().cloned().chain([observation]))
+    let status = Schema::object([&shared.status[..], &planning.status, &[observation]].concat())
         .described("The observed state.");
 
     let types = Vec::from_iter(
@@ -155,6 +156,9 @@ pub fn crd(declared: &Declared, schema: &Schema, report: &mut Report) -> Crd {
             r".metadata.annotations.crossplane\.io/external-name",
         ),
     ];
+    if declared.has_controller() {
+        columns.insert(2, built_in("PENDING", "string", ".status.plan.action"));
+    }
     let stated = declared.kinds.iter().flat_map(|kind| &kind.printer_columns);
     columns.extend(unique(stated.map(|own| column(own, report))));
     columns.push(built_in("AGE", "date", ".metadata.creationTimestamp"));

@@ -34,6 +34,12 @@ pub struct Declared<'a> {
     pub resources: Vec<Arc<ResourceSpec>>,
 }
 
+impl Declared<'_> {
+    pub fn has_controller(&self) -> bool {
+        self.provider.file.controller.is_some()
+    }
+}
+
 /// The prefix of the provider's annotation keys.
 pub fn domain(provider: &Provider) -> &str {
     provider

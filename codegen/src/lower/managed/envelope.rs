@@ -118,6 +118,65 @@ impl Shared {
     }
 }
 
+/// The members of `spec` and `status` that only the generated provider acts on.
+#[derive(Default)]
+pub struct Planning {
+    pub spec: Vec<Property>,
+    pub status: Vec<Property>,
+}
+
+impl Planning {
+    pub fn of(has_controller: bool) -> &'static Self {
+        static WITH: LazyLock<Planning> = LazyLock::new(|| Planning {
+            spec: vec![change_policy()],
+            status: vec![
+                text(
+                    "lastHandledReconcileAt",
+                    "The last `crossplane.io/reconcile-requested-at` that was acted on.",
+                ),
+                plan(),
+            ],
+        });
+        static WITHOUT: LazyLock<Planning> = LazyLock::new(Planning::default);
+        if has_controller { &WITH } else { &WITHOUT }
+    }
+}
+
+fn change_policy() -> Property {
+    let choice = |words: &[&str]| Schema::of(JsonType::String).with(Keyword::Enum, words);
+    let members = vec![
+        choice(&["Refused", "Approved", "Automatic"])
+            .described("Whether a change may delete the resource and create another.")
+            .named("replace"),
+        choice(&["Automatic", "Approved"])
+            .described("Whether an update waits for an approval.")
+            .named("update"),
+    ];
+    support(SupportType::ChangePolicy, members, &[])
+        .described("Which changes wait for a person.")
+        .named("changePolicy")
+}
+
+fn plan() -> Property {
+    let change = Schema::object([
+        Schema::of(JsonType::Boolean).named("forcesReplacement"),
+        Schema::any().named("from"),
+        Schema::of(JsonType::String).named("path"),
+        Schema::any().named("to"),
+    ]);
+    let members = vec![
+        text("action", "Such as `Adopt`, `Update` or `Replace`."),
+        Schema::list(change).named("changes"),
+        text(
+            "digest",
+            "Set the annotation `provider.codegen/approve` to this, to let the action run.",
+        ),
+    ];
+    support(SupportType::Plan, members, &[])
+        .described("What would happen next, while the object waits.")
+        .named("plan")
+}
+
 pub fn text(name: &str, description: &str) -> Property {
     Schema::of(JsonType::String)
         .described(description)

@@ -111,6 +111,7 @@ fn kind(
         provider: declared.provider.schema.as_ref()?.address.clone(),
         domain: declared::domain(declared.provider).into(),
         scope: declared.scope,
+        shows_plans: declared.has_controller(),
         variants: trees.iter().map(variant).collect(),
         frozen: Vec::new(),
     };

@@ -10,6 +10,13 @@ use super::nesting::{FOR_PROVIDER, Path, each_leaf, from_terraform, member};
 use super::state::ATTRIBUTES;
 use super::{Action, JsonMap, Result, State, Subject, scalar};
 
+impl Field {
+    /// Whether the mapping asks for late initialisation of the field, or of one inside it.
+    pub fn asks_for_late_init(&self) -> bool {
+        self.late_initialize || self.fields.iter().any(Self::asks_for_late_init)
+    }
+}
+
 impl Subject<'_> {
     /// The members to add to `forProvider`. A field that either side sets is never entered, and
     /// nothing is added that would break a constraint or a relation.

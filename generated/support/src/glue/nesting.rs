@@ -216,7 +216,7 @@ pub(super) fn member<'v>(object: &'v Value, key: &str) -> Option<&'v Value> {
 }
 
 /// The value at a dotted Terraform path, passing through the first element of each list.
-pub(super) fn at_terraform_path<'v>(root: &'v Value, path: &str) -> Option<&'v Value> {
+pub fn at_terraform_path<'v>(root: &'v Value, path: &str) -> Option<&'v Value> {
     path.split('.').try_fold(root, |value, name| {
         member(value.get(0).unwrap_or(value), name)
     })

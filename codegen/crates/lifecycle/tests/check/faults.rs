@@ -1,8 +1,8 @@
 //! Faults that a controller of ours once had, each as a small change to the real rules.
 
 use lifecycle::{
-    Action, Change, Created, Decision, Doubt, Farewell, Intent, Outcome, Parent, Phase, Question,
-    Sighting, Situation, Vacancy, Whereabouts, conclude, decide,
+    Action, Change, Created, Decision, Doubt, Farewell, Intent, Likeness, Outcome, Parent, Phase,
+    Question, Sighting, Situation, Vacancy, Whereabouts, conclude, decide,
 };
 
 use crate::promises::Broken;
@@ -79,6 +79,7 @@ const fn concluding(conclude: fn(Phase, Outcome) -> Phase) -> Rules {
 fn ignores_a_move(now: &mut Situation, _: Surroundings) -> Decided {
     if let (Phase::Owned(_), Some(Sighting::Found(_))) = (now.phase, now.answers.sighting) {
         now.answers.whereabouts = Some(Whereabouts::Same);
+        now.answers.sighting = Some(Sighting::Found(Likeness::Alike));
     }
     decide(now)
 }

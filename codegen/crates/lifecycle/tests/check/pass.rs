@@ -234,7 +234,14 @@ impl Turn<'_> {
         if matches!(stored.phase, Phase::Doubtful(_)) && stored.note.name != manifest.name {
             return Whereabouts::Elsewhere;
         }
-        manifest.config.compared_with(stored.note.config)
+        match (
+            manifest.config.compared_with(stored.note.config),
+            stored.phase,
+        ) {
+            // Only the state knew the credentials.
+            (Whereabouts::Unsure, Phase::Restored(_)) => Whereabouts::Same,
+            (whereabouts, _) => whereabouts,
+        }
     }
 
     fn sighting(&mut self) -> Sighting {
@@ -252,12 +259,16 @@ impl Turn<'_> {
             _ => (self.world.at(Key { place, id: note.id }), true),
         };
         self.pass.own = visible(found);
-        let is_other_account = !matches!(self.pass.situation.phase, Phase::Doubtful(_))
-            && place != note.config.place()
-            && self.whereabouts() == Whereabouts::Unsure;
+        let is_in_doubt = matches!(self.pass.situation.phase, Phase::Doubtful(_));
+        let whereabouts = self.whereabouts();
+        let is_other_account =
+            !is_in_doubt && place != note.config.place() && whereabouts != Whereabouts::Elsewhere;
         match self.pass.own {
             None => Sighting::Absent,
             Some(_) if is_other_account => Sighting::Found(Likeness::Different),
+            Some(_) if !is_in_doubt && whereabouts == Whereabouts::Same => {
+                Sighting::Found(Likeness::Alike)
+            }
             Some(found) if is_unedited && (found.name, found.value) == (note.name, note.value) => {
                 Sighting::Found(Likeness::Alike)
             }
@@ -275,7 +286,9 @@ impl Turn<'_> {
         }
         let aim = (manifest.config.place(), manifest.name);
         let (place, id) = aim;
-        let is_aimed_at = self.scenario.ids == Ids::OfInputs && self.is_claimed(Key { place, id });
+        let key = Key { place, id };
+        let is_aimed_at = self.scenario.ids == Ids::OfInputs
+            && (self.is_claimed(key) || self.is_being_taken(key));
         if is_aimed_at || self.is_reserved(aim.0, aim.1) {
             return Vacancy::Claimed;
         }
@@ -469,7 +482,11 @@ impl Turn<'_> {
         let is_twin = taking == Taking::CutShort
             && found.owner.is_some()
             && (found.name, found.value) == (manifest.name, manifest.value);
-        let is_entitled = found.owner == Some(who) || found.is_shared || is_twin;
+        // A claim is lost with the state, so the other object may have made the name anew.
+        let is_remade = matches!(self.pass.situation.phase, Phase::Restored(_))
+            && found.owner.is_some()
+            && self.stored().key() == Some(found.key);
+        let is_entitled = found.owner == Some(who) || found.is_shared || is_twin || is_remade;
 
         if !was_asked && !is_entitled || self.is_claimed(found.key) {
             return Err(Broken::TakesAForeignResource);
@@ -480,8 +497,13 @@ impl Turn<'_> {
         if was_asked {
             self.world.give_up(who);
         }
-        if let Some(resource) = self.own() {
-            resource.is_shared |= resource.owner == Some(1 - who);
+        self.own()
+            .into_iter()
+            .for_each(|it| it.is_shared |= it.owner == Some(1 - who));
+        // One that cannot be seen yet was made after the look. Only a name asks for that one too.
+        let is_taken =
+            |it: &&mut Resource| it.visibility == Visibility::Visible || taking == Taking::Named;
+        if let Some(resource) = self.own().filter(is_taken) {
             (resource.owner, resource.is_given_up) = (Some(who), false);
             // Whoever takes a resource, or is warned of a create that was cut short, has it as it is.
             resource.is_half_made &= matches!(taking, Taking::Known);

@@ -1,4 +1,5 @@
-//! Requests to the API server, on plain JSON. None is ever repeated behind the caller's back.
+//! Requests to the API server, on plain JSON. Only one that the server has plainly turned
+//! away is repeated behind the caller's back.
 
 use std::time::Duration;
 
@@ -7,9 +8,14 @@ use kube::core::{ObjectList, PartialObjectMeta, Request};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use super::Address;
+use tokio::time::{sleep, timeout};
+
+use super::address::Address;
+use crate::backoff::backoff;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
+/// How often a request is sent while the server says that it has too many.
+const THROTTLED_ATTEMPTS: u32 = 8;
 const PAGE_SIZE: u32 = 500;
 
 type Built = Result<http::Request<Vec<u8>>, kube::core::request::Error>;
@@ -25,12 +31,18 @@ pub struct Api {
 pub enum ApiError {
     #[error("{0}")]
     NotFound(String),
+    /// The kind or its version is not served, which says nothing of its objects.
+    #[error("the API server does not serve this kind or version")]
+    NotServed,
     /// The object has changed, or exists already.
     #[error("{0}")]
     Conflict(String),
     /// The server did nothing, and would answer the same again.
     #[error("{0}")]
     Refused(String),
+    /// The server did nothing, because it has too many requests.
+    #[error("the API server is throttling requests")]
+    Throttled,
     /// A write may or may not have taken effect.
     #[error("the API server did not answer properly: {0}")]
     Unavailable(String),
@@ -77,15 +89,6 @@ impl Api {
     pub async fn create(&self, address: &Address, object: &Json) -> Result<Json, ApiError> {
         self.send(at(address)?.create(&self.params(), bytes(object)))
             .await
-    }
-
-    /// Whether the server would create the object.
-    pub async fn try_create(&self, address: &Address, object: &Json) -> Result<Json, ApiError> {
-        let params = PostParams {
-            dry_run: true,
-            ..self.params()
-        };
-        self.send(at(address)?.create(&params, bytes(object))).await
     }
 
     /// Fails with a conflict if `object` has a `resourceVersion` that is not the latest.
@@ -136,10 +139,21 @@ impl Api {
 
     async fn send<Reply: DeserializeOwned>(&self, request: Built) -> Result<Reply, ApiError> {
         let request = request.map_err(|error| ApiError::Refused(error.to_string()))?;
-        let text = match tokio::time::timeout(TIMEOUT, self.client.request_text(request)).await {
-            Ok(Ok(text)) => text,
-            Ok(Err(error)) => return Err(error.into()),
-            Err(_) => return Err(ApiError::Unavailable(format!("no reply in {TIMEOUT:?}"))),
+        let mut attempts = 0;
+        let text = loop {
+            attempts += 1;
+            match timeout(TIMEOUT, self.client.request_text(request.clone())).await {
+                Ok(Ok(text)) => break text,
+                Ok(Err(kube::Error::Api(status)))
+                    if status.code == 429 && attempts < THROTTLED_ATTEMPTS =>
+                {
+                    let asked = status.details.map_or(0, |it| it.retry_after_seconds);
+                    let wait = Duration::from_secs(asked.into()).max(backoff(attempts) / 4);
+                    sleep(wait.min(TIMEOUT).mul_f64(1.0 + fastrand::f64() / 2.0)).await;
+                }
+                Ok(Err(error)) => return Err(error.into()),
+                Err(_) => return Err(ApiError::Unavailable(format!("no reply in {TIMEOUT:?}"))),
+            }
         };
         // Serde's own message could quote a Secret.
         serde_json::from_str(&text)
@@ -153,7 +167,9 @@ impl From<kube::Error> for ApiError {
             return Self::Unavailable(error.to_string());
         };
         match status.code {
-            404 => Self::NotFound(status.message),
+            404 if support::is_about_an_absent_object(&status) => Self::NotFound(status.message),
+            404 => Self::NotServed,
+            429 => Self::Throttled,
             409 => Self::Conflict(status.message),
             400 | 403 | 405 | 413 | 422 => Self::Refused(status.message),
             _ => Self::Unavailable(status.message),

@@ -4,8 +4,8 @@ use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::Value as Json;
 
 use super::{Address, Api, ApiError, CRDS};
+use crate::backoff::backoff;
 use crate::catalog::Definition;
-use crate::queue::backoff;
 
 const AT_ONCE: usize = 4;
 const ATTEMPTS: u32 = 5;
@@ -32,7 +32,9 @@ async fn install_patiently(
         failures += 1;
         match install_one(api, definition, webhook).await {
             Ok(()) => return Ok(()),
-            Err(ApiError::Unavailable(_) | ApiError::Conflict(_)) if failures < ATTEMPTS => {
+            Err(ApiError::Unavailable(_) | ApiError::Throttled | ApiError::Conflict(_))
+                if failures < ATTEMPTS =>
+            {
                 tokio::time::sleep(backoff(failures)).await;
             }
             Err(error) => {

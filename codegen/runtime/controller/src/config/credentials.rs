@@ -4,8 +4,9 @@ use serde_json::Value as Json;
 use support::glue::JsonMap;
 use support::glue::descriptor::Variant;
 
-use super::ConfigError;
-use crate::cluster::{Address, Reader, SECRETS, secret, text_at};
+use super::configuration::ConfigError;
+use crate::cluster::{Address, SECRETS, secret, text_at};
+use crate::reader::Reader;
 
 /// `variant` has the arguments that this kind of configuration may set.
 pub async fn read(

@@ -7,13 +7,10 @@ use std::time::Duration;
 use kube::api::ObjectMeta;
 use serde_json::{Value as Json, json};
 
-use crate::catalog::Plugin;
-use crate::claims::Holder;
-use crate::cluster::watch::Notice;
+use crate::catalog::{Catalog, Plugin};
 use crate::cluster::{Address, Api, ApiError, controlled_by, text_at, uid_of};
 use crate::lock;
-use crate::queue::Queue;
-use crate::runtime::Runtime;
+use crate::schedule::Queue;
 
 /// A label, and an annotation too, since a label cannot hold every name.
 const CONFIG_NAME: &str = "crossplane.io/provider-config";
@@ -27,30 +24,33 @@ const COUNT_DELAY: Duration = Duration::from_secs(2);
 pub struct Usages(Mutex<HashMap<Address, Address>>);
 
 impl Usages {
-    /// Takes a watch's word of a usage.
+    /// Takes a watch's word of a usage. `None` says that it is gone.
     pub fn note(
         &self,
         queue: &Queue,
         plugin: &'static Plugin,
-        metadata: &ObjectMeta,
-        notice: Notice,
+        usage: &Address,
+        metadata: Option<&ObjectMeta>,
     ) {
-        let namespace = metadata.namespace.as_deref().unwrap_or_default();
-        let usage = Address::new(
-            &plugin.usage,
-            namespace,
-            metadata.name.as_deref().unwrap_or_default(),
-        );
         let mut usages = lock(&self.0);
-        let before = usages.remove(&usage);
-        let now = config_of(plugin, metadata).filter(|_| notice != Notice::Deleted);
-        usages.extend(now.clone().map(|config| (usage, config)));
+        let before = usages.remove(usage);
+        let now = metadata.and_then(|it| config_of(plugin, it));
+        usages.extend(now.clone().map(|config| (usage.clone(), config)));
         if before != now {
             before
                 .iter()
                 .chain(&now)
                 .for_each(|config| queue.wake(config, COUNT_DELAY));
         }
+    }
+
+    /// Those of a provider that have been heard of.
+    pub fn known(&self, plugin: &Plugin) -> Vec<Address> {
+        let usages = lock(&self.0);
+        let own = usages
+            .keys()
+            .filter(|it| it.definition.key() == plugin.usage.key());
+        own.cloned().collect()
     }
 
     pub fn count(&self, config: &Address) -> usize {
@@ -91,23 +91,24 @@ pub fn address_of(plugin: &'static Plugin, object: &Json) -> Address {
     Address::new(&plugin.usage, namespace, uid_of(object))
 }
 
-/// The objects whose usages name a configuration, as the API server has them now.
+/// The objects whose usages name a configuration, as the API server has them now, with their UIDs.
 pub async fn users_of(
-    runtime: &Runtime,
+    api: &Api,
+    catalog: &Catalog,
     plugin: &'static Plugin,
     config: &Address,
-) -> Result<Vec<Holder>, ApiError> {
+) -> Result<Vec<(Address, String)>, ApiError> {
     let collection = Address::new(&plugin.usage, &config.namespace, "");
-    let usages = runtime.api.list(&collection, Default::default()).await?;
+    let usages = api.list(&collection, Default::default()).await?;
     let holder = |usage: &ObjectMeta| {
         let owner = usage.owner_references.as_ref()?.first()?;
         let (group, _) = owner.api_version.split_once('/')?;
-        let kind = runtime.catalog.find(group, &owner.kind)?;
+        let kind = catalog.find(group, &owner.kind)?;
         let namespace = usage.namespace.as_deref().unwrap_or_default();
-        Some(Holder {
-            address: Address::new(&kind.definition, namespace, &owner.name),
-            uid: owner.uid.clone(),
-        })
+        Some((
+            Address::new(&kind.definition, namespace, &owner.name),
+            owner.uid.clone(),
+        ))
     };
     let ours = usages
         .iter()

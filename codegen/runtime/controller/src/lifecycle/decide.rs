@@ -54,13 +54,14 @@ fn recorded(now: &Situation, absent: impl Fn(&Situation) -> Decided) -> Decided 
     };
     match (now.sighting()?, whereabouts) {
         (Sighting::CouldNotTell, _) => could_not_tell(now),
-        (Sighting::Found(_), Whereabouts::Same)
-        | (Sighting::Found(Likeness::Alike), Whereabouts::Unsure) => take(now, Taking::Known),
-        (Sighting::Absent, Whereabouts::Same) => absent(now),
-        (_, Whereabouts::Unsure | Whereabouts::Elsewhere) if is_deleted(now) => {
-            give_up(now, Cause::Moved)
+        (Sighting::Found(_), _) if now.allowed.only_observes() => take(now, Taking::Known),
+        (Sighting::Found(Likeness::Alike), Whereabouts::Same | Whereabouts::Unsure) => {
+            take(now, Taking::Known)
         }
-        (Sighting::Found(_), Whereabouts::Unsure | Whereabouts::Elsewhere) => {
+        (Sighting::Absent, Whereabouts::Same) => absent(now),
+        _ if is_deleted(now) => give_up(now, Cause::Moved),
+        (Sighting::Found(Likeness::Different), _)
+        | (Sighting::Found(Likeness::Alike), Whereabouts::Elsewhere) => {
             once_approved(now, Cause::Moved, take(now, Taking::Moved)?)
         }
         (Sighting::Absent, Whereabouts::Unsure | Whereabouts::Elsewhere) => {

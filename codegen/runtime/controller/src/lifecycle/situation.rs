@@ -152,7 +152,8 @@ pub enum Sighting {
     CouldNotTell,
 }
 
-/// Whether a resource is like the one recorded or, in doubt, like what the create asked for.
+/// Whether a resource can be the one recorded or, in doubt, what the create asked for. Drift alone
+/// does not make it another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Likeness {
     Alike,

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use crate::backend::{Fault, Nature};
 use crate::cluster::ApiError;
 use crate::config::ConfigError;
+use crate::state::StoreError;
 
 pub type Outcome<T> = Result<T, Failure>;
 
@@ -25,9 +27,7 @@ pub enum Step {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Retry {
     WithBackoff,
-    /// The same, but the provider failed, and its process may be the cause.
-    WithNewProcess,
-    /// At once, and without a word: someone else wrote first.
+    /// Soon, and without a word: someone else wrote first, or the API server asks for patience.
     Silently,
     /// Only an edit helps, or something outside the cluster.
     AtNextPoll,
@@ -35,6 +35,7 @@ pub enum Retry {
 }
 
 /// It has no `Debug`, because `quoted` may hold secrets.
+#[derive(Clone)]
 pub struct Failure {
     pub step: Step,
     pub retry: Retry,
@@ -42,6 +43,8 @@ pub struct Failure {
     pub text: String,
     /// The words of a provider, a hook or the API server.
     pub quoted: String,
+    /// The provider's process died.
+    pub is_crash: bool,
 }
 
 impl Step {
@@ -83,6 +86,7 @@ impl Failure {
             retry: Retry::WithBackoff,
             text: text.into(),
             quoted: String::new(),
+            is_crash: false,
         }
     }
 
@@ -107,44 +111,58 @@ impl Failure {
 }
 
 /// An error that can end a pass.
-pub trait Cause {
+pub trait Reason {
     fn at(self, step: Step) -> Failure;
 }
 
-impl Cause for ApiError {
+impl Reason for ApiError {
     fn at(self, step: Step) -> Failure {
         let failure = Failure::new(step, step.heading()).quoting(&self);
         match self {
-            Self::Conflict(_) => failure.silent(),
+            Self::Conflict(_) | Self::Throttled => failure.silent(),
             _ => failure,
         }
     }
 }
 
-impl Cause for tfplugin::Error {
+impl Reason for Fault {
     fn at(self, step: Step) -> Failure {
-        let failure = Failure::new(step, step.heading()).quoting(&self);
-        match self {
-            Self::Invalid(_) => failure,
-            _ => failure.retried(Retry::WithNewProcess),
+        const WAIT_FOR_A_TURN: Duration = Duration::from_secs(10);
+        let in_our_words = Failure::new(step, format!("{}: {}", step.heading(), self.said));
+        match self.nature {
+            Nature::Unusable => in_our_words.needs_a_person(),
+            Nature::Busy => in_our_words.retried(Retry::After(WAIT_FOR_A_TURN)),
+            nature => Failure {
+                is_crash: nature == Nature::Crashed,
+                ..Failure::new(step, step.heading()).quoting(self.said)
+            },
         }
     }
 }
 
-impl Cause for support::Error {
+impl Reason for StoreError {
+    fn at(self, step: Step) -> Failure {
+        match self {
+            Self::Api(error) => error.at(step),
+            Self::Damaged(_) | Self::Newer(_) => Failure::new(step, self.to_string()),
+        }
+    }
+}
+
+impl Reason for support::Error {
     fn at(self, step: Step) -> Failure {
         Failure::new(step, format!("{}: {self}", step.heading()))
     }
 }
 
-impl Cause for ConfigError {
+impl Reason for ConfigError {
     fn at(self, step: Step) -> Failure {
         Failure::new(step, format!("{}: {self}", step.heading()))
     }
 }
 
 /// A hook's error.
-impl Cause for Box<dyn std::error::Error + Send + Sync> {
+impl Reason for Box<dyn std::error::Error + Send + Sync> {
     fn at(self, step: Step) -> Failure {
         Failure::new(step, step.heading()).quoting(self)
     }
@@ -154,8 +172,8 @@ pub trait During<T> {
     fn during(self, step: Step) -> Outcome<T>;
 }
 
-impl<T, E: Cause> During<T> for Result<T, E> {
+impl<T, E: Reason> During<T> for Result<T, E> {
     fn during(self, step: Step) -> Outcome<T> {
-        self.map_err(|cause| cause.at(step))
+        self.map_err(|reason| reason.at(step))
     }
 }

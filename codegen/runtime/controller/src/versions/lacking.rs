@@ -9,9 +9,9 @@ use kube::api::ListParams;
 use kube::core::PartialObjectMeta;
 use kube::runtime::{WatchStreamExt, watcher};
 
+use crate::backoff::backoff;
 use crate::catalog::{Catalog, Definition};
 use crate::cluster::{Api, ApiError};
-use crate::queue::backoff;
 
 /// Discovery shows a change to a CRD a moment later.
 const TIME_TO_SETTLE: Duration = Duration::from_secs(1);

@@ -2,9 +2,9 @@
 
 use super::webhook::Webhook;
 use super::{kept, migration};
+use crate::backoff::backoff;
 use crate::catalog::Definition;
 use crate::cluster::crds;
-use crate::queue::backoff;
 use crate::runtime::Runtime;
 
 /// Whether only the leader installs a CRD. An earlier release that still led would otherwise have

@@ -8,9 +8,9 @@ use std::time::Duration;
 use kube::api::ListParams;
 use serde_json::{Value as Json, json};
 
+use crate::backoff::backoff;
 use crate::catalog::Definition;
 use crate::cluster::{Address, Api, ApiError, CRDS};
-use crate::queue::backoff;
 use crate::runtime::Runtime;
 
 /// The time that every API server gets to notice a new stored version.

@@ -6,10 +6,10 @@
 use super::fit;
 use super::kept::{self, KeptKind};
 use super::lacking::{self, Lack};
+use crate::backoff::backoff;
 use crate::catalog::{Catalog, Definition, EmbeddedDescriptor, ManagedKind};
 use crate::cluster::Api;
 use crate::hooks::Registry;
-use crate::queue::backoff;
 
 /// A binary's kinds, in the versions that its cluster stores.
 pub struct Fitted {

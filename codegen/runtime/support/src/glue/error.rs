@@ -30,6 +30,9 @@ pub enum Error {
     /// Terraform's state does not fit the kind.
     #[error("unexpected Terraform state: {0}")]
     State(Problem),
+    /// The cluster does not serve this kind in this version, so its objects may exist unseen.
+    #[error("the cluster does not serve {0}")]
+    NotServed(String),
     /// The cluster could not be read or written.
     #[error("cluster request failed: {0}")]
     Cluster(#[source] Box<dyn std::error::Error + Send + Sync>),

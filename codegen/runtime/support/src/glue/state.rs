@@ -43,6 +43,15 @@ impl Variant {
     }
 }
 
+impl Field {
+    /// A value of the field as `status.atProvider` would show it.
+    pub fn observed(&self, value: &Value) -> Result<Value> {
+        let holder = serde_json::json!({ &self.terraform_name: value });
+        let mut observed = observe(std::slice::from_ref(self), &holder, &ATTRIBUTES)?;
+        Ok(observed.remove(&self.json_name).unwrap_or_default())
+    }
+}
+
 fn observe(fields: &[Field], attributes: &Value, path: &Path) -> Result<JsonMap> {
     let mut observed = JsonMap::new();
     for field in fields

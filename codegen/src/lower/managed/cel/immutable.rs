@@ -10,21 +10,29 @@ use crate::glue::descriptor::{Field, FieldSource, Immutability};
 const OBSERVED: &str = "oldSelf.status.atProvider";
 const NOT_CREATED: &str = "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0";
 
-pub fn rule(place: &Place) -> Option<OwnRule> {
+const MAY_REPLACE: &str = "has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused'";
+
+/// Where objects have a `changePolicy`, a learned rule holds only while replacement is refused.
+pub fn rule(place: &Place, has_change_policy: bool) -> Option<OwnRule> {
     let immutability = place.field.immutable?;
     let sides = match immutability {
         Immutability::Lenient => &[InputStruct::ForProvider],
         Immutability::Strict => place.structs(),
     };
     let kept = sides.iter().map(|side| kept(place, *side, immutability));
+    let kept = kept.collect::<Option<Vec<_>>>()?.join(" && ");
+    let mut rule = format!("{NOT_CREATED} || {kept}");
+    let mut message = format!("{} is immutable", place.label());
+    if has_change_policy && immutability == Immutability::Lenient {
+        rule = format!("{MAY_REPLACE} || {rule}");
+        message +=
+            "; to replace the resource, set spec.changePolicy.replace to Approved or Automatic";
+    }
     Some(OwnRule {
         topic: RuleTopic::Immutable,
         effect: RuleEffect::Fixes,
-        rule: format!(
-            "{NOT_CREATED} || {}",
-            kept.collect::<Option<Vec<_>>>()?.join(" && ")
-        ),
-        message: format!("{} is immutable", place.label()),
+        rule,
+        message,
     })
 }
 

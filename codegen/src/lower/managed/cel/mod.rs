@@ -81,7 +81,11 @@ pub fn rules(descriptor: &Descriptor) -> Vec<OwnRule> {
     let mut rules = required::rules(&places);
     let mut others = std::iter::zip(variants, &places).map(|(variant, places)| {
         let mut own = relations::rules(variant);
-        own.extend(places.iter().filter_map(immutable::rule));
+        own.extend(
+            places
+                .iter()
+                .filter_map(|place| immutable::rule(place, descriptor.shows_plans)),
+        );
         own
     });
     let mut shared = others.next().unwrap_or_default();

@@ -7,7 +7,7 @@ use crate::model::schema::{Schema, SupportType};
 
 const STRUCTS: [&str; 3] = ["forProvider", "initProvider", "atProvider"];
 
-/// `stored` is the schema of the stored version, whose envelope is the same.
+/// `stored` is the schema of the stored version, whose envelope every version has.
 pub fn mark(root: &mut Schema, fields: &[Field], stored: &Schema) {
     clear(root);
     for part in ["spec", "status"] {
@@ -20,7 +20,8 @@ pub fn mark(root: &mut Schema, fields: &[Field], stored: &Schema) {
                 Some(own) => {
                     own.element_mut().support_type = property.schema.element().support_type
                 }
-                None => {}
+                // A write through this version would otherwise drop what the envelope has gained.
+                None => own.add(property.clone()),
             }
         }
     }

@@ -39,6 +39,10 @@ pub struct Descriptor {
     pub domain: String,
     /// Where objects live.
     pub scope: Scope,
+    /// The generated provider reconciles the kind, so its objects have `spec.changePolicy` and
+    /// `status.plan`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shows_plans: bool,
     /// One per Terraform type. With several, `location` picks one.
     pub variants: Vec<Variant>,
     /// The earlier versions that are still served, oldest first. The rest describes the stored one.

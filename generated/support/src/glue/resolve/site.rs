@@ -5,20 +5,20 @@
 
 use serde_json::{Value, json};
 
-use super::lookup::{Lookup, Miss, text_of};
+use super::lookup::{Lookup, Miss, Target, text_of};
 use super::policy::{is_always, is_optional};
-use crate::glue::descriptor::{Field, FieldReference, Layer, Literal, ReferenceTarget};
-use crate::glue::nesting::{Path, each_leaf, member};
-use crate::glue::subject::is_being_deleted;
+use crate::glue::descriptor::{Descriptor, Field, FieldReference, Layer, Literal, ReferenceTarget};
+use crate::glue::nesting::{FOR_PROVIDER, INIT_PROVIDER, Path, each_leaf, member};
+use crate::glue::subject::namespace_of;
 use crate::glue::value_expr::Context;
 use crate::glue::{Cluster, Problem, Result, Unresolved, scalar};
 
 /// One field with a reference, in one object in the spec.
 pub(super) struct ReferenceSite<'d> {
-    field: &'d Field,
+    pub field: &'d Field,
     pub link: &'d FieldReference,
     /// The JSON pointer of the object that holds the field.
-    holder: String,
+    pub holder: String,
     pub path: String,
 }
 
@@ -29,6 +29,25 @@ pub(super) struct Update<'s> {
     pub value: Value,
 }
 
+/// What a site's targets gave.
+pub(super) struct Resolved<'s> {
+    pub updates: Vec<Update<'s>>,
+    pub targets: Vec<Target>,
+    /// No optional entry was passed over.
+    pub is_whole: bool,
+}
+
+impl Resolved<'_> {
+    /// For a field that keeps the value that its user gave it.
+    pub fn unchanged(site: &ReferenceSite, object: &Value) -> Self {
+        Self {
+            updates: Vec::new(),
+            targets: site.named_targets(object),
+            is_whole: true,
+        }
+    }
+}
+
 /// One source of values that the user wrote.
 pub(super) enum ValueRequest<'a> {
     Named(&'a ReferenceTarget, &'a Value),
@@ -36,7 +55,21 @@ pub(super) enum ValueRequest<'a> {
     Literal(&'a Literal, &'a Value),
 }
 
-pub(super) fn find_sites<'d>(
+/// In the order in which they are resolved.
+pub(super) fn sites_of<'d>(
+    descriptor: &'d Descriptor,
+    object: &Value,
+) -> Result<Vec<ReferenceSite<'d>>> {
+    let (fields, spec) = (&descriptor.variant_of(object)?.fields, &object["spec"]);
+    let mut sites = Vec::new();
+    find_sites(fields, &spec["forProvider"], &FOR_PROVIDER, &mut sites);
+    find_sites(fields, &spec["initProvider"], &INIT_PROVIDER, &mut sites);
+    // A literal's template may read the fields that the other references fill.
+    sites.sort_by_key(|site| matches!(site.link, FieldReference::OneOf { .. }));
+    Ok(sites)
+}
+
+fn find_sites<'d>(
     fields: &'d [Field],
     object: &Value,
     path: &Path,
@@ -72,7 +105,7 @@ impl<'d> ReferenceSite<'d> {
     }
 
     /// The Selector beside a direct Ref.
-    fn selector<'a>(&self, object: &'a Value) -> Option<&'a Value> {
+    pub fn selector<'a>(&self, object: &'a Value) -> Option<&'a Value> {
         let FieldReference::Direct(to) = self.link else {
             return None;
         };
@@ -142,15 +175,29 @@ impl<'d> ReferenceSite<'d> {
         super::history::fingerprint(&parts.to_string())
     }
 
-    /// What to write, once the targets have been read.
-    pub async fn updates(
-        &self,
-        lookup: &Lookup<'_, impl Cluster>,
-        was_edited: bool,
-    ) -> Result<Vec<Update<'_>>, Miss> {
-        let object = lookup.referrer;
-        let requests = self.requests(object);
-        let selector = self.selector(object);
+    /// The targets that Refs name, whether or not they exist.
+    pub fn named_targets(&self, object: &Value) -> Vec<Target> {
+        let target = |request| match request {
+            ValueRequest::Named(to, link) => Some(Target {
+                kind: to.target.clone(),
+                namespace: link["namespace"]
+                    .as_str()
+                    .or(namespace_of(object))
+                    .map(String::from),
+                name: link["name"].as_str()?.into(),
+                parent: to.parent,
+            }),
+            ValueRequest::Selected(..) | ValueRequest::Literal(..) => None,
+        };
+        self.requests(object)
+            .into_iter()
+            .filter_map(target)
+            .collect()
+    }
+
+    /// Whether the reference beats a value that the field has.
+    pub fn is_always(&self, object: &Value) -> bool {
+        let (requests, selector) = (self.requests(object), self.selector(object));
         let asks_always = |request: &ValueRequest| match request {
             ValueRequest::Named(_, link) | ValueRequest::Selected(_, link) => {
                 is_always(selector.unwrap_or(link))
@@ -158,22 +205,30 @@ impl<'d> ReferenceSite<'d> {
             ValueRequest::Literal(..) => false,
         };
         // Literals have no policy, and an edit to one must take effect.
-        let always = requests.iter().any(asks_always)
+        requests.iter().any(asks_always)
             || requests
                 .iter()
-                .all(|r| matches!(r, ValueRequest::Literal(..)));
-        if is_being_deleted(object) || !always && !was_edited && self.has_value(object) {
-            return Ok(Vec::new());
-        }
+                .all(|r| matches!(r, ValueRequest::Literal(..)))
+    }
+
+    /// What to write, once the targets have been read.
+    pub async fn resolve(&self, lookup: &Lookup<'_, impl Cluster>) -> Result<Resolved<'_>, Miss> {
+        let object = lookup.referrer;
+        let (requests, selector) = (self.requests(object), self.selector(object));
+        let mut resolved = Resolved {
+            updates: Vec::new(),
+            targets: Vec::new(),
+            is_whole: true,
+        };
+        let updates = &mut resolved.updates;
 
         // The last entry of a list of Refs was removed, so its value goes too.
         if requests.is_empty() && !self.field.is_single() {
-            return Ok(vec![
-                self.update(&self.field.json_name, Value::Array(Vec::new())),
-            ]);
+            updates.push(self.update(&self.field.json_name, Value::Array(Vec::new())));
+            return Ok(resolved);
         }
 
-        let (mut values, mut chosen, mut updates) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut values, mut chosen) = (Vec::new(), Vec::new());
         for request in &requests {
             let (found, link) = match *request {
                 ValueRequest::Named(to, reference) => (
@@ -194,11 +249,12 @@ impl<'d> ReferenceSite<'d> {
                 .filter(|_| link["policy"].is_null())
                 .unwrap_or(link);
             match found {
-                Err(Miss::Absent(_)) if is_optional(policy_holder) => {}
+                Err(Miss::Absent(_)) if is_optional(policy_holder) => resolved.is_whole = false,
                 found => {
                     for found in found? {
                         values.push(self.converted(&found.text.into())?);
                         updates.extend(self.companions(found.companions, object)?);
+                        resolved.targets.push(found.target);
                         if let ValueRequest::Selected(..) = request {
                             chosen.push(found.reference);
                         }
@@ -212,7 +268,7 @@ impl<'d> ReferenceSite<'d> {
         if let (FieldReference::Direct(to), Some(refs)) = (self.link, self.shaped(chosen)) {
             updates.push(self.update(&to.ref_key, refs));
         }
-        Ok(updates)
+        Ok(resolved)
     }
 
     fn update(&self, key: &str, value: Value) -> Update<'_> {

@@ -1,15 +1,64 @@
 //! Finding the targets of one Ref or Selector and reading their values.
 
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Owner, Reach, is_optional};
+use super::policy::is_optional;
 use crate::glue::cluster::namespace_annotations;
-use crate::glue::descriptor::ReferenceTarget;
+use crate::glue::descriptor::{Gvk, ReferenceTarget};
 use crate::glue::subject::namespace_of;
 use crate::glue::value_expr::{Context, Evaluated};
-use crate::glue::{Cluster, Error, Result, ValueExpr};
+use crate::glue::{Cluster, Error, Result, ValueExpr, scalar};
+
+/// Which namespaces a Ref or Selector may name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reach {
+    /// Only the object's own.
+    #[default]
+    OwnNamespace,
+    /// Any that the controller can read.
+    AnyNamespace,
+}
+
+/// An object whose deletion also deletes the referring resource.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Owner {
+    /// Its kind.
+    pub kind: Gvk,
+    /// The namespace in which it was sought.
+    pub namespace: Option<String>,
+    /// Its name.
+    pub name: String,
+    /// It no longer exists.
+    pub gone: bool,
+}
+
+/// An object that is referred to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Target {
+    /// Its kind.
+    pub kind: Gvk,
+    /// The namespace in which it was sought.
+    pub namespace: Option<String>,
+    /// Its name.
+    pub name: String,
+    /// Deleting it deletes the referring resource too.
+    pub parent: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Mode<'a> {
+    /// A target's spec gives the value, whether or not its resource exists.
+    Once,
+    /// As in Terraform, a target gives the value that its resource has. These were the targets
+    /// last time, and a Selector prefers them.
+    Follow(&'a [Target]),
+}
 
 pub(super) struct Lookup<'a, C> {
+    pub mode: Mode<'a>,
     pub cluster: &'a C,
     pub reach: Reach,
     pub referrer: &'a Value,
@@ -19,6 +68,7 @@ pub(super) struct Lookup<'a, C> {
 pub(super) struct Found {
     pub text: String,
     pub reference: Value,
+    pub target: Target,
     /// The target's values for the fields that say where it is, by JSON name.
     pub companions: Vec<(String, String)>,
 }
@@ -33,7 +83,10 @@ pub(super) enum Miss {
 
 impl From<Error> for Miss {
     fn from(error: Error) -> Self {
-        Self::Cluster(error)
+        match error {
+            Error::NotServed(_) => Self::Absent(error.to_string()),
+            error => Self::Cluster(error),
+        }
     }
 }
 
@@ -57,17 +110,27 @@ impl<C: Cluster> Lookup<'_, C> {
         all: bool,
     ) -> Result<Vec<Found>, Miss> {
         let labels = selector["matchLabels"].as_object().into_iter().flatten();
-        let labels = labels
+        let labels: BTreeMap<String, String> = labels
             .map(|(key, value)| (key.clone(), value.as_str().unwrap_or_default().into()))
             .collect();
-        let mut targets = self
-            .cluster
-            .list(&to.target, self.namespace(selector)?, &labels)
-            .await?;
-        if selector["matchControllerRef"] == true {
-            let ours = controller_uid(self.referrer);
-            targets.retain(|target| ours.is_some() && controller_uid(target) == ours);
+        let (namespace, ours) = (self.namespace(selector)?, controller_uid(self.referrer));
+        let matches = |target: &Value| {
+            let own = &target["metadata"]["labels"];
+            labels.iter().all(|(key, value)| own[key] == *value)
+                && (selector["matchControllerRef"] != true
+                    || ours.is_some() && controller_uid(target) == ours)
+        };
+        if let (Mode::Follow([chosen]), false) = (self.mode, all)
+            && let Some(target) = self
+                .cluster
+                .get(&to.target, namespace, &chosen.name)
+                .await?
+            && matches(&target)
+        {
+            return Ok(vec![self.read(to, &target).await?]);
         }
+        let mut targets = self.cluster.list(&to.target, namespace, &labels).await?;
+        targets.retain(matches);
         targets.sort_by(|a, b| name_of(a).cmp(name_of(b)));
         targets.truncate(if all { usize::MAX } else { 1 });
         if targets.is_empty() {
@@ -93,11 +156,11 @@ impl<C: Cluster> Lookup<'_, C> {
         else {
             return Ok(None);
         };
-        let gone = self
-            .cluster
-            .get(&to.target, namespace, name)
-            .await?
-            .is_none();
+        // A kind that is not served says nothing of its objects.
+        let gone = match self.cluster.get(&to.target, namespace, name).await {
+            Err(Error::NotServed(_)) => false,
+            found => found?.is_none(),
+        };
         Ok(Some(Owner {
             kind: to.target.clone(),
             namespace: namespace.map(String::from),
@@ -116,8 +179,18 @@ impl<C: Cluster> Lookup<'_, C> {
     }
 
     async fn read(&self, to: &ReferenceTarget, target: &Value) -> Result<Found, Miss> {
-        let namespace = self.namespace_for(&to.value, target).await?;
         let label = format!("{} `{}`", to.target.kind, name_of(target));
+        let observed;
+        let target = match self.mode {
+            Mode::Follow(_) if target["spec"]["forProvider"].is_object() => {
+                observed = as_observed(target);
+                observed
+                    .as_ref()
+                    .ok_or_else(|| Miss::Absent(format!("{label} is not created yet")))?
+            }
+            Mode::Follow(_) | Mode::Once => target,
+        };
+        let namespace = self.namespace_for(&to.value, target).await?;
         let text = text_of(&to.value, Context::new(target, &namespace), &label)?;
         let mut reference = json!({ "name": name_of(target) });
         if let Some(namespace) = namespace_of(self.referrer).and(namespace_of(target)) {
@@ -133,6 +206,12 @@ impl<C: Cluster> Lookup<'_, C> {
         Ok(Found {
             text,
             reference,
+            target: Target {
+                kind: to.target.clone(),
+                namespace: namespace_of(target).map(String::from),
+                name: name_of(target).into(),
+                parent: to.parent,
+            },
             companions,
         })
     }
@@ -156,6 +235,25 @@ pub(super) fn text_of(recipe: &ValueExpr, context: Context, label: &str) -> Resu
         Err(error @ Error::Pending(_)) => Err(Miss::Absent(format!("{label}: {error}"))),
         Err(error) => Err(Miss::Refused(format!("{label}: {error}"))),
     }
+}
+
+/// A managed object whose spec has the values of its resource. `None` if it has no resource.
+fn as_observed(target: &Value) -> Option<Value> {
+    fn overlay(stated: &mut Value, observed: &Value) {
+        match (stated, observed) {
+            (Value::Object(stated), Value::Object(observed)) => {
+                for (key, value) in observed {
+                    overlay(stated.entry(key).or_insert(Value::Null), value);
+                }
+            }
+            (stated, observed) if scalar::is_filled(observed) => *stated = observed.clone(),
+            _ => {}
+        }
+    }
+    let observation = Some(&target["status"]["atProvider"]).filter(|it| it.is_object())?;
+    let mut object = target.clone();
+    overlay(&mut object["spec"]["forProvider"], observation);
+    Some(object)
 }
 
 fn name_of(object: &Value) -> &str {

@@ -1,0 +1,89 @@
+//! Calls about one resource type to one process, each with its time limit.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use serde_json::Value as Json;
+use support::glue::descriptor::Variant;
+use tfplugin::{Block, Error, JsonForm, Resource, Schema, Value};
+use tokio::time::{Instant, timeout};
+
+use super::process::Process;
+use crate::backend::fault::{Fault, Nature};
+use crate::metrics::Metrics;
+
+/// The limit on every call but an apply.
+const CALL_TIMEOUT: Duration = Duration::from_secs(180);
+
+#[derive(Clone)]
+pub struct Engine {
+    pub process: Arc<Process>,
+    pub variant: &'static Variant,
+    /// Of the provider, if it is known.
+    pub version: Option<&'static str>,
+    pub metrics: Arc<Metrics>,
+    pub apply_timeout: Duration,
+}
+
+impl Engine {
+    /// Refuses a process that lacks the type as the kind was generated from it.
+    pub fn checked(self) -> Result<Self, Fault> {
+        let name = &self.variant.terraform_type;
+        let schema = self.process.schemas.provider.resources.get(name);
+        if schema.is_some_and(|it| u64::try_from(it.version) == Ok(self.variant.schema_version)) {
+            return Ok(self);
+        }
+        let text = format!(
+            "the binary in --plugin-dir does not have the `{name}` that this kind was generated from; \
+             install the version of the schema snapshot"
+        );
+        Err(Fault::new(Nature::Unusable, text))
+    }
+
+    pub fn resource(&self) -> Resource<'_> {
+        static NONE: std::sync::LazyLock<Schema> = std::sync::LazyLock::new(Schema::default);
+        let name = &self.variant.terraform_type;
+        let schema = self.process.schemas.provider.resources.get(name);
+        let schema = schema.unwrap_or(&NONE);
+        Resource { name, schema }
+    }
+
+    pub fn block(&self) -> &Block {
+        &self.resource().schema.block
+    }
+
+    pub fn value(&self, json: &Json) -> Result<Value, Error> {
+        Ok(self.block().value_from_json(json, JsonForm::Plain)?)
+    }
+
+    /// For a call that changes nothing.
+    pub async fn ask<T>(
+        &self,
+        operation: &'static str,
+        call: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        self.within(CALL_TIMEOUT, operation, call).await
+    }
+
+    pub async fn within<T>(
+        &self,
+        limit: Duration,
+        operation: &'static str,
+        call: impl Future<Output = Result<T, Error>>,
+    ) -> Result<T, Error> {
+        let (process, started) = (&self.process, Instant::now());
+        let _counted = process.calls.enter();
+        let outcome = timeout(limit, Box::pin(call)).await;
+        self.metrics.count_call(operation, started.elapsed());
+        if matches!(outcome, Err(_) | Ok(Err(Error::OutcomeUnknown { .. }))) {
+            process.unanswered.fetch_add(1, Ordering::Relaxed);
+        }
+        outcome.unwrap_or_else(|_| {
+            Err(Error::OutcomeUnknown {
+                call: operation,
+                reason: format!("no answer in {limit:?}"),
+            })
+        })
+    }
+}

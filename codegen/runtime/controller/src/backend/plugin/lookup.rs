@@ -1,0 +1,298 @@
+//! Looking for a resource. `None` is an answer, so whatever cannot tell is an error.
+
+use serde_json::Value as Json;
+use support::glue::descriptor::{Field, IdLookup, Lookup, Reading, Search};
+use support::glue::{JsonMap, at_terraform_path};
+use tfplugin::{Diagnostic, Error, Instance, JsonForm, Presence, Severity, Step, Value};
+
+use super::call::Engine;
+use super::paths::copy_at;
+use super::stored::fill_blocks;
+use super::wording;
+use crate::backend::interface::Clue;
+use crate::backend::resource::StoredState;
+use crate::state::LOCATORS;
+
+type Found = Result<Option<Instance>, Error>;
+
+pub async fn look(engine: &Engine, clue: Clue<'_>) -> Found {
+    match clue {
+        Clue::State(stored) => refresh(engine, stored).await,
+        Clue::Rebuilt(values) => read(engine, &made_of(engine.value(values)?)).await,
+        Clue::Id { id, arguments } => by_id(engine, id, arguments).await,
+        Clue::Remembered { id, values } => remembered(engine, id, values).await,
+        Clue::Aim { id, planned } => match (&engine.variant.identity.lookup, id) {
+            (Lookup::ById(lookup), Some(id)) => {
+                unless_absent(at_aim(engine, lookup, id, planned).await)
+            }
+            (Lookup::BySearch(search), _) => by_search(engine, search, planned).await,
+            (Lookup::ById(_) | Lookup::Needless | Lookup::Unchecked, _) => Ok(None),
+        },
+    }
+}
+
+async fn refresh(engine: &Engine, stored: &StoredState) -> Found {
+    let mut known = engine.load(stored).await?;
+    if engine.variant.hints.unreadable {
+        return Ok(Some(known));
+    }
+    let mut now = read(engine, &known).await;
+    // A stale identity would fail every read, and the provider can find it again.
+    if matches!(&now, Err(Error::Refused(said)) if wording::objects_to_the_identity(said))
+        && known.identity.take().is_some()
+    {
+        now = read(engine, &known).await;
+    }
+    let Some(mut now) = now? else {
+        return Ok(None);
+    };
+    keep_unreadable(
+        &engine.variant.fields,
+        &mut now.state,
+        &known.state,
+        &mut Vec::new(),
+    );
+    // The same sets in another order are no reason to write.
+    if now.state == known.state {
+        now.state = known.state;
+    }
+    now.identity = now.identity.or(known.identity);
+    Ok(Some(now))
+}
+
+async fn read(engine: &Engine, known: &Instance) -> Found {
+    let call = engine.process.provider.read(engine.resource(), known);
+    let mut now = engine.ask("read", call).await?;
+    let has_id = |state: &Value| Some(!state.get("id")?.as_str()?.is_empty());
+    // Some providers say "gone" as the old SDK did, by emptying the ID.
+    let lost_id = has_id(&known.state) == Some(true) && has_id(&now.state) == Some(false);
+    if now.state.is_null() || lost_id {
+        return Ok(None);
+    }
+    fill_blocks(engine.block(), &mut now.state);
+    Ok(Some(now))
+}
+
+async fn at_aim(engine: &Engine, lookup: &IdLookup, id: &str, planned: &Json) -> Found {
+    if engine.variant.hints.unreadable {
+        return Ok(None);
+    }
+    match lookup.read {
+        Reading::PlannedState => {
+            let key: Vec<&str> = lookup.key.iter().map(String::as_str).collect();
+            read(engine, &stub(engine, id, &only(planned, &key))?).await
+        }
+        Reading::Import if engine.variant.identity.skip_import => {
+            read(engine, &stub(engine, id, planned)?).await
+        }
+        Reading::Import => by_id(engine, id, planned).await,
+    }
+}
+
+/// Some providers fail on a resource that is missing, where most say that it is gone. Terraform
+/// never looks before a create, so without this such a type could not be created at all.
+fn unless_absent(found: Found) -> Found {
+    match found {
+        Err(Error::Refused(said)) if wording::says_it_is_absent(&said) => Ok(None),
+        found => found,
+    }
+}
+
+async fn by_id(engine: &Engine, id: &str, arguments: &Json) -> Found {
+    let is_absent = match import(engine, id, arguments).await {
+        Ok(Imported::State(imported)) => return read(engine, &imported).await,
+        Ok(Imported::Nothing) => return Ok(None),
+        Ok(Imported::NoImporter) => false,
+        Err(Error::Refused(said)) if wording::says_it_is_absent(&said) => true,
+        Err(error) => return Err(error),
+    };
+    // An importer's words alone do not prove absence, so a read has to agree.
+    let made_up = stub(engine, id, arguments)?;
+    match read(engine, &made_up).await {
+        Err(Error::Refused(said)) if is_absent && wording::says_it_is_absent(&said) => Ok(None),
+        // A provider that hands the state back as it is has looked nowhere.
+        Ok(Some(found)) if found.state == made_up.state && is_absent => Ok(None),
+        Ok(Some(found)) if found.state == made_up.state => Err(cannot_be_looked_up()),
+        found => found,
+    }
+}
+
+/// The resource was made from `values`, so they stand in for what cannot be read back.
+async fn remembered(engine: &Engine, id: &str, values: &Json) -> Found {
+    let identity = &engine.variant.identity;
+    let mut known = made_of(engine.value(values)?);
+    let has_own_id = known.state.get("id").is_some_and(|it| !it.is_null());
+    if !has_own_id {
+        match import(engine, id, values).await {
+            Ok(Imported::State(imported)) => known = completed(imported, known.state),
+            Ok(Imported::NoImporter) => set_id(engine, &mut known.state, id),
+            Ok(Imported::Nothing) => return Ok(None),
+            Err(Error::Refused(said)) if wording::says_it_is_absent(&said) => {
+                return by_id(engine, id, values).await;
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    match read(engine, &known).await {
+        // A read may need an output that only the importer can work out.
+        Ok(None) | Err(Error::Refused(_)) if has_own_id && !identity.skip_import => {
+            by_id(engine, id, values).await
+        }
+        found => found,
+    }
+}
+
+async fn by_search(engine: &Engine, search: &Search, planned: &Json) -> Found {
+    let schema = &engine.process.schemas.provider;
+    let source = schema
+        .data_source(&search.data_source)
+        .ok_or_else(cannot_be_looked_up)?;
+    let argument = |(name, path): (&String, &String)| {
+        Some((name.clone(), at_terraform_path(planned, path)?.clone()))
+    };
+    let arguments: JsonMap = search.arguments.iter().filter_map(argument).collect();
+    let config = source
+        .schema
+        .block
+        .value_from_json(&arguments.into(), JsonForm::Plain)?;
+    let call = engine.process.provider.read_data(source, &config);
+    let found = match engine.ask("search", call).await {
+        Err(Error::Refused(said)) if wording::says_it_is_absent(&said) => return Ok(None),
+        found => found?,
+    };
+    match found.get(&search.id).and_then(Value::as_str) {
+        None | Some("") => Ok(None),
+        Some(id) => by_id(engine, id, planned).await,
+    }
+}
+
+enum Imported {
+    /// Only a read shows that it exists.
+    State(Instance),
+    Nothing,
+    NoImporter,
+}
+
+async fn import(engine: &Engine, id: &str, arguments: &Json) -> Result<Imported, Error> {
+    if engine.variant.identity.skip_import {
+        return Ok(Imported::NoImporter);
+    }
+    let call = engine.process.provider.import(engine.resource(), id);
+    match engine.ask("import", call).await {
+        Ok(Some(imported)) if !imported.state.is_null() => {
+            Ok(Imported::State(relocated(engine, imported, arguments)))
+        }
+        Ok(_) => Ok(Imported::Nothing),
+        Err(Error::Refused(said)) if wording::says_it_has_no_importer(&said) => {
+            Ok(Imported::NoImporter)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// An importer takes the provider's default for an attribute such as the region.
+fn relocated(engine: &Engine, mut imported: Instance, arguments: &Json) -> Instance {
+    for name in LOCATORS
+        .into_iter()
+        .filter(|name| arguments[name].is_string())
+    {
+        if let (Some(attribute), Value::Map(state)) =
+            (engine.block().attributes.get(name), &mut imported.state)
+            && let Ok(value) = attribute
+                .ty
+                .value_from_json(&arguments[name], JsonForm::Plain)
+            && state.insert(name.into(), value.clone()) != Some(value)
+        {
+            imported.identity = None;
+        }
+    }
+    imported
+}
+
+/// The state that the resource would have if it had these values, less its secrets.
+fn stub(engine: &Engine, id: &str, values: &Json) -> Result<Instance, Error> {
+    let mut attributes = values.as_object().cloned().unwrap_or_default();
+    // A secret must show as a change later, unless the read cannot do without it.
+    let is_hidden = |it: &tfplugin::Attribute| {
+        it.write_only || it.sensitive && it.presence != Presence::Required
+    };
+    attributes.retain(|name, _| !engine.block().attributes.get(name).is_some_and(is_hidden));
+    let mut state = engine.value(&attributes.into())?;
+    set_id(engine, &mut state, id);
+    Ok(made_of(state))
+}
+
+fn set_id(engine: &Engine, state: &mut Value, id: &str) {
+    if let (Some(attribute), Value::Map(attributes)) = (engine.block().attributes.get("id"), state)
+        && let Ok(id) = attribute.ty.value_from_json(&id.into(), JsonForm::Plain)
+    {
+        attributes.insert("id".into(), id);
+    }
+}
+
+fn made_of(state: Value) -> Instance {
+    Instance {
+        state,
+        ..Instance::default()
+    }
+}
+
+/// An imported state, with our values for what it lacks. An importer's defaults are only guesses.
+fn completed(mut imported: Instance, known: Value) -> Instance {
+    if let (Value::Map(attributes), Value::Map(known)) = (&mut imported.state, known) {
+        attributes.extend(known.into_iter().filter(|(_, value)| !value.is_null()));
+    }
+    imported
+}
+
+/// The parts of a value at these dotted paths, which may pass through lists.
+fn only(value: &Json, paths: &[&str]) -> Json {
+    match value {
+        Json::Array(items) => items.iter().map(|item| only(item, paths)).collect(),
+        Json::Object(members) => {
+            let part = |(name, member): (&String, &Json)| {
+                let below = |path: &&'_ str| {
+                    path.strip_prefix(name.as_str())?
+                        .strip_prefix('.')
+                        .map(String::from)
+                };
+                let inner: Vec<String> = paths.iter().filter_map(below).collect();
+                let inner: Vec<&str> = inner.iter().map(String::as_str).collect();
+                match paths.contains(&name.as_str()) {
+                    true => Some((name.clone(), member.clone())),
+                    false => (!inner.is_empty()).then(|| (name.clone(), only(member, &inner))),
+                }
+            };
+            Json::Object(members.iter().filter_map(part).collect())
+        }
+        _ => Json::Null,
+    }
+}
+
+fn cannot_be_looked_up() -> Error {
+    Error::Refused(vec![Diagnostic {
+        severity: Severity::Error,
+        summary: "this type of resource cannot be looked up by its name, so it may well exist"
+            .into(),
+        detail: String::new(),
+        path: Default::default(),
+    }])
+}
+
+/// Puts back what the provider cannot read, so that an edit to it shows as a change.
+fn keep_unreadable(fields: &[Field], now: &mut Value, known: &Value, at: &mut Vec<Step>) {
+    for field in fields
+        .iter()
+        .filter(|it| it.unreadable || it.is_single() && it.leaf.is_object())
+    {
+        let depth = at.len();
+        at.push(Step::Attribute(field.terraform_name.clone()));
+        if field.unreadable {
+            copy_at(now, known, at);
+        } else {
+            at.extend(field.layers.iter().map(|_| Step::Index(0)));
+            keep_unreadable(&field.fields, now, known, at);
+        }
+        at.truncate(depth);
+    }
+}

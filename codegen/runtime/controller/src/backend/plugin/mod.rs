@@ -1,0 +1,18 @@
+//! The backend that speaks the plugin protocol, and does what Terraform's core does around it.
+
+mod apply;
+mod call;
+mod crash;
+mod launch;
+mod lookup;
+mod paths;
+mod plan;
+mod pool;
+mod process;
+mod propose;
+mod session;
+mod stored;
+mod wording;
+
+pub use pool::Pool;
+pub use session::Plugins;

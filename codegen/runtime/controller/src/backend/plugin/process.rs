@@ -1,0 +1,84 @@
+//! A provider process that is configured, and ready for calls.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use prometheus_client::metrics::gauge::Gauge;
+use tfplugin::{IdentitySchema, Provider, ProviderSchema};
+use tokio::time::Instant;
+
+/// Dropping it ends the process.
+pub struct Process {
+    pub provider: Provider,
+    pub schemas: Arc<Schemas>,
+    pub born: Instant,
+    pub calls: Tally,
+    /// The calls that change something.
+    pub applies: Tally,
+    /// The calls that have ended with no answer.
+    pub unanswered: AtomicUsize,
+    running: Gauge,
+}
+
+/// What every process of one provider would answer.
+pub struct Schemas {
+    pub provider: ProviderSchema,
+    pub identities: BTreeMap<String, IdentitySchema>,
+}
+
+/// How many of something are under way.
+#[derive(Default)]
+pub struct Tally(AtomicUsize);
+
+pub struct Counted<'a>(&'a Tally);
+
+impl Process {
+    pub fn new(provider: Provider, schemas: Arc<Schemas>, running: Gauge) -> Self {
+        running.inc();
+        Self {
+            provider,
+            schemas,
+            born: Instant::now(),
+            calls: Tally::default(),
+            applies: Tally::default(),
+            unanswered: AtomicUsize::new(0),
+            running,
+        }
+    }
+
+    /// The bytes of memory that it holds. Zero where the system does not say.
+    pub fn memory(&self) -> u64 {
+        let resident = || {
+            let path = format!("/proc/{}/status", self.provider.process_id()?);
+            let status = std::fs::read_to_string(path).ok()?;
+            let line = status.lines().find_map(|it| it.strip_prefix("RssAnon:"))?;
+            line.split_whitespace().next()?.parse::<u64>().ok()
+        };
+        resident().unwrap_or_default() * 1024
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.running.dec();
+    }
+}
+
+impl Tally {
+    pub fn count(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Counts one more, until the result is dropped.
+    pub fn enter(&self) -> Counted<'_> {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        Counted(self)
+    }
+}
+
+impl Drop for Counted<'_> {
+    fn drop(&mut self) {
+        self.0.0.fetch_sub(1, Ordering::Relaxed);
+    }
+}

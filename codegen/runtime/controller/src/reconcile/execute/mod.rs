@@ -1,0 +1,17 @@
+//! Carries out what the rules have decided. It keeps two rules of its own:
+//! - A create starts only after the object says so, written with a version check.
+//! - What an apply returns is saved before anything else is tried.
+
+mod bind;
+mod create;
+mod delete;
+mod executing;
+mod late_init;
+mod publish;
+mod run;
+mod take;
+mod update;
+
+pub use executing::{Executing, Progress};
+pub use publish::publish;
+pub use run::run;
