@@ -16,6 +16,7 @@ mod process;
 mod provider;
 mod replies;
 mod resource;
+mod sandbox;
 mod schema;
 mod transport;
 mod types;
@@ -33,6 +34,7 @@ pub use number::Number;
 pub use process::{Environment, Launch};
 pub use provider::{Metadata, Provider};
 pub use resource::{Applied, Change, Instance, Plan, Resource};
+pub use sandbox::Sandbox;
 pub use schema::{
     Attribute, Block, Capabilities, Description, Function, IdentityAttribute, IdentitySchema,
     Nested, Nesting, Parameter, Presence, ProviderSchema, Schema,

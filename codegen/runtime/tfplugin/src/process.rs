@@ -14,11 +14,11 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::binary::Binary;
+use super::sandbox::Sandbox;
 
 const MAGIC_COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
 /// Each is on unless it is turned off, and the logs hold secrets.
-const LOGS: [&str; 7] = [
-    "TF_LOG",
+const LOGS: [&str; 6] = [
     "TF_LOG_PROVIDER",
     "TF_LOG_SDK",
     "TF_LOG_SDK_FRAMEWORK",
@@ -26,12 +26,14 @@ const LOGS: [&str; 7] = [
     "TF_LOG_SDK_MUX",
     "TF_LOG_SDK_PROTO",
 ];
-/// These would change the handshake, or write values to files.
-const NEVER_INHERITED: [&str; 6] = [
+/// These would change the handshake, or write values to files. The old SDK takes any `TF_LOG`,
+/// even `off`, as the request to dump all traffic.
+const NEVER_SET: [&str; 7] = [
     "PLUGIN_CLIENT_CERT",
     "PLUGIN_MULTIPLEX_GRPC",
     "PLUGIN_UNIX_SOCKET_DIR",
     "PLUGIN_UNIX_SOCKET_GROUP",
+    "TF_LOG",
     "TF_LOG_PATH",
     "TF_LOG_SDK_PROTO_DATA_DIR",
 ];
@@ -49,7 +51,10 @@ pub struct Launch {
     pub variables: Vec<(OsString, OsString)>,
     /// The working folder. By default it is the process's private temporary folder.
     pub folder: Option<PathBuf>,
+    /// How long the handshake may take. The largest providers need about a second of CPU time.
     pub start_timeout: Duration,
+    /// Confines the process. If the kernel cannot, the process does not start.
+    pub sandbox: Option<Sandbox>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +71,8 @@ impl Launch {
             environment,
             variables: Vec::new(),
             folder: None,
-            start_timeout: Duration::from_secs(120),
+            start_timeout: Duration::from_secs(20),
+            sandbox: None,
         }
     }
 }
@@ -91,7 +97,7 @@ impl Process {
         let temporary = private_folder()?;
         let mut command = command(launch, &temporary);
         let watchdog = watch(&mut command, &temporary)?;
-        let mut provider = command.spawn()?;
+        let mut provider = start(&mut command, launch, &temporary)?;
         let stdout = provider.stdout.take();
         let stdout = stdout.ok_or(std::io::ErrorKind::BrokenPipe)?;
         let output = Tail::default();
@@ -141,6 +147,18 @@ impl Process {
     }
 }
 
+fn start(command: &mut Command, launch: &Launch, temporary: &TempDir) -> std::io::Result<Child> {
+    let Some(sandbox) = &launch.sandbox else {
+        return command.spawn();
+    };
+    let runtime = tokio::runtime::Handle::current();
+    let working = launch.folder.as_deref().unwrap_or(temporary.path());
+    sandbox.run(&[&launch.binary.path], &[temporary.path(), working], || {
+        let _entered = runtime.enter();
+        command.spawn()
+    })
+}
+
 fn private_folder() -> std::io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     builder.prefix("tfplugin");
@@ -158,12 +176,12 @@ fn command(launch: &Launch, temporary: &TempDir) -> Command {
     if launch.environment == Environment::Empty {
         command.env_clear().env("HOME", temporary.path());
     }
-    for name in NEVER_INHERITED {
+    command.envs(launch.variables.iter().cloned());
+    for name in NEVER_SET {
         command.env_remove(name);
     }
     let own_log = format!("TF_LOG_PROVIDER_{}", launch.binary.name);
     command
-        .envs(launch.variables.iter().cloned())
         .envs(LOGS.map(|name| (name, "off")))
         .env(own_log.to_uppercase().replace('-', "_"), "off")
         .env("TF_PLUGIN_MAGIC_COOKIE", MAGIC_COOKIE)

@@ -11,7 +11,8 @@ use crate::tfplugin::{Binary, FindError, IdentitySchema, Provider, ProviderSchem
 use download::Download;
 pub use isolation::Isolation;
 
-const PATIENCE: Duration = Duration::from_secs(300);
+/// How long a provider may take to describe itself. The largest need about a second of CPU time.
+pub const PATIENCE: Duration = Duration::from_secs(40);
 
 /// Which provider, and where to look for it.
 pub struct Wanted<'a> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 
 use super::startup::Startup;
-use crate::commands::plugin::Isolation;
+use crate::commands::plugin::{Isolation, PATIENCE};
 use crate::tfplugin::{Binary, Diagnostic, Error, Provider, ProviderSchema, Value};
 
 /// A call that takes this long has stalled. It is generous, so that load changes no fact.
@@ -153,7 +153,8 @@ fn start(target: ProbeTarget, isolation: &Isolation) -> Result<Provider, String>
         let provider = Provider::start(&launch)
             .await
             .map_err(|it| it.to_string())?;
-        let prepared = provider.prepare(target.schema.capabilities).await;
+        let prepared = timeout(PATIENCE, provider.prepare(target.schema.capabilities)).await;
+        let prepared = prepared.map_err(|_| "it does not answer")?;
         prepared.map_err(|error| error.to_string())?;
         Ok(provider)
     })
