@@ -167,7 +167,7 @@ pub fn facts(
     console: &mut Console,
 ) -> Outcome<Facts> {
     let progress = Progress::start("Probing");
-    progress.stage("Probing", types.len());
+    progress.stage("Probing", types.len() * probe::STEPS_PER_TYPE);
     probe::facts(
         plugin,
         startup,

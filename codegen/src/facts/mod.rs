@@ -10,6 +10,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
+use crate::glue::descriptor::Lookup;
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Facts {
@@ -29,6 +31,8 @@ pub struct ResourceFacts {
     pub id_template: Option<String>,
     /// `false` if the type has no importer.
     pub importable: Option<bool>,
+    /// How a resource that a create would take over is looked for, as a rehearsal showed.
+    pub lookup: Lookup,
     pub relations: Vec<LearnedRelation>,
     /// The host that a read asks, without its region.
     pub service_host: Option<String>,
@@ -47,6 +51,9 @@ pub struct FieldFacts {
     pub example: Option<String>,
     /// Changing the value replaces the resource. On a block: so does changing any member.
     pub immutable: bool,
+    /// The value names a file on the provider's machine. `false` if its name suggests that, and a
+    /// rehearsal sent the value to the service as it is.
+    pub local_file: Option<bool>,
     pub max_length: Option<u32>,
     pub maximum: Option<Number>,
     pub min_length: Option<u32>,

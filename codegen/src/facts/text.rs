@@ -4,14 +4,17 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Facts, ResourceFacts};
+use crate::glue::descriptor::Lookup;
+use crate::glue::template::Template;
 
-const FORMAT: u64 = 1;
+/// Format 1 lacks what rehearsals show, and does not escape the bars in an ID.
+const FORMAT: u64 = 2;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
     #[error("this is not a facts file: {0}")]
     Malformed(#[from] serde_json::Error),
-    #[error("these facts have format {0}, and this codegen reads format {FORMAT}")]
+    #[error("these facts have format {0}, and this codegen reads formats 1 to {FORMAT}")]
     OtherFormat(u64),
 }
 
@@ -23,6 +26,14 @@ impl Facts {
             format: u64,
         }
         match serde_json::from_str::<Header>(text)?.format {
+            1 => {
+                let mut facts: Self = serde_json::from_str(text)?;
+                let resources = facts.resources.values_mut();
+                for template in resources.filter_map(|it| it.id_template.as_mut()) {
+                    *template = Template::literal(template);
+                }
+                Ok(facts)
+            }
             FORMAT => Ok(serde_json::from_str(text)?),
             other => Err(ReadError::OtherFormat(other)),
         }
@@ -56,6 +67,11 @@ fn resource_text(facts: &ResourceFacts) -> String {
     if let Some(importable) = facts.importable {
         members.push(member("importable", importable));
     }
+    if facts.lookup != Lookup::Unchecked {
+        let mut lookup = json!(facts.lookup);
+        lookup.sort_all_objects();
+        members.push(member("lookup", lookup));
+    }
     if !facts.relations.is_empty() {
         let relations = facts.relations.iter().map(|it| one_line(it).to_string());
         members.push(member("relations", lines("[", relations.collect(), "]", 3)));
@@ -71,7 +87,8 @@ fn one_line(record: &impl Serialize) -> Value {
     let mut record = json!(record);
     if let Value::Object(keys) = &mut record {
         let is_unsaid = |value: &Value| value.is_null() || *value == false || *value == "";
-        keys.retain(|key, value| !is_unsaid(value) || key == "default" && !value.is_null());
+        let keeps_zero = |key: &str| matches!(key, "default" | "localFile");
+        keys.retain(|key, value| !is_unsaid(value) || keeps_zero(key) && !value.is_null());
         keys.sort_keys();
     }
     record

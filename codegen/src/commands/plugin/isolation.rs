@@ -1,16 +1,17 @@
 //! Running a provider where it sees none of the caller's environment, and where its proxy and
-//! metadata server are a listener of ours that refuses everything.
+//! metadata server are a listener of ours.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::net::Ipv4Addr;
+use std::path::PathBuf;
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
 
-use crate::tfplugin::{Binary, Environment, Launch};
+use crate::tfplugin::{Binary, Environment, Launch, Sandbox};
 
 const REFUSAL: &[u8] = b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
 
@@ -40,27 +41,39 @@ const REDIRECTED: [(&str, &str); 17] = [
 /// saves much of a provider's time.
 const GO_RUNTIME: [(&str, &str); 2] = [("GOGC", "200"), ("GOMAXPROCS", "1")];
 
+/// The first host that was asked for since this was last cleared. A request to the listener itself
+/// names none, and shows as an empty string.
+pub type Asked = watch::Sender<Option<String>>;
+
 /// The place where one provider process at a time runs.
 pub struct Isolation {
     /// It has no thread of its own, so it serves the listener only while a call is awaited.
     pub runtime: Runtime,
-    /// The first host that was asked for since this was last cleared. A request to the listener
-    /// itself names none, and shows as an empty string.
-    pub asked: watch::Sender<Option<String>>,
+    /// If set, the provider is confined, and this is its working folder.
+    pub confined_to: Option<PathBuf>,
     port: u16,
 }
 
 impl Isolation {
-    pub fn new() -> io::Result<Self> {
+    /// With a listener that refuses every request.
+    pub fn refusing() -> io::Result<(Self, Asked)> {
+        let asked = Asked::new(None);
+        let isolation = Self::serving(|listener| refuse_all(listener, asked.clone()))?;
+        Ok((isolation, asked))
+    }
+
+    pub fn serving<Serving>(serve: impl FnOnce(TcpListener) -> Serving) -> io::Result<Self>
+    where
+        Serving: Future<Output = ()> + Send + 'static,
+    {
         let mut builder = tokio::runtime::Builder::new_current_thread();
         let runtime = builder.enable_all().build()?;
         let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, 0)))?;
         let port = listener.local_addr()?.port();
-        let asked = watch::Sender::new(None);
-        runtime.spawn(refuse_all(listener, asked.clone()));
+        runtime.spawn(serve(listener));
         Ok(Self {
             runtime,
-            asked,
+            confined_to: None,
             port,
         })
     }
@@ -74,6 +87,8 @@ impl Isolation {
         launch.variables = all
             .map(|(name, value)| (name.into(), self.expand(value).into()))
             .collect();
+        launch.sandbox = self.confined_to.as_ref().map(|_| Sandbox::default());
+        launch.folder.clone_from(&self.confined_to);
         launch
     }
 
@@ -84,13 +99,13 @@ impl Isolation {
     }
 }
 
-async fn refuse_all(listener: TcpListener, asked: watch::Sender<Option<String>>) {
+async fn refuse_all(listener: TcpListener, asked: Asked) {
     while let Ok((socket, _)) = listener.accept().await {
         tokio::spawn(refuse(socket, asked.clone()));
     }
 }
 
-async fn refuse(mut socket: TcpStream, asked: watch::Sender<Option<String>>) -> io::Result<()> {
+async fn refuse(mut socket: TcpStream, asked: Asked) -> io::Result<()> {
     let mut head = vec![0; 16 << 10];
     let length = socket.read(&mut head).await?;
     let host = proxied_host(&String::from_utf8_lossy(&head[..length])).unwrap_or_default();

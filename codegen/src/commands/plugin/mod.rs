@@ -2,6 +2,7 @@
 
 mod download;
 mod isolation;
+pub mod seal;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,7 +10,7 @@ use std::time::Duration;
 
 use crate::tfplugin::{Binary, FindError, IdentitySchema, Provider, ProviderSchema};
 use download::Download;
-pub use isolation::Isolation;
+pub use isolation::{Asked, Isolation};
 
 /// How long a provider may take to describe itself. The largest need about a second of CPU time.
 pub const PATIENCE: Duration = Duration::from_secs(40);
@@ -40,7 +41,7 @@ pub struct LoadedPlugin {
 impl LoadedPlugin {
     pub fn load(wanted: &Wanted, variables: &BTreeMap<String, String>) -> Result<Self, String> {
         let (binary, download) = locate(wanted)?;
-        let isolation = Isolation::new().map_err(|error| error.to_string())?;
+        let (isolation, _) = Isolation::refusing().map_err(|error| error.to_string())?;
         let launch = isolation.launch(&binary, variables);
         let (schema, identities) = isolation.runtime.block_on(async {
             let provider = Provider::start(&launch)

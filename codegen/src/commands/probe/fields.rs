@@ -36,6 +36,7 @@ pub struct ProbedField {
     pub leaf: LeafType,
     pub required: bool,
     pub computed: bool,
+    pub sensitive: bool,
     pub write_only: bool,
     /// It holds one item at most.
     pub single: bool,
@@ -304,6 +305,7 @@ impl<'a> Members<'a> {
             };
             field.required = attribute.presence == Presence::Required;
             field.computed = attribute.presence.is_computed();
+            field.sensitive = attribute.sensitive;
             field.write_only = attribute.write_only;
             if let Some(nested) = &attribute.nested {
                 members = Some(Self::Block(&nested.block));

@@ -2,6 +2,7 @@
 
 use super::session::Reply;
 use super::subject::ProbedType;
+use crate::glue::template::Template;
 use crate::tfplugin::{Diagnostic, Value};
 
 const NO_IMPORTER: [&str; 2] = ["doesn't support import", "Resource Import Not Implemented"];
@@ -138,7 +139,7 @@ impl IdForm {
     }
 
     fn id(&self, probe: Probe) -> String {
-        self.filled(|part| Some(token(part, probe)))
+        self.filled(str::to_owned, |part| Some(token(part, probe)))
             .unwrap_or_default()
     }
 
@@ -149,7 +150,7 @@ impl IdForm {
             return None;
         };
         let holders = |token: &Value| attributes.values().filter(|it| *it == token).count();
-        self.filled(|part| {
+        self.filled(Template::literal, |part| {
             let token = Value::String(token(part, probe));
             // Every importer puts the whole ID in `id`, so there only a part of one says anything.
             let is_telling =
@@ -167,12 +168,12 @@ impl IdForm {
         })
     }
 
-    fn filled(&self, part: impl Fn(usize) -> Option<String>) -> Option<String> {
+    fn filled(&self, written: fn(&str) -> String, part: impl Fn(usize) -> Option<String>) -> Option<String> {
         let (first, others) = self.texts.split_first()?;
-        let mut whole = first.clone();
+        let mut whole = written(first);
         for (index, text) in others.iter().enumerate() {
             whole += &part(index)?;
-            whole += text;
+            whole += &written(text);
         }
         Some(whole)
     }

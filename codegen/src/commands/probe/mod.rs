@@ -1,6 +1,8 @@
 //! Learning from a provider's binary what its schema omits.
 //!
-//! The provider is asked to validate, plan, import and read made-up resources, and never to apply.
+//! The provider is asked to validate, plan, import and read made-up resources. It applies only
+//! in a [`rehearsal`], where it can reach nothing but our listener.
+//!
 //! Two rules hold throughout. A message is a guess until a second probe confirms it. And silence is
 //! not acceptance, since the field may never have been checked.
 
@@ -8,24 +10,30 @@ mod fields;
 mod hosts;
 mod ids;
 mod plans;
+mod process;
+mod rehearsal;
 mod relations;
 mod scalars;
 mod session;
 mod startup;
 mod subject;
 mod survey;
+mod workers;
 
 use std::collections::BTreeSet;
 
 use super::plugin::LoadedPlugin;
 use crate::diagnostics::{Report, Severity};
 use crate::facts::Facts;
-use session::ProbeTarget;
+use process::ProbeTarget;
 pub use startup::Startup;
 use subject::Mishap;
 use survey::Survey;
 
-/// The facts of those `types` that the provider has. `step` is called after each.
+/// A type is surveyed, and then rehearsed.
+pub const STEPS_PER_TYPE: usize = 2;
+
+/// The facts of those `types` that the provider has. `step` is called [`STEPS_PER_TYPE`] times for each.
 ///
 /// What could not be learned is reported in warnings. It fails only if the provider does not start.
 pub fn facts(
@@ -42,8 +50,18 @@ pub fn facts(
         startup: &startup.completed(&plugin.binary.name, &schema.provider.block),
     };
     let wanted = types.iter().filter_map(|name| schema.resource(name));
-    let survey = survey::run(target, wanted.collect(), step)?;
+    let mut survey = survey::run(target, wanted.collect(), step)?;
     warn_of_gaps(&survey, &plugin.address, report);
+    if let Err(reason) = rehearsal::run(target, &mut survey, step) {
+        let message = format!(
+            "the creates of {} were not rehearsed, so no lookups were learned: {reason}",
+            plugin.address
+        );
+        report.add(Severity::Warning, None, message).help(
+            "probe on Linux, as root or as a user who may make user namespaces; in a container, \
+             that takes `--privileged`",
+        );
+    }
     Ok(Facts {
         source: Some(plugin.address.clone()),
         provider_version: plugin.binary.version.clone(),

@@ -1,27 +1,16 @@
-//! One worker's provider process. It takes one call at a time, so that a crash or a request has
-//! one cause, and it is started anew when it dies.
+//! Calls to a provider whose every request is refused. It takes one call at a time, so that a crash
+//! or a request has one cause.
 
 use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
-use super::startup::Startup;
-use crate::commands::plugin::{Isolation, PATIENCE};
-use crate::tfplugin::{Binary, Diagnostic, Error, Provider, ProviderSchema, Value};
+use super::process::{ProbeTarget, Process, STALL};
+use crate::commands::plugin::{Asked, Isolation};
+use crate::tfplugin::{Diagnostic, Error, Provider};
 
-/// A call that takes this long has stalled. It is generous, so that load changes no fact.
-const STALL: Duration = Duration::from_secs(60);
 /// A call that goes on this long after it was refused the network is only retrying.
 const RETRYING: Duration = Duration::from_millis(1500);
-const CONFIGURING: Duration = Duration::from_secs(20);
-
-/// The provider that is probed.
-#[derive(Clone, Copy)]
-pub struct ProbeTarget<'a> {
-    pub binary: &'a Binary,
-    pub schema: &'a ProviderSchema,
-    pub startup: &'a Startup,
-}
 
 pub enum Reply<T> {
     Accepted(T),
@@ -45,36 +34,15 @@ pub enum Requests {
 }
 
 pub struct Session<'a> {
-    pub target: ProbeTarget<'a>,
-    /// The configuration in use, and those to fall back on.
-    attempts: Vec<Value>,
-    /// Why the first configuration was refused.
-    refusal: Option<String>,
-    provider: Provider,
-    isolation: Isolation,
+    pub process: Process<'a>,
+    asked: Asked,
 }
 
 impl<'a> Session<'a> {
     pub fn start(target: ProbeTarget<'a>) -> Result<Self, String> {
-        let isolation = Isolation::new().map_err(|error| error.to_string())?;
-        let attempts = target
-            .startup
-            .attempts(&target.schema.provider.block, &isolation);
-        let mut session = Self {
-            target,
-            attempts: attempts
-                .map_err(|error| format!("`probe.configuration` does not fit: {error}"))?,
-            refusal: None,
-            provider: start(target, &isolation)?,
-            isolation,
-        };
-        session.configure()?;
-        Ok(session)
-    }
-
-    /// Why the provider could not be configured, if it could not. It can still validate.
-    pub fn unconfigured(&self) -> Option<&str> {
-        self.refusal.as_deref().filter(|_| self.attempts.is_empty())
+        let (isolation, asked) = Isolation::refusing().map_err(|error| error.to_string())?;
+        let process = Process::start(target, isolation)?;
+        Ok(Self { process, asked })
     }
 
     /// Fails only if the provider can no longer be started.
@@ -83,7 +51,7 @@ impl<'a> Session<'a> {
         requests: Requests,
         call: impl AsyncFnOnce(&Provider) -> Result<T, Error>,
     ) -> Result<Reply<T>, String> {
-        let Isolation { runtime, asked, .. } = &self.isolation;
+        let (runtime, asked) = (&self.process.isolation.runtime, &self.asked);
         asked.send_replace(None);
         let counts = |host: &Option<String>| host.is_some() && requests == Requests::AreTheCalls;
         let retrying = async {
@@ -92,7 +60,7 @@ impl<'a> Session<'a> {
         };
         let answer = runtime.block_on(async {
             tokio::select! {
-                answer = timeout(STALL, call(&self.provider)) => answer.ok(),
+                answer = timeout(STALL, call(&self.process.provider)) => answer.ok(),
                 () = retrying => None,
             }
         });
@@ -110,52 +78,8 @@ impl<'a> Session<'a> {
             (Some(Err(_)), None) => Reply::Unanswered,
         };
         if is_lost {
-            self.restart()?;
-            self.configure()?;
+            self.process.revive()?;
         }
         Ok(reply)
     }
-
-    fn restart(&mut self) -> Result<(), String> {
-        self.isolation.runtime.block_on(self.provider.kill());
-        self.provider = start(self.target, &self.isolation)?;
-        Ok(())
-    }
-
-    /// Takes the first configuration that the provider does not refuse.
-    fn configure(&mut self) -> Result<(), String> {
-        let block = &self.target.schema.provider.block;
-        while let Some(config) = self.attempts.first() {
-            let configuring =
-                async { timeout(CONFIGURING, self.provider.configure(block, config)).await };
-            let reason = match self.isolation.runtime.block_on(configuring) {
-                Ok(Ok(_)) => break,
-                Ok(Err(error)) => error.to_string(),
-                Err(_) => "it did not answer".into(),
-            };
-            self.refusal.get_or_insert(reason);
-            self.attempts.remove(0);
-            self.restart()?;
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Session<'_> {
-    fn drop(&mut self) {
-        self.isolation.runtime.block_on(self.provider.kill());
-    }
-}
-
-fn start(target: ProbeTarget, isolation: &Isolation) -> Result<Provider, String> {
-    let launch = isolation.launch(target.binary, &target.startup.environment);
-    isolation.runtime.block_on(async {
-        let provider = Provider::start(&launch)
-            .await
-            .map_err(|it| it.to_string())?;
-        let prepared = timeout(PATIENCE, provider.prepare(target.schema.capabilities)).await;
-        let prepared = prepared.map_err(|_| "it does not answer")?;
-        prepared.map_err(|error| error.to_string())?;
-        Ok(provider)
-    })
 }

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
+use wildmatch::WildMatch;
 
 use crate::commands::plugin::Isolation;
+use crate::glue::template::PROVIDER_PREFIX;
+use crate::guess::own_name::LOCATORS;
 use crate::load::provider::ProviderFile;
 use crate::tfplugin::{Block, JsonForm, Presence, Type, Value, ValueError};
 
@@ -40,9 +43,24 @@ pub struct Startup {
     pub environment: BTreeMap<String, String>,
     /// A second valid value for a setting that resources can override.
     pub alternatives: BTreeMap<String, String>,
+    pub rehearsal: RehearsalSettings,
     /// The settings that are only guessed credentials.
     #[serde(skip)]
     optional: Vec<String>,
+}
+
+/// What a rehearsal needs on top, so that the provider talks to the listener in plain HTTP.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RehearsalSettings {
+    /// A name may have a `*`.
+    configuration: Map<String, Json>,
+    environment: BTreeMap<String, String>,
+    /// The reply to each request that holds the key. These are the provider's questions about
+    /// itself, which are no part of any create.
+    pub replies: BTreeMap<String, String>,
+    /// Texts that differ from one account to the next, each with the template that stands for it.
+    context: BTreeMap<String, String>,
 }
 
 impl From<&ProviderFile> for Startup {
@@ -85,6 +103,32 @@ impl Startup {
         whole.configuration.extend(self.configuration.clone());
         whole.environment.extend(self.environment.clone());
         whole
+    }
+
+    /// These settings, with the rehearsal's over them.
+    pub fn for_rehearsal(&self, block: &Block) -> Self {
+        let mut whole = self.clone();
+        for (glob, value) in &self.rehearsal.configuration {
+            let glob = WildMatch::new(glob);
+            for name in block.attributes.keys().filter(|name| glob.matches(name)) {
+                whole.configuration.insert(name.clone(), value.clone());
+            }
+        }
+        whole.environment.extend(self.rehearsal.environment.clone());
+        whole
+    }
+
+    /// The texts that an ID may have from this configuration, each with the template for it.
+    pub fn context(&self) -> Vec<(String, String)> {
+        let setting = |name: &str| {
+            let value = self.configuration.get(name)?.as_str()?;
+            Some((value.into(), format!("{{{{{PROVIDER_PREFIX}{name}}}}}")))
+        };
+        let settings = LOCATORS.into_iter().filter_map(setting);
+        let mut context: Vec<_> = settings.chain(self.rehearsal.context.clone()).collect();
+        // A zone starts with its region.
+        context.sort_by_key(|(text, _)| std::cmp::Reverse(text.len()));
+        context
     }
 
     /// The configurations to try in turn. A provider that checks a token at once, and so fails,

@@ -2,6 +2,7 @@
 # address. A setting that a provider's version lacks is left out.
 #
 # `alternatives` gives a second valid value for a setting that resources can override.
+# `rehearsal` is described with `RehearsalSettings`.
 aws:
   configuration:
     access_key: AKIAPROBE00000000000
@@ -13,6 +14,17 @@ aws:
     skip_region_validation: true
     skip_requesting_account_id: true
   alternatives: {region: us-west-2}
+  rehearsal:
+    configuration: {s3_use_path_style: true, skip_requesting_account_id: false}
+    # Some services put a label before the host, so it is a name, and is reached through the proxy.
+    environment: {AWS_ENDPOINT_URL: "http://service.invalid"}
+    replies:
+      Action=GetCallerIdentity: >-
+        <GetCallerIdentityResponse><GetCallerIdentityResult><Account>555500005555</Account>
+        <Arn>arn:aws:iam::555500005555:user/caller</Arn></GetCallerIdentityResult></GetCallerIdentityResponse>
+    context:
+      "555500005555": "{{data.aws_caller_identity.account_id}}"
+      "arn:aws:": "arn:{{data.aws_partition.partition}}:"
 awscc:
   configuration:
     access_key: AKIAPROBE00000000000
@@ -31,6 +43,10 @@ google: &google
     region: us-central1
     zone: us-central1-a
   alternatives: {project: probe-fake-other, region: us-east1, zone: us-east1-b}
+  rehearsal:
+    configuration: {"*_custom_endpoint": "http://service.invalid/v1/"}
+    replies:
+      /userinfo: '{"email": "caller@example.org"}'
 google-beta: *google
 helm:
   configuration: {kubernetes: {host: "http://{{listener}}"}}
@@ -44,3 +60,7 @@ vault:
     max_retries_ccc: 0
     skip_child_token: true
     skip_get_vault_version: true
+  rehearsal:
+    configuration: {vault_version_override: 99.0.0+ent}
+    replies:
+      /auth/token/lookup-self: '{"data": {"id": "caller", "ttl": 0}}'

@@ -51,7 +51,7 @@ impl<'a, 's> ProbedType<'a, 's> {
         Self {
             resource,
             fields,
-            startup: session.target.startup,
+            startup: session.process.target.startup,
             legacy: looks_legacy(&resource.schema.block),
             mishaps: Vec::new(),
             failure: None,
@@ -80,7 +80,7 @@ impl<'a, 's> ProbedType<'a, 's> {
     }
 
     pub fn is_configured(&self) -> bool {
-        self.session.unconfigured().is_none()
+        self.session.process.unconfigured().is_none()
     }
 
     pub fn begin(&mut self, stage: Stage) {

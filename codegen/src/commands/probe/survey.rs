@@ -5,20 +5,20 @@ use std::sync::{Mutex, PoisonError};
 
 use super::fields::{self, Fields};
 use super::plans::Planner;
-use super::session::{ProbeTarget, Session};
+use super::process::ProbeTarget;
+use super::scalars::Samples;
+use super::session::Session;
 use super::subject::{Mishap, ProbedType, Stage};
-use super::{hosts, ids, relations, scalars};
+use super::{hosts, ids, relations, scalars, workers};
 use crate::facts::{FieldFacts, ResourceFacts};
+use crate::glue::descriptor::Lookup;
 use crate::tfplugin::Resource;
-
-/// A large provider takes some hundred megabytes in each process.
-const MOST_WORKERS: usize = 16;
-/// Starting a process costs as much as probing a few types.
-const TYPES_PER_WORKER: usize = 4;
 
 #[derive(Default)]
 pub struct Survey {
     pub resources: BTreeMap<String, ResourceFacts>,
+    /// Valid values for each type's fields.
+    pub samples: BTreeMap<String, Samples>,
     /// The types whose facts are incomplete, each with the stage in which it happened.
     pub mishaps: BTreeMap<Mishap, BTreeMap<String, Stage>>,
     /// Why the provider could not be configured, if it could not.
@@ -31,41 +31,30 @@ pub fn run(
     mut wanted: Vec<Resource>,
     step: &(dyn Fn() + Sync),
 ) -> Result<Survey, String> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    // One more than there are cores, since providers sleep in some calls.
-    let workers = (cores + 1)
-        .min(MOST_WORKERS)
-        .min(wanted.len().div_ceil(TYPES_PER_WORKER));
     // The largest go first, so that no worker is left alone with one at the end.
     wanted.sort_by_cached_key(|resource| fields::size(&resource.schema.block));
-    let pending = Mutex::new(wanted);
     let survey = Mutex::new(Survey::default());
-    let next = || pending.lock().unwrap_or_else(PoisonError::into_inner).pop();
-    let work = || -> Result<(), String> {
+    workers::share(wanted, |resources| {
         let mut session = Session::start(target)?;
-        while let Some(resource) = next() {
+        for resource in resources {
             let fields = Fields::of(&resource.schema.block);
             let mut subject = ProbedType::new(resource, &fields, &mut session);
-            let facts = learn(&mut subject);
+            let learned = learn(&mut subject);
             let mut survey = survey.lock().unwrap_or_else(PoisonError::into_inner);
-            survey.add(subject, facts)?;
-            survey.unconfigured = session.unconfigured().map(String::from);
+            survey.add(subject, learned)?;
+            survey.unconfigured = session.process.unconfigured().map(String::from);
             step();
         }
         Ok(())
-    };
-    std::thread::scope(|scope| {
-        let running: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
-        let mut results = running.into_iter().map(|worker| worker.join());
-        results.try_for_each(|result| result.unwrap_or_else(|it| std::panic::resume_unwind(it)))
     })?;
     Ok(survey.into_inner().unwrap_or_else(PoisonError::into_inner))
 }
 
 impl Survey {
-    fn add(&mut self, subject: ProbedType, facts: ResourceFacts) -> Result<(), String> {
+    fn add(&mut self, subject: ProbedType, (facts, samples): (ResourceFacts, Samples)) -> Result<(), String> {
         let name = subject.resource.name;
         self.resources.insert(name.into(), facts);
+        self.samples.insert(name.into(), samples);
         for (mishap, stage) in subject.mishaps {
             let types = self.mishaps.entry(mishap).or_default();
             types.entry(name.into()).or_insert(stage);
@@ -74,7 +63,7 @@ impl Survey {
     }
 }
 
-fn learn(subject: &mut ProbedType) -> ResourceFacts {
+fn learn(subject: &mut ProbedType) -> (ResourceFacts, Samples) {
     let fields = subject.fields;
     subject.begin(Stage::Validation);
     subject.identify();
@@ -108,11 +97,13 @@ fn learn(subject: &mut ProbedType) -> ResourceFacts {
     let by_path = facts
         .into_iter()
         .map(|(id, it)| (fields[id].path.clone(), it));
-    ResourceFacts {
+    let facts = ResourceFacts {
+        lookup: Lookup::Unchecked,
         fields: by_path.collect(),
         id_template: import.template,
         importable: import.importable,
         relations,
         service_host,
-    }
+    };
+    (facts, samples)
 }

@@ -3,18 +3,7 @@
 use super::tree::{FieldNode, ResourceTree};
 use crate::glue::ValueExpr;
 use crate::glue::descriptor::{IdLookup, Lookup, Presence};
-
-/// Arguments that say where a resource is, and that its ID often leaves out.
-const LOCATORS: [&str; 8] = [
-    "database",
-    "datacenter",
-    "location",
-    "namespace",
-    "partition",
-    "project",
-    "region",
-    "zone",
-];
+use crate::guess::own_name::LOCATORS;
 
 pub fn decide(tree: &ResourceTree, import_id: &ValueExpr) -> Lookup {
     if tree.spec.hints.unreadable {

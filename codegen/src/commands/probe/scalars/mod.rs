@@ -68,6 +68,12 @@ pub fn learn(subject: &mut ProbedType, web: &mut Web) -> Scalars {
     scalars
 }
 
+/// Whether a sample is just some word, and no member of a list or value of a special form.
+pub fn is_free_text(sample: &str) -> bool {
+    let words = [PLAIN, FORMS[0], FORMS[1]];
+    words.as_flattened().contains(&sample) || sample.chars().all(|letter| letter == 'a')
+}
+
 /// The form that a field takes, if it refuses a plain word.
 fn common_form(seen: &[Observation]) -> Option<[&'static str; 2]> {
     let takes = |text: &str| verdict::accepted(seen).any(|it| it.as_str() == Some(text));

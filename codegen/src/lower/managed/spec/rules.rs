@@ -169,6 +169,7 @@ impl FieldRules {
             allowed,
             example,
             immutable,
+            local_file: _, // only guides `init`
             max_length,
             maximum,
             min_length,

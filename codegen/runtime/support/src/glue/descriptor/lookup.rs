@@ -28,8 +28,9 @@ pub enum Lookup {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct IdLookup {
-    /// The ID. A placeholder is a Terraform path in the planned state of the create, or an
-    /// argument of the provider. `None` stands for the kind's import ID.
+    /// The ID. A placeholder is a Terraform path in the planned state of the create, an
+    /// argument of the provider, or `data.TYPE.ATTRIBUTE` of a data source that takes no arguments.
+    /// `None` stands for the kind's import ID.
     #[serde(skip_serializing_if = "is_default")]
     pub id: Option<Template>,
     /// How the ID is read.
@@ -42,6 +43,9 @@ pub struct IdLookup {
     /// Set if the resource reads as present on every parent.
     #[serde(skip_serializing_if = "is_default")]
     pub setting: Option<Setting>,
+    /// Words of the error that the provider gives for a missing resource, where they are its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub absence: Option<String>,
 }
 
 /// How an ID is read.
@@ -62,6 +66,8 @@ pub enum Setting {
     /// Ours if it is empty, or if this provider created the parent, which is a
     /// [`key`](IdLookup::key) input with a reference. Otherwise a person approves.
     Asks,
+    /// Ours only if it is empty. It has a name of its own, and a missing one reads as empty.
+    IfEmpty,
     /// The mapping says to take it.
     Ours,
 }
