@@ -7,6 +7,8 @@ use std::process::ExitCode;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    codegen::cli::enter_user_namespace_if_needed();
     codegen::cli::run(
         std::env::args_os(),
         &mut anstream::stdout(),

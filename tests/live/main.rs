@@ -9,6 +9,7 @@ mod install;
 mod masking;
 mod probe;
 mod provider;
+mod rehearsal;
 mod releases;
 mod rules;
 mod tofu;

@@ -13,6 +13,7 @@ fn a_framework_provider_gives_its_rules_and_the_same_bytes_on_one_core() {
     let curves = ["P224", "P256", "P384", "P521"];
     let key = json!({
         "importable": false,
+        "lookup": "needless",
         "fields": {
             "algorithm": { "enum": ["ECDSA", "ED25519", "RSA"], "immutable": true },
             "ecdsa_curve": { "default": "P224", "enum": curves, "immutable": true },

@@ -40,7 +40,22 @@ struct Releases {
 }
 
 static RELEASES: LazyLock<Releases> = LazyLock::new(|| {
-    let drafts = |mappings: &Path| draft(mappings, "vault", &[ROLE, "vault_policy"]);
+    let drafts = |mappings: &Path| {
+        draft(mappings, "vault", &[ROLE, "vault_policy"]);
+        // In the first release, the provider names the role.
+        let file = mappings.join("vault/token.yaml");
+        let is_identity = |line: &&str| {
+            ["resourceID:", "idTemplate:", "lookup:"]
+                .iter()
+                .any(|key| line.contains(key))
+        };
+        let text = read(&file);
+        fs::write(
+            file,
+            String::from_iter(text.split_inclusive('\n').filter(|line| !is_identity(line))),
+        )
+        .unwrap();
+    };
     let mut first_with_hooks = PathBuf::new();
     let first = releases::build("first", drafts, |release| {
         first_with_hooks = release.program("first-with-hooks", HOOKS, HOOKS_NEED);

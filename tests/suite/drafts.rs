@@ -14,7 +14,7 @@ fn drafted(resources: &str, facts: &str) -> Project {
     project.write("given.json", schema.to_string());
     project.write(
         "facts.json",
-        json!({ "format": 1, "resources": yaml(facts) }).to_string(),
+        json!({ "format": 2, "resources": yaml(facts) }).to_string(),
     );
     project.run(INIT).ok();
     project.generated()
@@ -79,10 +79,6 @@ demo_plain: {importable: true}
         &project.render(&[disk])[0].to_string(),
         &["zones/north/disks/data"],
     );
-    assert_eq!(
-        entry(&project, "disk")["ignoredFields"],
-        json!(["name_prefix"])
-    );
     assert_eq!(entry(&project, "job")["serverGeneratedIDField"], "job_id");
     let link = entry(&project, "link");
     assert!(link["resourceID"].is_null() && link["idTemplate"] == "{{left}},{{right}}");
@@ -91,12 +87,105 @@ demo_plain: {importable: true}
     assert!(entry(&project, "plain")["resourceID"].is_null());
     assert_contains(
         &project.read("mappings/core.yaml"),
-        &["# resourceID: {targetField: name}"],
+        &["# resourceID: {targetField: name, inSpec: true}"],
     );
     assert_contains(
         &project.read("mappings/provider.yaml"),
         &["facts: facts.json"],
     );
+}
+
+#[test]
+fn a_rehearsal_gives_the_lookup_and_the_name_where_the_id_needs_nothing_more() {
+    let project = drafted(
+        "demo_role: {backend: optional string, role_name: required string}
+demo_rule: {name: required string, bus: optional string}
+demo_table: {name: required string, database: optional computed string}
+demo_bucket_logging: {bucket: required string}
+demo_topic: {name: required string, arn: computed string}
+demo_pair: {left: required string, right: required string}
+demo_hook: {name: required string, api_key: required string}
+demo_odd: {name: required string}
+demo_unprobed: {name: required string}
+",
+        r"demo_role: {lookup: {byId: {id: 'auth/[{{backend}}|app]/{{role_name}}'}}}
+demo_rule: {idTemplate: '{{name}}', lookup: {byId: {id: '[{{bus}}/|]{{name}}'}}}
+demo_table: {lookup: {byId: {id: '{{database}}.{{name}}'}}}
+demo_bucket_logging: {lookup: {byId: {id: '{{bucket}}', key: [bucket], setting: asks}}}
+demo_topic: {lookup: {bySearch: {dataSource: demo_topic, arguments: {name: name}, id: arn}}}
+demo_pair: {idTemplate: '{{left}}\|{{right}}', lookup: {byId: {id: '{{left}}\|{{right}}'}}}
+demo_hook: {lookup: {byId: {id: unused, read: plannedState, key: [api_key, name]}}}
+demo_odd: {lookup: unchecked}
+",
+    );
+    let identity = |name| {
+        let entry = entry(&project, name);
+        json!([
+            entry["resourceID"]["targetField"],
+            entry["idTemplate"],
+            entry["lookup"]
+        ])
+    };
+    for (name, expected) in [
+        (
+            "role",
+            "[role_name, 'auth/[{{backend}}|app]/{{role_name}}', {byId: {}}]",
+        ),
+        ("rule", "[name, '[{{bus}}/|]{{name}}', {byId: {}}]"),
+        ("table", "[~, ~, {byId: {id: '{{database}}.{{name}}'}}]"),
+        (
+            "bucket_logging",
+            "[~, ~, {byId: {id: '{{bucket}}', key: [bucket], setting: asks}}]",
+        ),
+        (
+            "topic",
+            "[~, ~, {bySearch: {dataSource: demo_topic, arguments: {name: name}, id: arn}}]",
+        ),
+        ("pair", r"[~, '{{left}}\|{{right}}', {byId: {}}]"),
+        (
+            "hook",
+            "[~, ~, {byId: {id: unused, read: plannedState, key: [name]}}]",
+        ),
+        ("odd", "[~, ~, unchecked]"),
+        ("unprobed", "[~, ~, ~]"),
+    ] {
+        assert_eq!(identity(name), yaml(expected), "{name}");
+    }
+}
+
+#[test]
+fn local_files_stay_out_and_a_secret_comes_with_its_id_or_address() {
+    let project = drafted(
+        "demo_object: {source: optional string, content: optional string, zip: optional string, key_file: optional string}
+demo_job: {script_file: optional string, source: optional string, step: {_: list, filename: optional string}}
+demo_access_key: {id: computed string, secret: computed sensitive string}
+demo_server: {address: computed string, port: optional number, username: required string, password: required sensitive string}
+demo_node: {address: required string}
+demo_task: {image: required string, revision: computed number}
+",
+        "demo_object: {fields: {zip: {localFile: true}, key_file: {localFile: false}}}
+demo_task: {fields: {image: {immutable: true}}}
+",
+    );
+    assert_eq!(
+        entry(&project, "object")["ignoredFields"],
+        json!(["source", "zip"])
+    );
+    assert_eq!(
+        entry(&project, "job")["ignoredFields"],
+        json!(["script_file", "step.filename"])
+    );
+    let details = |name| entry(&project, name)["connectionDetails"].take();
+    assert_eq!(details("access_key"), json!({ "id": "{{id}}" }));
+    assert_eq!(
+        details("server"),
+        yaml(
+            "{host: '{{address}}', password: '{{password}}', port: '{{port}}', username: '{{username}}'}"
+        )
+    );
+    assert!(details("node").is_null());
+    let text = project.read("mappings/core.yaml");
+    assert_eq!(text.matches("# replace: true").count(), 1);
 }
 
 #[test]
@@ -173,7 +262,7 @@ fn facts_that_are_not_the_schemas_are_refused_and_nothing_is_written() {
             r#"{"format": 1, "source": "x/y/other"}"#,
             "these facts are of x/y/other",
         ),
-        (r#"{"format": 2}"#, "format 2"),
+        (r#"{"format": 3}"#, "format 3"),
         ("[", "not a facts file"),
     ] {
         project.write("facts.json", facts);

@@ -35,6 +35,83 @@ fn a_name_that_the_user_chooses_feeds_its_field_and_the_id() {
 }
 
 #[test]
+fn a_name_in_the_spec_beats_the_external_name_which_may_be_a_whole_id() {
+    let attributes =
+        "name: optional computed string, name_prefix: optional string, mount: optional string";
+    let keys =
+        "resourceID: {targetField: name, inSpec: true}, idTemplate: '[{{mount}}|kv]/data/{{name}}'";
+    let project = Project::thing(attributes, keys);
+    for (annotation, inputs, observed, expected) in [
+        ("", "{}", "{}", "[x, kv/data/x, x]"),
+        (
+            "",
+            "{name: team/App_1}",
+            "{}",
+            "[team/App_1, kv/data/team/App_1, team/App_1]",
+        ),
+        (
+            "alias/y",
+            "{mount: m}",
+            "{}",
+            "[alias/y, m/data/alias/y, alias/y]",
+        ),
+        ("y", "{name: z}", "{}", "[z, kv/data/z, z]"),
+        ("m/data/a/b", "{}", "{}", "[a/b, m/data/a/b, a/b]"),
+        ("m/data/z", "{name: z}", "{}", "[z, m/data/z, z]"),
+        (
+            "n/data/y",
+            "{mount: m}",
+            "{}",
+            "[n/data/y, m/data/n/data/y, n/data/y]",
+        ),
+        // With a prefix, the provider makes the name up.
+        ("", "{namePrefix: p}", "{}", "[~, ~, ~]"),
+        ("", "{namePrefix: p}", "{name: p1}", "[p1, kv/data/p1, ~]"),
+        ("p1", "{namePrefix: p}", "{}", "[p1, kv/data/p1, ~]"),
+    ] {
+        let rest = format!(
+            "{{metadata: {{annotations: {{crossplane.io/external-name: '{annotation}'}}}}, \
+             spec: {{forProvider: {inputs}}}, status: {{atProvider: {observed}}}}}"
+        );
+        let meaning = project.render(&[object("Thing", "x", &rest)]).remove(0);
+        let found = json!([
+            meaning["externalName"],
+            meaning["importId"],
+            meaning["configuration"]["name"]
+        ]);
+        assert_eq!(found, e2e::yaml(expected), "{rest}");
+    }
+
+    for (keys, fault) in [
+        (
+            "resourceID: {targetField: name, inSpec: true, valueTemplate: 'a/{{value}}'}",
+            "has a template",
+        ),
+        (
+            "resourceID: {targetField: path, inSpec: true}",
+            "is assigned by the provider",
+        ),
+        (
+            "resourceID: {targetField: name, inSpec: true}, fields: {name: {default: a}}",
+            "in another way",
+        ),
+    ] {
+        Project::thing(ATTRIBUTES, keys)
+            .generate()
+            .fails_with(&[fault]);
+    }
+}
+
+#[test]
+fn the_example_states_a_name_that_the_objects_own_could_not_be() {
+    let keys = "resourceID: {targetField: name, inSpec: true}, fields: {name: {pattern: '^alias/[a-z]+$'}}";
+    let project = Project::thing(ATTRIBUTES, keys).generated();
+    let example = e2e::yaml(&project.output("examples", "_things.yaml"));
+    let sent = &project.render(&[example])[0]["configuration"]["name"];
+    assert!(sent.as_str().unwrap().starts_with("alias/"), "{sent}");
+}
+
+#[test]
 fn a_name_that_the_server_picks_is_not_created_until_observed() {
     let keys = "serverGeneratedIDField: path, resourceID: {targetField: path, valueTemplate: 'p/{{project}}/t/{{value}}'}, metadataMapping: {name: name}";
     assert_eq!(identity(keys, "{}"), json!([null, null, "x"]));

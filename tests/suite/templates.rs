@@ -49,7 +49,8 @@ fn soup(rng: &mut Rng, pieces: &[&str], most: usize) -> String {
         .collect()
 }
 
-const SYNTAX: [&str; 14] = [
+const SYNTAX: [&str; 15] = [
+    "\\",
     "{{",
     "}}",
     "{",
@@ -95,6 +96,16 @@ fn any_text_parses_or_is_refused_and_values_stay_inert() {
         );
     }
     assert!(expanded > 1000);
+}
+
+#[test]
+fn any_text_can_be_written_as_a_literal() {
+    let mut rng = Rng::with_seed(3);
+    for _ in 0..5_000 {
+        let text = soup(&mut rng, &["|", "[", "]", "\\", "a", "é"], 8);
+        let template = Template::parse(&Template::literal(&text)).unwrap();
+        assert_eq!(expand(&template, &json!({})), Some(text));
+    }
 }
 
 #[test]

@@ -38,6 +38,32 @@ impl From<Status> for ExitCode {
     }
 }
 
+/// Starts this program anew in a user namespace, if the command line needs one for its sandbox.
+///
+/// A process can only enter one while it has a single thread, so `main` calls this first.
+#[cfg(target_os = "linux")]
+pub fn enter_user_namespace_if_needed() {
+    use std::os::unix::process::CommandExt;
+    let command = Cli::read(std::env::args_os())
+        .ok()
+        .and_then(|cli| cli.command);
+    if matches!(
+        command,
+        Some(Command::Init(_) | Command::Probe(_) | Command::Schema(_))
+    ) && let Some([wrapper, flags @ ..]) =
+        crate::commands::plugin::seal::user_namespace_that_helps()
+        && let Ok(program) = std::env::current_exe()
+    {
+        let mut command = std::process::Command::new(wrapper);
+        // If this fails, the command goes on here, and says that it has no sandbox.
+        _ = command
+            .args(flags)
+            .arg(program)
+            .args(std::env::args_os().skip(1))
+            .exec();
+    }
+}
+
 /// Runs a command line. Output may hold colour codes, which the streams are left to strip.
 pub fn run(
     args: impl IntoIterator<Item = impl Into<OsString> + Clone>,

@@ -8,7 +8,9 @@ use super::providers::{self, Folder, Saves};
 use crate::commands::init::folder::unused_name;
 use crate::commands::probe::Startup;
 use crate::diagnostics::{Quoting, Report, Source};
+use crate::load::facts::parse_file;
 use crate::load::provider::{self, PROVIDER_FILE};
+use crate::load::terraform::short_name;
 use crate::load::text;
 
 pub fn run(args: &Probe, console: &mut Console) -> Outcome {
@@ -30,6 +32,7 @@ fn probe_source(
     saves: &mut Saves,
     console: &mut Console,
 ) -> Outcome {
+    check_replaceable(out, source, console)?;
     let startup = Startup::default();
     let plugin = providers::plugin(source, &args.origin, None, &startup, console)?;
     let names: Vec<String> = plugin.schema.resources.keys().cloned().collect();
@@ -41,8 +44,30 @@ fn probe_source(
     );
     console.checkpoint()?;
     let facts = providers::facts(&plugin, &startup, &types, console)?;
-    saves.add_facts(out.into(), &facts, &plugin);
+    saves.add_facts(out.into(), facts, &plugin);
     Ok(())
+}
+
+/// Only earlier facts of the same provider are replaced, since the path may be a slip.
+fn check_replaceable(out: &Path, source: &str, console: &mut Console) -> Outcome {
+    // A shell or `mktemp` may have made the file, and a pipe has no length.
+    if !out.metadata().is_ok_and(|file| file.len() > 0) {
+        return Ok(());
+    }
+    let is_other = |address: &&String| !source.to_lowercase().contains(short_name(address));
+    let fault = match parse_file(out) {
+        Ok(facts) => match facts.source.as_ref().filter(is_other) {
+            Some(address) => format!("holds the facts of {address}"),
+            None if facts.source.is_some() => return Ok(()),
+            None => "is not a file that `codegen probe` wrote".into(),
+        },
+        Err(_) => "is not a file that `codegen probe` wrote".into(),
+    };
+    console
+        .report
+        .failure(format!("{} {fault}, so it is not replaced", out.display()))
+        .help("name another file with --out, or remove this one");
+    Err(Stopped)
 }
 
 fn probe_folder(
@@ -74,7 +99,7 @@ fn probe_folder(
         Some(path) => path,
         None => name_facts_file(folder, saves, console)?,
     };
-    saves.add_facts(path, &facts, &plugin);
+    saves.add_facts(path, facts, &plugin);
     Ok(())
 }
 

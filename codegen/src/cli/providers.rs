@@ -208,7 +208,10 @@ impl Saves {
         self.add(path, text);
     }
 
-    pub fn add_facts(&mut self, path: PathBuf, facts: &Facts, plugin: &LoadedPlugin) {
+    pub fn add_facts(&mut self, path: PathBuf, mut facts: Facts, plugin: &LoadedPlugin) {
+        if let Ok(earlier) = load::facts::parse_file(&path) {
+            facts.keep_rehearsed(earlier);
+        }
         let types = super::console::count(facts.resources.len(), "resource type");
         self.say(format!(
             "Saved the facts of {types} of {} to {}.",

@@ -59,7 +59,7 @@ fn refresh(
             &folder.mapped,
             console,
         )?;
-        saves.add_facts(path, &facts, &plugin);
+        saves.add_facts(path, facts, &plugin);
     }
     Ok(())
 }

@@ -136,6 +136,9 @@ fn lines_behind(traces: &[Trace], applies: impl Fn(&str) -> bool) -> String {
 fn whole_kind(kind: &Kind, variant: &Variant) -> String {
     let identity = &variant.identity;
     let chooser = match identity.naming {
+        Naming::User if variant.name_in_spec().is_some() => {
+            "chosen by the user; the field wins, then the annotation, then metadata.name"
+        }
         Naming::User => "chosen by the user; it defaults to metadata.name",
         Naming::Provider => "assigned by the provider",
     };
@@ -164,6 +167,7 @@ fn whole_kind(kind: &Kind, variant: &Variant) -> String {
                 "from the external name".into()
             },
         ),
+        ("Before a create", identity.lookup.describe(str::to_owned)),
         ("Inputs", names(Field::in_parameters)),
         (
             "Outputs",

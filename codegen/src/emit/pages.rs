@@ -55,6 +55,7 @@ struct VariantRow {
     terraform_type: String,
     external_name: String,
     import_id: String,
+    before_create: String,
     annotations: Vec<String>,
 }
 
@@ -150,6 +151,9 @@ fn variant(variant: &Variant) -> VariantRow {
     VariantRow {
         terraform_type: in_table(code(&variant.terraform_type)),
         external_name: in_table(match identity.naming {
+            Naming::User if variant.name_in_spec().is_some() => {
+                format!("{field} in the spec; defaults to the annotation, then to `metadata.name`")
+            }
             Naming::User => format!("{field}; defaults to `metadata.name`"),
             Naming::Provider => format!("{field}; assigned by the provider"),
         }),
@@ -157,6 +161,7 @@ fn variant(variant: &Variant) -> VariantRow {
             ValueExpr::Expand(template, _) => in_table(code(template.text())),
             _ => "from the external name".into(),
         },
+        before_create: in_table(identity.lookup.describe(code)),
         annotations: directives.collect(),
     }
 }

@@ -3,6 +3,7 @@
 //! A path is Terraform names joined by dots, as in a mapping's `fields`. A rule here refuses only
 //! what the provider was seen to refuse; what is absent is not known.
 
+pub mod shipped;
 mod text;
 
 use std::collections::BTreeMap;
@@ -22,6 +23,34 @@ pub struct Facts {
     pub resources: BTreeMap<String, ResourceFacts>,
 }
 
+impl Facts {
+    /// On a machine that cannot rehearse, what another machine learned of this version stays.
+    pub fn keep_rehearsed(&mut self, earlier: Self) {
+        let is_same =
+            self.source == earlier.source && self.provider_version == earlier.provider_version;
+        if !is_same {
+            return;
+        }
+        for (name, earlier) in earlier.resources {
+            let Some(facts) = self
+                .resources
+                .get_mut(&name)
+                .filter(|it| it.lookup.is_none())
+            else {
+                continue;
+            };
+            facts.lookup = earlier.lookup;
+            for (path, field) in earlier
+                .fields
+                .into_iter()
+                .filter(|(_, it)| it.local_file.is_some())
+            {
+                facts.fields.entry(path).or_default().local_file = field.local_file;
+            }
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ResourceFacts {
@@ -31,8 +60,8 @@ pub struct ResourceFacts {
     pub id_template: Option<String>,
     /// `false` if the type has no importer.
     pub importable: Option<bool>,
-    /// How a resource that a create would take over is looked for, as a rehearsal showed.
-    pub lookup: Lookup,
+    /// How a resource that a create would take over is looked for, if the type was rehearsed.
+    pub lookup: Option<Lookup>,
     pub relations: Vec<LearnedRelation>,
     /// The host that a read asks, without its region.
     pub service_host: Option<String>,

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Facts, ResourceFacts};
-use crate::glue::descriptor::Lookup;
 use crate::glue::template::Template;
 
 /// Format 1 lacks what rehearsals show, and does not escape the bars in an ID.
@@ -67,8 +66,8 @@ fn resource_text(facts: &ResourceFacts) -> String {
     if let Some(importable) = facts.importable {
         members.push(member("importable", importable));
     }
-    if facts.lookup != Lookup::Unchecked {
-        let mut lookup = json!(facts.lookup);
+    if let Some(lookup) = &facts.lookup {
+        let mut lookup = json!(lookup);
         lookup.sort_all_objects();
         members.push(member("lookup", lookup));
     }

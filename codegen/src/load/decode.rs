@@ -7,7 +7,7 @@ use serde_json::{Number, Value, json};
 
 use super::document::{Node, Yaml};
 use crate::diagnostics::{Report, Spanned};
-use crate::glue::template::Template;
+use crate::glue::template::{Template, VALUE};
 
 pub trait Decode: Sized {
     /// `None` means that a fault has been reported.
@@ -269,6 +269,19 @@ impl Decode for Template {
                         "this template has text that looks like a placeholder, but is none",
                     )
                     .help("a placeholder is `{{name}}` or `{{name?}}`, with no spaces or hyphens");
+                None
+            }
+            Ok(template)
+                if template
+                    .bare_choice()
+                    .is_some_and(|(needed, _)| needed.iter().all(|it| *it == VALUE)) =>
+            {
+                report
+                    .error(
+                        &node.span,
+                        "the bar in this template is a choice, whose second side is never reached",
+                    )
+                    .help("write `\\|` for a bar itself");
                 None
             }
             Ok(template) => Some(template),

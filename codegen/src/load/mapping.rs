@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::decode::{Keyed, decoded_enum, record};
 use super::overrides::FieldOverride;
 use crate::diagnostics::Spanned;
-use crate::glue::descriptor::Locality;
+use crate::glue::descriptor::{Locality, Lookup};
 use crate::glue::template::Template;
 
 pub const KIND: &str = "ServiceMapping";
@@ -102,6 +102,8 @@ record! {
         "idTemplate" => id_template: TemplateKey,
         /// The ID is the state's `id`, so the provider's importer need not run.
         "skipImport" => skip_import: bool,
+        /// How a resource that a create would take over is looked for.
+        "lookup" => lookup: Option<Spanned<Lookup>>,
         /// A change that needs a new resource deletes the old one. Otherwise it is refused.
         "replace" => replace: bool,
         /// Further keys of the connection Secret, each with a template over the resource's fields.
@@ -109,7 +111,7 @@ record! {
         /// The output that holds an ID that the server picks.
         "serverGeneratedIDField" => server_generated_id_field: Option<Text>,
         /// The field that the external name stands for.
-        "resourceID" => resource_id: Option<FieldAndTemplate>,
+        "resourceID" => resource_id: Option<ResourceId>,
         /// The fields that the object's metadata feeds.
         "metadataMapping" => metadata_mapping: Option<MetadataMapping>,
         /// The locations that this entry serves.
@@ -163,6 +165,17 @@ record! {
         "targetField" => target_field: Text,
         /// Wraps `{{value}}`.
         "valueTemplate" => value_template: TemplateKey,
+    }
+}
+
+record! {
+    pub struct ResourceId {
+        /// A dotted Terraform path.
+        "targetField" => target_field: Text,
+        /// Wraps `{{value}}`.
+        "valueTemplate" => value_template: TemplateKey,
+        /// The field stays in the spec as an optional input, and the external name is its value.
+        "inSpec" => in_spec: bool,
     }
 }
 

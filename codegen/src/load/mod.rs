@@ -9,6 +9,7 @@ pub mod document;
 pub mod facts;
 pub mod frozen;
 mod guard;
+mod lookup;
 pub mod mapping;
 pub mod overrides;
 pub mod provider;

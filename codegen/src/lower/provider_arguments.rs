@@ -3,6 +3,7 @@
 
 use crate::diagnostics::{Report, Spanned};
 use crate::glue::descriptor::{Layer, Leaf, Presence, Scope};
+use crate::guess::local_files::looks_like_file;
 use crate::guess::secrets::{Suspect, looks_like_credential};
 use crate::load::Provider;
 use crate::load::provider::ControllerSettings;
@@ -133,9 +134,29 @@ pub fn for_tenants(
         if !is_removed && !arguments.iter().any(|argument| argument.name == name.value) {
             unknown(name, &arguments, report);
         }
+        if arguments
+            .iter()
+            .any(|it| it.name == name.value && looks_like_file(it, &arguments))
+        {
+            report
+                .error(
+                    &name.span,
+                    format!(
+                        "`{name}` names a file on the provider's machine, so it is not for tenants"
+                    ),
+                )
+                .help("remove it; list the argument that takes the content, if there is one");
+        }
     }
     arguments.retain(|argument| listed.iter().any(|name| name.value == argument.name));
+    arguments.iter_mut().for_each(drop_file_members);
     Some(arguments)
+}
+
+fn drop_file_members(block: &mut Attribute) {
+    let siblings = block.members.clone();
+    block.members.retain(|it| !looks_like_file(it, &siblings));
+    block.members.iter_mut().for_each(drop_file_members);
 }
 
 fn find_mut<'a>(level: &'a mut [Attribute], path: &str) -> Option<&'a mut Attribute> {

@@ -138,7 +138,7 @@ fn a_taken_secret_is_not_overwritten() {
     let fields = kv_secret(&space, "theirs", json!({ "key": "M4RKER-ours" }));
     let object = space.create("vault_kv_secret_v2", "a", fields);
     object
-        .fails_with(&["already exists", "`secret/data/theirs`"])
+        .fails_with(&["already exists", "`theirs`"])
         .delete()
         .gone();
     assert_eq!(
@@ -159,7 +159,7 @@ fn a_taken_role_is_found_under_its_path() {
         space.create("vault_approle_auth_backend_role", name, spec(fields))
     };
     let object = role("theirs");
-    object.fails_with(&["already exists", path]);
+    object.fails_with(&["already exists", "`theirs`"]);
     role("ours").ready();
     assert_eq!(running.read(path)["token_ttl"], 7);
     object.annotate(EXTERNAL_NAME, path).ready();
@@ -177,7 +177,7 @@ fn a_taken_token_role_is_not_deleted() {
         space.create("vault_token_auth_backend_role", name, spec(fields))
     };
     role("theirs")
-        .fails_with(&["already exists", path])
+        .fails_with(&["already exists", "`theirs`"])
         .delete()
         .gone();
     assert_eq!(running.read(path)["orphan"], true);

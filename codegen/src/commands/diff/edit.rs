@@ -111,6 +111,8 @@ pub enum Edit {
     BecameSecret,
     NoLongerSecret,
     NoLongerSent,
+    /// The provider used to guess at a taken name, and now has no lookup for it.
+    NoLookup,
     ReferenceKeysAdded {
         keys: Vec<String>,
     },
@@ -281,6 +283,7 @@ impl Edit {
             Self::RuleChanged { .. } => narrowed_or(Cause::RuleAdded, Cause::Widened),
             Self::BecameSecret => Cause::BecameSecret,
             Self::NoLongerSecret => Cause::NoLongerSecret,
+            Self::NoLookup => Cause::IdChanged,
             Self::NoLongerSent => Cause::SourceChanged,
             Self::ReferenceKeysAdded { .. } => Cause::ReferenceAdded,
             Self::ReferenceKeysLost { .. } => Cause::ReferenceRemoved,

@@ -170,6 +170,14 @@ impl ValueOrigin {
             _ => Self::Own,
         }
     }
+
+    /// A fallback that wraps no annotation is the one of a name in the spec.
+    pub(super) fn of_fallback(expression: &ValueExpr) -> Self {
+        match Self::of(expression) {
+            Self::Own => Self::ExternalName,
+            origin => origin,
+        }
+    }
 }
 
 impl Fact {

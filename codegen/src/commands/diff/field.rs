@@ -59,7 +59,10 @@ pub fn compare(before: &PlacedField, after: &PlacedField, path: &str) -> Vec<Cha
     if after.is_argument() {
         let (from, to) = (origin(&old.source), origin(source));
         list.compare(Class::Behaviour, Aspect::Source, from, to);
-        let [from, to] = [&old.fallback, fallback].map(|own| Fact::origin_of(own.as_deref()));
+        let [from, to] = [&old.fallback, fallback].map(|own| {
+            own.as_deref()
+                .map_or(Fact::Absent, |it| ValueOrigin::of_fallback(it).into())
+        });
         list.compare(Class::Behaviour, Aspect::Fallback, from, to);
     }
     if after.is_argument() && old.default != *default {
@@ -172,7 +175,7 @@ pub fn imposed_on_stored_objects(attribute: &PlacedField) -> Option<Addition> {
         return Some(Addition::Defaulted(default.clone()));
     }
     if let Some(fallback) = &field.fallback {
-        return Some(Addition::Fed(ValueOrigin::of(fallback)));
+        return Some(Addition::Fed(ValueOrigin::of_fallback(fallback)));
     }
     if matches!(
         field.source,

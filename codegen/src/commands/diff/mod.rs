@@ -30,6 +30,7 @@ mod schema;
 mod shape;
 mod succession;
 mod suggest;
+mod unchecked;
 mod unshown;
 mod variant;
 mod version;
@@ -68,6 +69,7 @@ pub fn compare(old: &Tree, new: &Tree, report: &mut Report) -> Comparison {
 
     references::excuse_served_versions(&mut changes, &new_kinds);
     suggest::references(&mut changes, &new_files);
+    changes.extend(unchecked::kinds(old, &old_kinds, &new_kinds));
     changes.extend(renamed_crate(old, new));
     changes.sort_by_cached_key(|change| (change.class, change.place(), change.edit.to_string()));
     Comparison {

@@ -232,6 +232,8 @@ fn collect_metadata(expression: &ValueExpr, read: &mut BTreeSet<String>) {
         ValueExpr::ExternalName => {
             read.insert(crate::glue::EXTERNAL_NAME.into());
         }
+        // Its template is the ID's, and is read where that is expanded.
+        ValueExpr::PartOfId { .. } => {}
         ValueExpr::ObjectName | ValueExpr::NameInId => {
             read.insert("metadata.name".into());
         }

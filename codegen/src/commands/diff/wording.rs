@@ -72,6 +72,10 @@ impl Display for Edit {
             Self::BecameSecret => write!(f, "became a secret"),
             Self::NoLongerSecret => write!(f, "was a secret, and is now a plain field"),
             Self::NoLongerSent => write!(f, "kept as deprecated, and no longer sent"),
+            Self::NoLookup => write!(
+                f,
+                "a taken name is no longer looked for; run `codegen probe`, or give the entry a `lookup`"
+            ),
             Self::ReferenceKeysAdded { keys } => write!(f, "{} added", keys.join(" and ")),
             Self::ReferenceKeysLost { keys } => {
                 write!(f, "{} removed or changed", keys.join(" and "))

@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::identity::{DraftIdentity, Known};
+use super::identity::DraftIdentity;
+use super::known::Known;
+use super::lookup::DraftLookup;
 use super::naming::{DraftService, Names, Placement};
-use crate::diagnostics::Fix;
+use crate::diagnostics::{Fix, Remedy};
 use crate::facts::{Facts, ResourceFacts};
 use crate::glue::descriptor::{Layer, Leaf, Presence};
+use crate::guess::known_lookup;
 use crate::guess::references::{CandidateField, Catalog};
 use crate::load::terraform::{Attribute, ProviderSchema};
 use crate::names::json_name;
@@ -23,6 +26,9 @@ pub struct DraftEntry {
     pub place: Placement,
     pub fixes: Vec<Fix>,
     identity: DraftIdentity,
+    lookup: DraftLookup,
+    /// The lines on replacement, local files and the connection Secret.
+    usage: Vec<String>,
     references: Vec<DraftReference>,
 }
 
@@ -51,10 +57,14 @@ impl DraftEntry {
             resource,
             identity: schema.identities.get(name),
             facts: facts.resources.get(name).unwrap_or(&no_facts),
+            lookup: known_lookup::of(name, resource, Some(facts)),
         };
         let identity = known.identity();
         let mut sites = sites(&resource.attributes);
-        sites.retain(|site| Some(&site.0) != identity.name.as_ref());
+        let files = known.local_files();
+        sites.retain(|(path, ..)| {
+            Some(path) != identity.name.as_ref() && files.iter().all(|(file, _)| file != path)
+        });
         let is_huge = size(&resource.attributes) > MANY_FIELDS;
         let reference = |(path, attribute, siblings): &(String, &Attribute, &[Attribute])| {
             let site = CandidateField {
@@ -90,9 +100,31 @@ impl DraftEntry {
             name: name.into(),
             place: naming.places.get(name)?.clone(),
             fixes: Vec::new(),
+            lookup: known.draft_lookup(&identity),
             identity,
             references: sites.iter().filter_map(reference).collect(),
+            usage: [
+                known.replace_lines(),
+                known.file_lines(),
+                known.connection_lines(),
+            ]
+            .concat(),
         })
+    }
+
+    /// The keys that follow the kind's names.
+    fn lines(&self) -> Vec<String> {
+        let marks = self
+            .fixes
+            .iter()
+            .filter(|fix| fix.remedy == Remedy::Sensitive);
+        let secrets = Vec::from_iter(marks.map(|fix| fix.path.as_str()));
+        [
+            self.identity.lines.clone(),
+            self.lookup.lines(&secrets),
+            self.usage.clone(),
+        ]
+        .concat()
     }
 
     fn fields(&self) -> Vec<String> {
@@ -122,7 +154,7 @@ pub fn mapping(service: &DraftService, entries: &[&DraftEntry]) -> Value {
             "name": scalar(&entry.name),
             "kind": scalar(&entry.place.kind),
             "plural": scalar(&entry.place.plural),
-            "identity": entry.identity.lines,
+            "lines": entry.lines(),
             "fields": entry.fields(),
             "references": entry.references,
         })

@@ -1,11 +1,12 @@
-//! How a drafted resource is identified: by the import ID that the probe learned, or else by its
-//! identity schema.
+//! How a drafted resource is identified: by the ID that a rehearsal or the importer showed, or else
+//! by its identity schema.
 
-use crate::facts::{LearnedRule, ResourceFacts};
-use crate::glue::descriptor::{Leaf, Presence};
-use crate::guess::references::is_readable;
-use crate::load::terraform::{Attribute, IdentitySchema, ResourceSchema};
-use crate::names::words;
+use super::known::Known;
+use super::lookup::DraftLookup;
+use crate::glue::descriptor::{IdLookup, Leaf, Lookup, Presence, Reading, Setting};
+use crate::glue::template::Template;
+use crate::guess::own_name::is_own_name;
+use crate::load::terraform::Attribute;
 use crate::text::yaml::scalar;
 
 #[derive(Default)]
@@ -16,14 +17,9 @@ pub struct DraftIdentity {
     pub name: Option<String>,
     /// Lines for the entry. With none, the provider assigns the ID.
     pub lines: Vec<String>,
-}
-
-/// All that is known of one resource type.
-pub struct Known<'a> {
-    pub terraform_type: &'a str,
-    pub resource: &'a ResourceSchema,
-    pub identity: Option<&'a IdentitySchema>,
-    pub facts: &'a ResourceFacts,
+    /// The import ID, if that is drafted and made of inputs.
+    template_of_inputs: Option<String>,
+    has_template: bool,
 }
 
 struct DraftId<'a> {
@@ -48,11 +44,11 @@ impl Known<'_> {
                     .filter_map(|name| self.attribute(name)),
             );
         }
-        if let Some(id) = self.learned_id().or_else(|| self.declared_id()) {
+        let stated = self.learned_id().or_else(|| self.declared_id());
+        let sure = stated.as_ref().filter(|id| id.doubt.is_none());
+        locating.extend(sure.iter().flat_map(|id| &id.parts));
+        if let Some(id) = self.rehearsed_id(sure).or(stated) {
             self.write(&id, &mut draft);
-            if id.doubt.is_none() {
-                locating.extend(id.parts);
-            }
         } else if let Some(name) = self.possible_name() {
             draft.lines.extend([
                 "# If the provider's docs import this type by its name, take the next line in."
@@ -87,14 +83,10 @@ impl Known<'_> {
             }
         } else if let Some(named) = named {
             draft.lines.push(resource_id(named));
-            // The name is now always set, so a prefix for making one up never can be.
-            for prefix in self.rivals(named) {
-                draft
-                    .lines
-                    .push(format!("ignoredFields: [{}]", scalar(prefix)));
-            }
             draft.name = Some(named.name.clone());
         }
+        draft.has_template = true;
+        draft.template_of_inputs = assigned.is_none().then(|| id.template.clone());
         draft.lines.push(template);
     }
 
@@ -103,18 +95,70 @@ impl Known<'_> {
         let name = self
             .attribute("name")
             .filter(|it| is_input(it) && self.is_own_name(it));
-        name.filter(|_| self.facts.importable == Some(true))
+        name.filter(|_| self.facts.importable == Some(true) && self.lookup.is_none())
+    }
+
+    /// A type that was not rehearsed gets no line, so that a later probe can still tell.
+    pub fn draft_lookup(&self, identity: &DraftIdentity) -> DraftLookup {
+        let template = identity.template_of_inputs.as_deref();
+        let unknown =
+            (self.facts.lookup.is_some() && !identity.has_template).then_some(Lookup::Unchecked);
+        let known = self
+            .lookup
+            .clone()
+            .filter(|it| *it != Lookup::Needless || template.is_none());
+        DraftLookup::new(known.or(unknown), template)
+    }
+
+    /// The ID that a rehearsal showed, where the entry needs it: for a name of the user's, or
+    /// because the `stated` one lacks a part.
+    fn rehearsed_id(&self, stated: Option<&DraftId>) -> Option<DraftId<'_>> {
+        let Some(Lookup::ById(IdLookup {
+            id: Some(id),
+            read,
+            setting,
+            ..
+        })) = &self.lookup
+        else {
+            return None;
+        };
+        let parts = self.parts(id)?;
+        let name = parts.iter().rev().find(|it| self.is_own_name(it));
+        let is_needed = match stated {
+            Some(stated) => *read == Reading::Import && parts.len() > stated.parts.len(),
+            None => {
+                let is_importable =
+                    *read == Reading::Import || self.facts.importable == Some(false);
+                // Where an unset name means something, the object's own must not take its place.
+                let is_chosen = name.is_some_and(|it| it.presence != Presence::Optional);
+                is_importable && is_chosen && *setting != Some(Setting::Asks)
+            }
+        };
+        // An object must have its ID before the create.
+        let is_there = |part: &str| {
+            name.is_some_and(|it| it.name == part)
+                || self
+                    .attribute(part)
+                    .is_some_and(|it| it.presence == Presence::Required)
+        };
+        let is_whole = id
+            .expand(|part| Ok::<_, ()>(is_there(part).then(|| part.into())))
+            .is_ok();
+        (is_needed && is_whole).then(|| DraftId {
+            template: id.text().into(),
+            parts,
+            doubt: None,
+        })
+    }
+
+    fn parts(&self, template: &Template) -> Option<Vec<&Attribute>> {
+        let names = template.placeholders().into_iter();
+        names.map(|name| self.attribute(name)).collect()
     }
 
     fn learned_id(&self) -> Option<DraftId<'_>> {
         let template = self.facts.id_template.clone()?;
-        let names = template
-            .split("{{")
-            .skip(1)
-            .map(|rest| rest.split("}}").next());
-        let parts: Vec<&Attribute> = names
-            .map(|name| self.attribute(name?))
-            .collect::<Option<_>>()?;
+        let parts = self.parts(&Template::parse(&template).ok()?)?;
         let has_stand_in = |it: &&Attribute| {
             it.presence == Presence::Optional
                 && self.rivals(it).next().is_some()
@@ -155,42 +199,15 @@ impl Known<'_> {
         })
     }
 
-    /// A top-level attribute that a template can read.
-    fn attribute(&self, name: &str) -> Option<&Attribute> {
-        let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let mut attributes = self.resource.attributes.iter();
-        attributes.find(|it| it.name == name && is_plain && is_readable(it))
-    }
-
     /// Whether the part names this very resource, as `name` does, or `topic_id` on a topic.
     fn is_own_name(&self, part: &Attribute) -> bool {
-        let own = words(self.terraform_type).concat();
-        let handles = ["_name", "_id", "_identifier"];
-        let noun = handles
-            .iter()
-            .find_map(|handle| part.name.strip_suffix(handle));
-        let noun = noun.unwrap_or(&part.name).replace('_', "");
-        let is_free_text = part.leaf == Leaf::String
-            && self
-                .facts
-                .fields
-                .get(&part.name)
-                .is_none_or(|it| it.allowed.is_none() && !it.takes_only_arn());
         let prefix = format!("{}_prefix", part.name);
-        (part.name == "name" || own.ends_with(&noun))
-            && is_free_text
+        is_own_name(
+            self.terraform_type,
+            &part.name,
+            self.facts.fields.get(&part.name),
+        ) && part.leaf == Leaf::String
             && self.rivals(part).all(|rival| *rival == prefix)
-    }
-
-    /// The fields that cannot be set together with `part`.
-    fn rivals<'s>(&'s self, part: &'s Attribute) -> impl Iterator<Item = &'s String> {
-        let excluding = self.facts.relations.iter().filter(|it| {
-            let excludes = matches!(it.rule, LearnedRule::Conflict | LearnedRule::ExactlyOne);
-            excludes && it.within.is_empty() && it.fields.contains(&part.name)
-        });
-        excluding
-            .flat_map(|it| &it.fields)
-            .filter(|name| **name != part.name)
     }
 }
 
@@ -203,7 +220,10 @@ fn is_input(attribute: &Attribute) -> bool {
 }
 
 fn resource_id(name: &Attribute) -> String {
-    format!("resourceID: {{targetField: {}}}", scalar(&name.name))
+    format!(
+        "resourceID: {{targetField: {}, inSpec: true}}",
+        scalar(&name.name)
+    )
 }
 
 fn placeholder(attribute: &Attribute) -> String {

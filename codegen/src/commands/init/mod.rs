@@ -6,8 +6,11 @@
 mod entry;
 pub mod folder;
 mod identity;
+mod known;
+mod lookup;
 mod naming;
 mod services;
+mod usage;
 
 use std::collections::{BTreeMap, BTreeSet};
 

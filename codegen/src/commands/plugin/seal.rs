@@ -36,10 +36,14 @@ fn seal_this_thread(_: &Path, _: &Path) -> io::Result<()> {
 
 /// Whether only the lack of privilege keeps this process from sealing a thread, so that it could
 /// inside a user namespace. `unshare` with these arguments runs a program in one.
+#[cfg(target_os = "linux")]
 pub fn user_namespace_that_helps() -> Option<[&'static str; 4]> {
     const COMMAND: [&str; 4] = ["unshare", "--user", "--map-current-user", "--keep-caps"];
     let can_unshare = |command: &[&str]| {
         let mut trial = std::process::Command::new(command[0]);
+        trial
+            .env_clear()
+            .envs(std::env::var_os("PATH").map(|it| ("PATH", it)));
         let trial = trial.args(&command[1..]).args(["--net", "--mount", "true"]);
         trial.output().is_ok_and(|output| output.status.success())
     };
@@ -87,7 +91,10 @@ mod linux {
         let system = Sandbox::SYSTEM.iter().filter(|it| !it.starts_with("/proc"));
         let shown = system.chain(&["/dev/null", "/proc"]).map(Path::new);
         let program = std::path::absolute(program)?;
-        for folder in [&std::path::absolute(std::env::temp_dir())?, Path::new("/tmp")] {
+        for folder in [
+            &std::path::absolute(std::env::temp_dir())?,
+            Path::new("/tmp"),
+        ] {
             fs::create_dir_all(inside(folder))?;
         }
         for path in shown.chain([&*program]).filter(|path| path.exists()) {

@@ -168,7 +168,11 @@ impl IdForm {
         })
     }
 
-    fn filled(&self, written: fn(&str) -> String, part: impl Fn(usize) -> Option<String>) -> Option<String> {
+    fn filled(
+        &self,
+        written: fn(&str) -> String,
+        part: impl Fn(usize) -> Option<String>,
+    ) -> Option<String> {
         let (first, others) = self.texts.split_first()?;
         let mut whole = written(first);
         for (index, text) in others.iter().enumerate() {

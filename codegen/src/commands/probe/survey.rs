@@ -11,7 +11,6 @@ use super::session::Session;
 use super::subject::{Mishap, ProbedType, Stage};
 use super::{hosts, ids, relations, scalars, workers};
 use crate::facts::{FieldFacts, ResourceFacts};
-use crate::glue::descriptor::Lookup;
 use crate::tfplugin::Resource;
 
 #[derive(Default)]
@@ -51,7 +50,11 @@ pub fn run(
 }
 
 impl Survey {
-    fn add(&mut self, subject: ProbedType, (facts, samples): (ResourceFacts, Samples)) -> Result<(), String> {
+    fn add(
+        &mut self,
+        subject: ProbedType,
+        (facts, samples): (ResourceFacts, Samples),
+    ) -> Result<(), String> {
         let name = subject.resource.name;
         self.resources.insert(name.into(), facts);
         self.samples.insert(name.into(), samples);
@@ -98,7 +101,7 @@ fn learn(subject: &mut ProbedType) -> (ResourceFacts, Samples) {
         .into_iter()
         .map(|(id, it)| (fields[id].path.clone(), it));
     let facts = ResourceFacts {
-        lookup: Lookup::Unchecked,
+        lookup: None,
         fields: by_path.collect(),
         id_template: import.template,
         importable: import.importable,

@@ -96,7 +96,7 @@ impl Describer<'_> {
             naming: source.naming,
             template: source.template.as_deref().cloned(),
             external_name,
-            lookup: lookup::decide(self.tree, &import_id),
+            lookup: lookup::decide(self.tree, &import_id, self.provider, self.report),
             import_id,
             skip_import: self.tree.spec.identity.skip_import,
         }

@@ -59,6 +59,9 @@ pub fn kinds(providers: &[Provider], imported: &[Kind], report: &mut Report) -> 
     let kinds = report.par_map(&managed, |own, report| {
         kind_that_fits(own, &targets, report)
     });
+    for provider in providers {
+        lookup::warn_of_gaps(provider, &managed, &kinds, report);
+    }
     kinds.into_iter().flatten().collect()
 }
 

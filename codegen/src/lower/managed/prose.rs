@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::tree::FieldNode;
+use super::tree::{Fallback, FieldNode};
 use crate::glue::descriptor::{FieldSource, Leaf, Presence, SecretForm};
 
 /// `presence` is the field's own, or read-only inside an output.
@@ -47,11 +47,17 @@ fn notes(node: &FieldNode, is_input: bool) -> String {
     if field.leaf == Leaf::Opaque {
         notes.push_str(" Free-form JSON, written as Terraform's JSON syntax has it.");
     }
-    if let Some(fallback) = &node.fallback {
-        notes.push_str(&format!(
-            " Defaults to the annotation `{}`.",
-            fallback.annotation
-        ));
+    match node.fallback.as_deref() {
+        Some(Fallback::Parent(parent)) => {
+            notes.push_str(&format!(
+                " Defaults to the annotation `{}`.",
+                parent.annotation
+            ));
+        }
+        Some(Fallback::Name { .. }) => {
+            notes.push_str(" Defaults to the external name, and then to `metadata.name`.")
+        }
+        None => {}
     }
     if is_input {
         match (&field.default, &node.provider_default) {

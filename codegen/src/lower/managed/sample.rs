@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::declared::Declared;
-use super::tree::{FieldNode, ResourceTree, Role};
+use super::tree::{Fallback, FieldNode, ResourceTree, Role};
 use super::views;
 use crate::glue::EXTERNAL_NAME;
 use crate::glue::descriptor::{FieldSource, Locality, Naming, Presence, Relation, RelationRule};
@@ -109,12 +109,31 @@ fn extra_inputs(tree: &ResourceTree) -> BTreeSet<String> {
     if let Some(parent) = tree.parents.iter().find(is_required) {
         chooser.chosen.insert(parent.clone());
     }
+    chooser.chosen.extend(unspellable_name(tree));
     for _ in 0..MAX_ROUNDS {
         for relation in chooser.broken().collect::<Vec<_>>() {
             chooser.meet(relation);
         }
     }
     chooser.chosen
+}
+
+/// The field that falls back to the object's name, if the provider would refuse that.
+fn unspellable_name(tree: &ResourceTree) -> Option<String> {
+    let path = &tree.spec.identity.external_name.field.value;
+    let node = tree.node(path).filter(|node| falls_back_to_name(node))?;
+    let has_own_form = tree
+        .spec
+        .fields
+        .get(path)
+        .is_some_and(|it| it.example.is_some());
+    let is_refused =
+        admission::refusal(&views::input_scalar(&node.field), &"example".into()).is_some();
+    (has_own_form || is_refused).then(|| path.clone())
+}
+
+fn falls_back_to_name(node: &FieldNode) -> bool {
+    matches!(node.fallback.as_deref(), Some(Fallback::Name { .. }))
 }
 
 struct Chooser<'t> {
@@ -129,7 +148,8 @@ impl<'t> Chooser<'t> {
             .map(|(end, _)| end)
             .chain([path.len()]);
         std::iter::zip(self.tree.chain(path), ends).all(|(node, end)| {
-            let is_named = matches!(node.field.source, FieldSource::Name(_));
+            let is_named =
+                matches!(node.field.source, FieldSource::Name(_)) || falls_back_to_name(node);
             let own = &path[..end];
             let is_chosen = || {
                 self.chosen

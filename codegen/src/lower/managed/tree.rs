@@ -52,8 +52,26 @@ pub struct FieldNode {
     pub children: Vec<FieldNode>,
 }
 
+/// Where an input's value comes from when the spec lacks it.
+pub enum Fallback {
+    Parent(ParentFallback),
+    /// The external name and then the object's name, while none of these fields is set.
+    Name {
+        rivals: Vec<String>,
+    },
+}
+
+impl Fallback {
+    pub fn parent(&self) -> Option<&ParentFallback> {
+        match self {
+            Self::Parent(parent) => Some(parent),
+            Self::Name { .. } => None,
+        }
+    }
+}
+
 /// The annotation that a parent field falls back to.
-pub struct Fallback {
+pub struct ParentFallback {
     pub annotation: String,
     pub template: TemplateKey,
     /// The template is a reference's, so only its `{{value}}` can be filled without a target.

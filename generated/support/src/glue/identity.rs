@@ -5,9 +5,9 @@
 
 use serde_json::Value;
 
-use super::descriptor::{Naming, Variant};
+use super::descriptor::{Field, Naming, Variant};
 use super::nesting::at_terraform_path;
-use super::value_expr::{Context, Evaluated, extract};
+use super::value_expr::{Context, EXTERNAL_NAME, Evaluated, extract};
 use super::{Error, Inputs, Result, State, Subject, ValueExpr, scalar};
 
 /// An external name or import ID. Not having one yet is no error.
@@ -56,7 +56,15 @@ impl Subject<'_> {
     /// Whether the provider has named the resource, so that a failed import is an error.
     ///
     /// Otherwise the import ID comes from what the user chose, and may be that of a new resource.
+    /// Beside a name in the spec, the annotation chooses nothing, and so can only mean one that exists.
     pub fn must_exist(&self) -> Result<bool> {
+        if let Some(field) = self.variant.name_in_spec() {
+            let is_stated =
+                |side: &str| scalar::is_filled(&self.object["spec"][side][&field.json_name]);
+            let annotation = &self.object["metadata"]["annotations"][EXTERNAL_NAME];
+            return Ok(scalar::is_filled(annotation)
+                && (is_stated("forProvider") || is_stated("initProvider")));
+        }
         Ok(self.variant.identity.naming == Naming::Provider
             && self.external_name()? != Id::NotCreated)
     }
@@ -79,14 +87,21 @@ impl Subject<'_> {
 }
 
 impl Variant {
-    /// The external name that the provider assigned, if it assigns one and has done so.
+    /// The field for a name that the user chooses, if the spec may state that.
+    pub fn name_in_spec(&self) -> Option<&Field> {
+        let mut fields = self.fields.iter();
+        let field = fields.find(|it| it.terraform_name == self.identity.field)?;
+        (self.identity.naming == Naming::User && field.fallback.is_some()).then_some(field)
+    }
+
+    /// The external name that the state shows, if the provider assigns it or the spec may hold it.
     pub fn assigned_name(&self, state: &State) -> Result<Option<String>> {
         let identity = &self.identity;
         let is_secret = self
             .fields
             .iter()
             .any(|f| f.secret.is_some() && f.terraform_name == identity.field);
-        if identity.naming == Naming::User || is_secret {
+        if identity.naming == Naming::User && self.name_in_spec().is_none() || is_secret {
             return Ok(None);
         }
         let observed = at_terraform_path(state.expose(), &identity.field).and_then(scalar::text);

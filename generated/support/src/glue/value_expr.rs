@@ -67,6 +67,15 @@ pub enum ValueExpr {
     Expand(Template, BTreeMap<String, ValueExpr>),
     /// The `{{value}}` that a template finds in another expression's text.
     Extract(Template, Box<ValueExpr>),
+    /// One placeholder's part of the external name, if that is a whole ID which agrees with the spec.
+    PartOfId {
+        /// The form of the ID.
+        template: Template,
+        /// The placeholder.
+        part: String,
+        /// Gives each placeholder's value, where that is known already.
+        stated: BTreeMap<String, ValueExpr>,
+    },
     /// The text after the last `/`.
     LastSegment(Box<ValueExpr>),
     /// The part of a text before the first marker in it. Absent if there is none.
@@ -194,6 +203,16 @@ impl ValueExpr {
             Self::Extract(template, from) => from
                 .follow(context)?
                 .and_then(|text| extract(template, &text))?,
+            Self::PartOfId {
+                template,
+                part,
+                stated,
+            } => {
+                let known = |name: &str| stated.get(name)?.follow(context).ok()?.found();
+                let id = Self::ExternalName.follow(context)?.found();
+                let found = id.and_then(|id| Some(template.solve(&id, part, known)?.to_owned()));
+                found.map_or(Evaluated::Absent(part), Evaluated::Found)
+            }
             Self::LastSegment(from) => from
                 .follow(context)?
                 .and_then(|text| Ok(last_segment(&text).into()))?,

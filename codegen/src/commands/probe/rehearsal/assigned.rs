@@ -17,7 +17,9 @@ pub fn lookup(player: &mut Player, take: &Take, sort: Assigned) -> Lookup {
     let mut inputs = take.cast.inputs.iter();
     let name = inputs.find(|input| input.mark.is_some() && surveyed.is_own_name(input.id));
     let (name, id) = match (name, sort) {
-        (Some(name), Assigned::Address(attribute)) if surveyed.is_immutable(name.id) => (name, attribute),
+        (Some(name), Assigned::Address(attribute)) if surveyed.is_immutable(name.id) => {
+            (name, attribute)
+        }
         (Some(name), _) if write.overwrites() || write.path.ends_with(&name.text) => (name, "id"),
         (None, _) if write.overwrites() => return Lookup::Unchecked,
         _ => return Lookup::Needless,
@@ -42,7 +44,9 @@ fn search(player: &mut Player, take: &Take, name: FieldId, id: &str) -> Option<S
             None => {}
         }
     }
-    let id = [id, "id"].into_iter().find(|it| block.attributes.contains_key(*it))?;
+    let id = [id, "id"]
+        .into_iter()
+        .find(|it| block.attributes.contains_key(*it))?;
     if !arguments.contains(&name) || block.blocks.values().any(|nested| nested.min_items > 0) {
         return None;
     }

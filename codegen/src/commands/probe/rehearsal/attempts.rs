@@ -50,16 +50,26 @@ pub fn best_take(player: &mut Player) -> Option<Take> {
     let progress = |take: &Take| {
         let has_read_back = take.later_requests().any(|it| !it.is_write());
         let has_asked = !take.heard.requests.is_empty() || take.heard.missed_some;
-        (has_read_back, take.first_write().is_some(), has_asked, take.error.is_none())
+        (
+            has_read_back,
+            take.first_write().is_some(),
+            has_asked,
+            take.error.is_none(),
+        )
     };
     takes.into_iter().rev().max_by_key(progress)
 }
 
 /// Inputs that answer the provider's complaint about these.
 fn mended(surveyed: Surveyed, take: &Take) -> Option<Brief> {
-    let error = take.error.as_deref().filter(|_| take.first_write().is_none())?;
+    let error = take
+        .error
+        .as_deref()
+        .filter(|_| take.first_write().is_none())?;
     let (fields, mut brief) = (surveyed.fields, take.cast.brief.clone());
-    let is_about_json = ["JSON", "json", "invalid character"].iter().any(|it| error.contains(it));
+    let is_about_json = ["JSON", "json", "invalid character"]
+        .iter()
+        .any(|it| error.contains(it));
     if is_about_json && take.heard.requests.is_empty() && !brief.has_json {
         brief.has_json = true;
         return Some(brief);
@@ -70,10 +80,16 @@ fn mended(surveyed: Surveyed, take: &Take) -> Option<Brief> {
     }
     let named = named_fields(surveyed, error);
     let is_set = |id: &&FieldId| brief.chosen.contains(id);
-    let is_open = |id: &&FieldId| fields[**id].leaf == LeafType::String && !brief.values.contains_key(id);
+    let is_open =
+        |id: &&FieldId| fields[**id].leaf == LeafType::String && !brief.values.contains_key(id);
     let wrong = named.iter().filter(is_set).find(is_open);
-    let missing = named.iter().find(|id| !is_set(id) && !surveyed.conflicts(**id, &brief.chosen));
-    let needless = named.iter().filter(is_set).find(|id| !fields[**id].required);
+    let missing = named
+        .iter()
+        .find(|id| !is_set(id) && !surveyed.conflicts(**id, &brief.chosen));
+    let needless = named
+        .iter()
+        .filter(is_set)
+        .find(|id| !fields[**id].required);
     match (wrong.zip(first_choice(error)), missing, needless) {
         (Some((id, choice)), ..) => _ = brief.values.insert(*id, choice.into()),
         (None, Some(id), _) => surveyed.add(*id, &mut brief.chosen),
@@ -104,7 +120,9 @@ fn first_choice(error: &str) -> Option<&str> {
     let (_, offer) = ["Values: [", "one of [", "one of: [", "match '", "must be '"]
         .into_iter()
         .find_map(|start| error.split_once(start))?;
-    offer.split([' ', ',', '"', '\'', ']']).find(|it| !it.is_empty())
+    offer
+        .split([' ', ',', '"', '\'', ']'])
+        .find(|it| !it.is_empty())
 }
 
 /// A script under which a failed create may get farther.
@@ -121,7 +139,10 @@ fn kinder_script(take: &Take) -> Option<Script> {
         Form::Usual if is_undecodable => Form::Flat,
         Form::Flat if is_undecodable => Form::Empty,
         form if has_read && script.reads == Answer::Absent => {
-            return Some(Script { form, ..Script::always(Answer::Success) });
+            return Some(Script {
+                form,
+                ..Script::always(Answer::Success)
+            });
         }
         _ => return None,
     };

@@ -15,7 +15,18 @@ use crate::tfplugin::{ProviderSchema, Value};
 pub const MADE_UP: &str = "qz";
 
 /// The ends of the names of texts that are often JSON.
-const DOCUMENTS: [&str; 10] = ["body", "config", "configuration", "data", "definition", "document", "item", "pattern", "policy", "schema"];
+const DOCUMENTS: [&str; 10] = [
+    "body",
+    "config",
+    "configuration",
+    "data",
+    "definition",
+    "document",
+    "item",
+    "pattern",
+    "policy",
+    "schema",
+];
 
 /// What the survey learned of one type.
 #[derive(Clone, Copy)]
@@ -83,7 +94,8 @@ impl<'a> Surveyed<'a> {
     }
 
     pub fn is_own_name(&self, id: FieldId) -> bool {
-        self.fields[id].parent == ROOT && is_own_name(self.name, &self.fields[id].name)
+        let field = &self.fields[id];
+        field.parent == ROOT && is_own_name(self.name, &field.name, self.facts_of(id))
     }
 
     /// Whether the input says where the resource is, in place of the provider's own setting.
@@ -93,7 +105,12 @@ impl<'a> Surveyed<'a> {
             && !field.required
             && field.layers.is_empty()
             && LOCATORS.contains(&field.name.as_str())
-            && self.schema.provider.block.attributes.contains_key(&field.name)
+            && self
+                .schema
+                .provider
+                .block
+                .attributes
+                .contains_key(&field.name)
     }
 
     /// The fields to set, `first` among them. No two conflict.
@@ -119,8 +136,10 @@ impl<'a> Surveyed<'a> {
             }
         };
         self.meet_relations(&mut chosen);
-        // A parent comes before its members, and `name` before its rival `name_prefix`.
-        for id in fields.ids().filter(|id| is_wanted(*id)) {
+        // A parent comes before its members, and a name before its rivals, such as a prefix.
+        let mut wanted = Vec::from_iter(fields.ids().filter(|id| is_wanted(*id)));
+        wanted.sort_by_key(|id| (fields[*id].depth, fields[*id].name != "name"));
+        for id in wanted {
             if chosen.contains(&fields[id].parent) && !self.conflicts(id, &chosen) {
                 self.add(id, &mut chosen);
             }
@@ -151,7 +170,9 @@ impl<'a> Surveyed<'a> {
             let is_set = |id: &FieldId| chosen.contains(id);
             let needed = match relation.rule {
                 _ if !holder.as_ref().is_some_and(is_set) => None,
-                LearnedRule::AtLeastOne | LearnedRule::ExactlyOne if !members.iter().any(is_set) => {
+                LearnedRule::AtLeastOne | LearnedRule::ExactlyOne
+                    if !members.iter().any(is_set) =>
+                {
                     let mut free = members.iter().filter(|id| !self.conflicts(**id, chosen));
                     free.find(|id| !self.fields[**id].write_only)
                 }
@@ -165,8 +186,10 @@ impl<'a> Surveyed<'a> {
     pub fn conflicts(&self, id: FieldId, chosen: &BTreeSet<FieldId>) -> bool {
         self.facts.relations.iter().any(|relation| {
             let members = self.members(relation);
-            matches!(relation.rule, LearnedRule::Conflict | LearnedRule::ExactlyOne)
-                && members.contains(&id)
+            matches!(
+                relation.rule,
+                LearnedRule::Conflict | LearnedRule::ExactlyOne
+            ) && members.contains(&id)
                 && members.iter().any(|it| *it != id && chosen.contains(it))
         })
     }
@@ -225,7 +248,10 @@ impl<'a> Surveyed<'a> {
             (Value::Number(_), _) => (Value::from(1000 + serial as i64), None),
             (_, "192.0.2.0/24") => marked(format!("10.{}.{}.0/24", serial / 256, serial % 256)),
             (_, "192.0.2.1") => marked(format!("10.{}.{}.111", serial / 256, serial % 256)),
-            (_, "123456789012") => marked(format!("3333{serial:08}")),
+            (_, "123456789012") if ends_in(&["account", "id", "ids", "owner"]) => {
+                marked(format!("3333{serial:08}"))
+            }
+            (_, "123456789012") => ((1000 + serial).to_string().as_str().into(), None),
             (_, uuid) if uuid.starts_with("00000000-") => {
                 marked(format!("00000000-0000-4000-8000-{serial:012}"))
             }

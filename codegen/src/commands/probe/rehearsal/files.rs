@@ -17,9 +17,14 @@ pub struct Props(Vec<(FieldId, String, PathBuf)>);
 impl Props {
     pub fn lay_out(folder: &Path, cast: &Cast) -> Self {
         let words = cast.inputs.iter();
-        let words = words.filter(|it| it.text.starts_with(MADE_UP) && it.mark.as_ref() == Some(&it.text));
+        let words =
+            words.filter(|it| it.text.starts_with(MADE_UP) && it.mark.as_ref() == Some(&it.text));
         let files = words.map(|it| (it.id, it.text.clone(), folder.join(&it.text)));
-        Self(files.filter(|(.., path)| untouched_file(path).is_ok()).collect())
+        Self(
+            files
+                .filter(|(.., path)| untouched_file(path).is_ok())
+                .collect(),
+        )
     }
 
     /// A touched file settles it. A word that reached the service as it is counts until one does.

@@ -53,7 +53,9 @@ impl IdForm {
             let known = context.iter().find(|(text, _)| rest.starts_with(text));
             let (piece, length) = match (input, known) {
                 (Some(input), _) => (Piece::Input(input.id), input.text.len()),
-                (None, Some((text, form))) => (Piece::Context(text.clone(), form.clone()), text.len()),
+                (None, Some((text, form))) => {
+                    (Piece::Context(text.clone(), form.clone()), text.len())
+                }
                 (None, None) if rest.to_lowercase().starts_with(MADE_UP) => return None,
                 (None, None) => (Piece::Letter(letter), letter.len_utf8()),
             };
@@ -123,7 +125,10 @@ impl IdForm {
     fn difference(&self, other: &Self) -> (std::ops::Range<usize>, Self) {
         let pairs = self.0.iter().zip(&other.0);
         let start = pairs.take_while(|(own, theirs)| own == theirs).count();
-        let pairs = self.0[start..].iter().rev().zip(other.0[start..].iter().rev());
+        let pairs = self.0[start..]
+            .iter()
+            .rev()
+            .zip(other.0[start..].iter().rev());
         let end = pairs.take_while(|(own, theirs)| own == theirs).count();
         let instead = other.0[start..other.0.len() - end].to_vec();
         (start..self.0.len() - end, Self(instead))
@@ -134,7 +139,10 @@ impl IdForm {
         if reading == Reading::PlannedState {
             // Such an ID is only a label, so an unset argument of the provider must not void it.
             for name in LOCATORS {
-                text = text.replace(&format!("provider.{name}}}"), &format!("provider.{name}?}}"));
+                text = text.replace(
+                    &format!("provider.{name}}}"),
+                    &format!("provider.{name}?}}"),
+                );
             }
         }
         let template = Template::parse(&text).ok();

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::cast::Cast;
+use super::cast::{Cast, MADE_UP};
 use super::id_form::IdForm;
 use super::origin::{self, Origin};
 use super::player::{Look, Player, Take};
@@ -20,17 +20,33 @@ pub fn learn(player: &mut Player) -> Lookup {
         return Lookup::Unchecked;
     };
     // What asks no service and touches no file can take nothing over.
-    if take.error.is_none() && take.heard.requests.is_empty() && !take.heard.missed_some {
+    let has_no_service = player.surveyed.schema.provider.block.attributes.is_empty();
+    if (take.error.is_none() || has_no_service)
+        && take.heard.requests.is_empty()
+        && !take.heard.missed_some
+    {
         let has_files = player.local_files.values().any(|is_local| *is_local);
-        return if has_files { Lookup::Unchecked } else { Lookup::Needless };
+        return if has_files {
+            Lookup::Unchecked
+        } else {
+            Lookup::Needless
+        };
     }
     let origin = origin::of(player, &take);
     let reads = match take.first_write() {
         None => Vec::new(),
-        Some(_) if take.state.is_null() => take.later_requests().filter(|it| !it.is_write()).cloned().collect(),
+        Some(_) if take.state.is_null() => take
+            .later_requests()
+            .filter(|it| !it.is_write())
+            .cloned()
+            .collect(),
         Some(_) => player.read_back(&take).requests,
     };
-    let mut trial = Trial { player, take: &take, reads: &reads };
+    let mut trial = Trial {
+        player,
+        take: &take,
+        reads: &reads,
+    };
     for way in ways::to_try(trial.player.surveyed, &take, &origin, &reads) {
         if let Some(found) = trial.attempt(&way) {
             return Lookup::ById(found);
@@ -40,8 +56,12 @@ pub fn learn(player: &mut Player) -> Lookup {
     match origin {
         Origin::Service(sort) => assigned::lookup(player, &take, sort),
         Origin::Random if take.id().is_some_and(is_read_by) => Lookup::Needless,
-        Origin::Unseen => origin::by_importer(player, &take).map_or(Lookup::Unchecked, |sort| assigned::lookup(player, &take, sort)),
-        Origin::Inputs(_) | Origin::Random | Origin::Scrambled | Origin::Nowhere => Lookup::Unchecked,
+        Origin::Unseen => origin::by_importer(player, &take).map_or(Lookup::Unchecked, |sort| {
+            assigned::lookup(player, &take, sort)
+        }),
+        Origin::Inputs(_) | Origin::Random | Origin::Scrambled | Origin::Nowhere => {
+            Lookup::Unchecked
+        }
     }
 }
 
@@ -57,26 +77,36 @@ impl Trial<'_, '_, '_> {
         let (surveyed, cast) = (self.player.surveyed, &self.take.cast);
         let fields = surveyed.fields;
         let (id, parts) = (way.form.fill(cast)?, way.form.inputs());
-        let is_nameable = |id: &FieldId| !fields[*id].sensitive && fields.lineage(*id).all(|it| fields[it].single);
+        let is_nameable = |id: &FieldId| {
+            !fields[*id].sensitive && fields.lineage(*id).all(|it| fields[it].single)
+        };
         if !parts.iter().all(is_nameable) {
             return None;
         }
         let mut key = self.key(way);
-        let look = self.player.look(cast, &id, &key, way.reading, Answer::Absent);
+        let look = self
+            .player
+            .look(cast, &id, &key, way.reading, Answer::Absent);
         if look.has_crashed || !self.asks_for_the_created(way, &look) {
             return None;
         }
         // A read that asks only for the parent, and then says yes, cannot tell what is there.
-        let unasked = |look: &Look| marked(cast, &parts).any(|id| !cast.mentioned_in(&look.requests).contains(&id));
+        let unasked = |look: &Look| {
+            marked(cast, &parts).any(|id| !cast.mentioned_in(&look.requests).contains(&id))
+        };
         if unasked(&look) {
-            let look = self.player.look(cast, &id, &key, way.reading, Answer::Success);
+            let look = self
+                .player
+                .look(cast, &id, &key, way.reading, Answer::Success);
             if look.is_present && unasked(&look) {
                 return None;
             }
         }
         let absence = match &look.error {
             Some(error) if !says_absent(error, &look) => {
-                let denied = self.player.look(cast, &id, &key, way.reading, Answer::Denied);
+                let denied = self
+                    .player
+                    .look(cast, &id, &key, way.reading, Answer::Denied);
                 Some(own_words(error, &denied.error?)?)
             }
             _ => None,
@@ -117,6 +147,11 @@ impl Trial<'_, '_, '_> {
                 let tells_apart = |id: &FieldId| match (way.source, fields[*id].required) {
                     (Source::InPlaceOfRandom, true) if has_parent => true,
                     (Source::State, false) => false,
+                    _ if !has_parent
+                        && self.take.first_write().is_some_and(Request::overwrites) =>
+                    {
+                        false
+                    }
                     _ => surveyed.is_immutable(*id),
                 };
                 let top = fields.leaves().filter(|id| fields[*id].parent == ROOT);
@@ -131,14 +166,20 @@ impl Trial<'_, '_, '_> {
         let cast = &self.take.cast;
         let seen = cast.mentioned_in(&look.requests);
         let is_a_read = |request: &Request| self.reads.iter().any(|it| it.asks_the_same(request));
-        let asks_the_same = look.requests.iter().any(is_a_read) && cast.mentioned_in(self.reads).is_subset(&seen);
+        let asks_the_same =
+            look.requests.iter().any(is_a_read) && cast.mentioned_in(self.reads).is_subset(&seen);
         let parts = way.form.inputs();
-        let names_all = !look.requests.is_empty() && marked(cast, &parts).all(|id| seen.contains(&id));
+        let names_all =
+            !look.requests.is_empty() && marked(cast, &parts).all(|id| seen.contains(&id));
         match way.source {
             Source::State | Source::InPlaceOfRandom | Source::InPlaceOfUnused => asks_the_same,
             Source::Importer => asks_the_same || names_all,
             // An importer may pass any text on, so the service must take it as the create gave it.
-            Source::Guess => names_all && (asks_the_same && !seen.is_empty() || self.has_the_same_labels(&way.form, look)),
+            Source::Guess => {
+                names_all
+                    && (asks_the_same && !seen.is_empty()
+                        || self.has_the_same_labels(&way.form, look))
+            }
         }
     }
 
@@ -149,9 +190,14 @@ impl Trial<'_, '_, '_> {
             let asked = look.requests.iter().find_map(|it| it.label_of(text))?;
             let given = self.take.first_write().and_then(|it| it.label_of(text));
             let is_name = surveyed.is_own_name(id) && asked.ends_with("name");
-            Some(is_name && given.as_ref().is_none_or(|it| it.ends_with("name")) || given == Some(asked))
+            Some(
+                is_name && given.as_ref().is_none_or(|it| it.ends_with("name"))
+                    || given == Some(asked),
+            )
         };
-        form.inputs().into_iter().all(|id| is_alike(id) == Some(true))
+        form.inputs()
+            .into_iter()
+            .all(|id| is_alike(id) == Some(true))
     }
 }
 
@@ -165,13 +211,18 @@ fn marked<'a>(cast: &'a Cast, inputs: &'a [FieldId]) -> impl Iterator<Item = Fie
 /// the error's name, so ours is not what they will be given.
 fn says_absent(error: &str, look: &Look) -> bool {
     let error = error.to_lowercase();
-    ["404", "not found", "notfound", "does not exist"].iter().any(|it| error.contains(it))
+    ["404", "not found", "notfound", "does not exist"]
+        .iter()
+        .any(|it| error.contains(it))
         || look.requests.iter().any(|it| it.dialect() != Dialect::Json)
 }
 
-/// The end of an error about a missing resource, if that tells it from an error about a refusal.
+/// The longest run of plain words in an error about a missing resource that one about a refusal lacks.
 fn own_words(error: &str, refusal: &str) -> Option<String> {
-    let end = error.rsplit(['\n', ':']).next()?.trim();
-    let is_fixed = end.chars().all(|c| c.is_ascii_alphabetic() || c == ' ') && !end.contains(super::cast::MADE_UP);
-    (is_fixed && end.contains(' ') && !refusal.contains(end)).then(|| end.into())
+    let runs = error
+        .split(|c: char| !c.is_ascii_alphabetic() && c != ' ')
+        .map(str::trim);
+    let telling =
+        runs.filter(|run| run.contains(' ') && !run.contains(MADE_UP) && !refusal.contains(run));
+    telling.max_by_key(|run| run.len()).map(String::from)
 }

@@ -42,7 +42,11 @@ struct Shown {
 }
 
 /// Adds to the survey's facts, and calls `step` after each type. A failure adds nothing.
-pub fn run(target: ProbeTarget, survey: &mut Survey, step: &(dyn Fn() + Sync)) -> Result<(), String> {
+pub fn run(
+    target: ProbeTarget,
+    survey: &mut Survey,
+    step: &(dyn Fn() + Sync),
+) -> Result<(), String> {
     if survey.unconfigured.is_some() || survey.resources.is_empty() {
         return Ok(());
     }
@@ -63,7 +67,7 @@ pub fn run(target: ProbeTarget, survey: &mut Survey, step: &(dyn Fn() + Sync)) -
     })?;
     for shown in shown.into_iter().flatten() {
         let facts = survey.resources.entry(shown.terraform_type).or_default();
-        facts.lookup = shown.lookup;
+        facts.lookup = Some(shown.lookup);
         for (path, is_local) in shown.local_files {
             facts.fields.entry(path).or_default().local_file = Some(is_local);
         }
@@ -72,8 +76,12 @@ pub fn run(target: ProbeTarget, survey: &mut Survey, step: &(dyn Fn() + Sync)) -
 }
 
 fn rehearse(name: &str, survey: &Survey, stage: &mut Stage) -> Result<Shown, String> {
-    let ProbeTarget { schema, startup, .. } = stage.process.target;
-    let resource = schema.resource(name).ok_or("a surveyed type is not in the schema")?;
+    let ProbeTarget {
+        schema, startup, ..
+    } = stage.process.target;
+    let resource = schema
+        .resource(name)
+        .ok_or("a surveyed type is not in the schema")?;
     let fields = &Fields::of(&resource.schema.block);
     let surveyed = Surveyed {
         name,
@@ -88,7 +96,9 @@ fn rehearse(name: &str, survey: &Survey, stage: &mut Stage) -> Result<Shown, Str
     let lookup = lookup::learn(&mut player);
     let mut local_files = player.local_files;
     local_files.retain(|id, is_local| *is_local || may_name_file(&fields[*id].name));
-    let by_path = local_files.into_iter().map(|(id, it)| (fields[id].path.clone(), it));
+    let by_path = local_files
+        .into_iter()
+        .map(|(id, it)| (fields[id].path.clone(), it));
     player.failure.map_or(Ok(()), Err)?;
     Ok(Shown {
         terraform_type: name.into(),

@@ -46,7 +46,9 @@ pub fn of(player: &mut Player, take: &Take) -> Origin {
     if let Some(form) = form {
         let other = again(Round::Second);
         match other.id() {
-            Some(id) if form.fill(&other.cast).as_deref() == Some(id) => return Origin::Inputs(form),
+            Some(id) if form.fill(&other.cast).as_deref() == Some(id) => {
+                return Origin::Inputs(form);
+            }
             Some(_) => {}
             None => return Origin::Unseen,
         }
@@ -62,9 +64,19 @@ pub fn of(player: &mut Player, take: &Take) -> Origin {
 pub fn by_importer(player: &mut Player, take: &Take) -> Option<Assigned> {
     const TEXT: &str = "anything";
     let write = take.first_write()?;
-    let look = player.look(&take.cast, TEXT, &BTreeSet::new(), Reading::Import, Answer::Absent);
+    let look = player.look(
+        &take.cast,
+        TEXT,
+        &BTreeSet::new(),
+        Reading::Import,
+        Answer::Absent,
+    );
     let label = look.requests.iter().find_map(|it| it.label_of(TEXT))?;
-    let mut given = take.cast.inputs.iter().filter_map(|it| write.label_of(&it.text));
+    let mut given = take
+        .cast
+        .inputs
+        .iter()
+        .filter_map(|it| write.label_of(&it.text));
     Assigned::by_label(&label).filter(|_| !given.any(|it| it == label))
 }
 
@@ -86,11 +98,17 @@ pub fn with_choices(player: &mut Player, take: &Take, form: &IdForm) -> IdForm {
         (form == second?.0).then_some((form, cast))
     };
     let optional = BTreeSet::from_iter(form.inputs().into_iter().filter(is_optional));
-    let each = optional.into_iter().filter_map(|id| Some((id, without(&[id])?.0)));
+    let each = optional
+        .into_iter()
+        .filter_map(|id| Some((id, without(&[id])?.0)));
     let (unset, variants): (Vec<_>, Vec<_>) = each.unzip();
     let merged = form.with_choices(&variants);
     // Two inputs may share a separator, so the form must also hold with both unset.
-    let bare = if unset.len() > 1 { without(&unset) } else { None };
+    let bare = if unset.len() > 1 {
+        without(&unset)
+    } else {
+        None
+    };
     match (merged, bare) {
         (Some(merged), None) => merged,
         (Some(merged), Some((bare, cast))) if merged.fill(&cast) == bare.fill(&cast) => merged,
@@ -101,6 +119,7 @@ pub fn with_choices(player: &mut Player, take: &Take, form: &IdForm) -> IdForm {
 /// `None` unless the ID is made of whole inputs and fixed text.
 fn form_of(player: &Player, take: &Take) -> Option<IdForm> {
     let id = take.id()?;
-    let is_foreign = Assigned::found_in(|text| id.contains(text)).is_some() || id.contains("127.0.0.1");
+    let is_foreign =
+        Assigned::found_in(|text| id.contains(text)).is_some() || id.contains("127.0.0.1");
     IdForm::of(id, &take.cast, &player.surveyed.startup.context()).filter(|_| !is_foreign)
 }

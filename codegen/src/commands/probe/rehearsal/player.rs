@@ -88,7 +88,9 @@ impl<'a, 's> Player<'a, 's> {
                 config,
             };
             let planned = provider.plan(resource, change).await?.planned;
-            provider.apply(resource, &Value::Null, &planned, config).await
+            provider
+                .apply(resource, &Value::Null, &planned, config)
+                .await
         });
         props.note_use(&played.heard, &mut self.local_files);
         let (state, error) = match played.result {
@@ -100,7 +102,6 @@ impl<'a, 's> Player<'a, 's> {
             Some(Err(error)) => (Value::Null, Some(error.to_string())),
             None => (Value::Null, Some("it crashed".into())),
         };
-        if std::env::var_os("REHEARSAL_TRACE").is_some() { eprintln!("TRACE {} create n={} id={:?} err={:?}\n{}", self.surveyed.name, cast.brief.chosen.len(), state.get("id").and_then(Value::as_str), error.as_ref().map(|e| e.chars().take(400).collect::<String>()), trace(self.surveyed.name, &played.heard.requests)); }
         Take {
             cast,
             script,
@@ -120,7 +121,14 @@ impl<'a, 's> Player<'a, 's> {
     }
 
     /// Looks as the running provider will.
-    pub fn look(&mut self, cast: &Cast, id: &str, key: &BTreeSet<FieldId>, reading: Reading, answer: Answer) -> Look {
+    pub fn look(
+        &mut self,
+        cast: &Cast,
+        id: &str,
+        key: &BTreeSet<FieldId>,
+        reading: Reading,
+        answer: Answer,
+    ) -> Look {
         let (resource, fields) = (self.resource, self.surveyed.fields);
         let mut located = Config::default();
         for (id, value) in cast.config.0.iter().filter(|(id, _)| key.contains(id)) {
@@ -129,7 +137,6 @@ impl<'a, 's> Player<'a, 's> {
         let Value::Map(located) = fields.value(&located) else {
             return Look::default();
         };
-        if std::env::var_os("REHEARSAL_TRACE").is_some() { eprintln!("TRACE {} look {id} {reading:?}", self.surveyed.name); }
         self.look_by(answer, cast, async |provider| {
             let mut stub = match reading {
                 Reading::Import => provider.import(resource, id).await?.unwrap_or_default(),
@@ -148,7 +155,12 @@ impl<'a, 's> Player<'a, 's> {
     }
 
     /// Asks a data source, with each of these arguments taken from the input of the same name.
-    pub fn search(&mut self, cast: &Cast, source: Resource, arguments: impl Iterator<Item = FieldId>) -> Look {
+    pub fn search(
+        &mut self,
+        cast: &Cast,
+        source: Resource,
+        arguments: impl Iterator<Item = FieldId>,
+    ) -> Look {
         let fields = self.surveyed.fields;
         let argument = |id| Some((fields[id].name.clone(), cast.config.0.get(&id)?.clone()));
         let config = Value::Map(arguments.filter_map(argument).collect());
@@ -164,11 +176,13 @@ impl<'a, 's> Player<'a, 's> {
         call: impl AsyncFnOnce(&Provider) -> Result<Instance, Error>,
     ) -> Look {
         let played = self.play(Script::always(answer), cast, call);
-        if std::env::var_os("REHEARSAL_TRACE").is_some() { eprintln!("TRACE {} read {:?}\n{}", self.surveyed.name, played.result.as_ref().map(|it| it.as_ref().map(|it| !it.state.is_null()).map_err(|e| e.to_string().chars().take(200).collect::<String>())), trace(self.surveyed.name, &played.heard.requests)); }
         Look {
             requests: played.heard.requests,
             has_waited: played.was_stopped,
-            error: played.result.as_ref().and_then(|it| Some(it.as_ref().err()?.to_string())),
+            error: played
+                .result
+                .as_ref()
+                .and_then(|it| Some(it.as_ref().err()?.to_string())),
             has_crashed: played.result.is_none(),
             is_present: matches!(played.result, Some(Ok(found)) if !found.state.is_null()),
         }
@@ -209,10 +223,6 @@ impl<'a, 's> Player<'a, 's> {
             outputs: outputs.map(|(name, _)| name.clone()).collect(),
         }
     }
-}
-
-fn trace(name: &str, requests: &[Request]) -> String {
-    requests.iter().map(|it| format!("TRACE {name}     {} {} [{}] {}\n", it.method, it.path, it.operation(), it.body.chars().take(200).collect::<String>().replace('\n', " "))).collect()
 }
 
 fn instance(state: Value) -> Instance {

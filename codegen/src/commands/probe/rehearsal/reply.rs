@@ -44,7 +44,9 @@ impl Assigned {
 
     /// What a service means by a parameter of this name.
     pub fn by_label(label: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|sort| label.ends_with(sort.ending()))
+        Self::ALL
+            .into_iter()
+            .find(|sort| label.ends_with(sort.ending()))
     }
 
     fn ending(self) -> &'static str {

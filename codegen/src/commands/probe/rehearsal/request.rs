@@ -8,7 +8,9 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value};
 
 /// Many services take a read as a POST. Its operation then starts with one of these.
-const READING_VERBS: [&str; 8] = ["describe", "get", "head", "list", "lookup", "read", "search", "validate"];
+const READING_VERBS: [&str; 8] = [
+    "describe", "get", "head", "list", "lookup", "read", "search", "validate",
+];
 /// An operation that starts with one of these changes what is there, whoever made that.
 const OVERWRITING_VERBS: [&str; 6] = ["enable", "modify", "put", "set", "update", "upsert"];
 /// What comes before the verb in `BatchGetItem` and `AdminGetUser`.
@@ -126,7 +128,12 @@ impl Request {
         }
         let mut words = before.rsplit(|c: char| !c.is_ascii_alphabetic() && c != '_');
         let word = words.find(|word| !["", "member"].contains(word))?;
-        Some(word.replace('_', "").to_lowercase().trim_end_matches('s').into())
+        Some(
+            word.replace('_', "")
+                .to_lowercase()
+                .trim_end_matches('s')
+                .into(),
+        )
     }
 
     pub fn mentions(&self, text: &str) -> bool {

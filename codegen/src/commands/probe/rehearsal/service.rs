@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use http::header::CONTENT_TYPE;
 use http::{Method, Response, StatusCode};
-use http_body_util::{BodyExt, Limited};
-use hyper::body::Incoming;
+use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::{Bytes, Incoming};
 use hyper::server::conn::http1;
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpListener;
@@ -80,7 +81,10 @@ impl Service {
     }
 
     pub fn end(&self) -> Heard {
-        std::mem::take(&mut self.state().heard)
+        let mut state = self.state();
+        // A new process must find the same service, whatever the last one died of.
+        state.script = Script::default();
+        std::mem::take(&mut state.heard)
     }
 
     /// Grows whenever the provider is heard from, until it goes round in circles.
@@ -102,10 +106,14 @@ impl Service {
         }
     }
 
-    async fn respond(&self, request: http::Request<Incoming>) -> http::Result<Response<String>> {
+    async fn respond(
+        &self,
+        request: http::Request<Incoming>,
+    ) -> http::Result<Response<Full<Bytes>>> {
         let (head, body) = request.into_parts();
         let body = Limited::new(body, LARGEST_BODY).collect().await;
-        let request = Request::new(&head, &body.unwrap_or_default().to_bytes());
+        let given = body.unwrap_or_default().to_bytes();
+        let request = Request::new(&head, &given);
         let mut state = self.state();
         let (status, body) = if head.method == Method::CONNECT {
             state.heard.missed_some = true;
@@ -113,10 +121,23 @@ impl Service {
         } else {
             state.answer(request)
         };
-        let is_xml = body.starts_with('<');
-        let content_type = if is_xml { "text/xml" } else { "application/json" };
         let response = Response::builder().status(status);
-        response.header("content-type", content_type).body(body)
+        // We cannot write this format. Kubernetes, which uses it, replies with what it was given.
+        let given_type = head.headers.get(CONTENT_TYPE);
+        if let Some(protobuf) =
+            given_type.filter(|it| status.is_success() && it.as_bytes().ends_with(b"protobuf"))
+        {
+            return response.header(CONTENT_TYPE, protobuf).body(given.into());
+        }
+        let is_xml = body.starts_with('<');
+        let content_type = if is_xml {
+            "text/xml"
+        } else {
+            "application/json"
+        };
+        response
+            .header(CONTENT_TYPE, content_type)
+            .body(body.into())
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -12,7 +12,12 @@ use crate::tfplugin::ProviderSchema;
 
 /// Whether a resource with this ID and these other locating inputs is the only one of its parent.
 /// A real service often reads such a one as present, with defaults, before anyone has set it.
-pub fn is_only_one(surveyed: Surveyed, take: &Take, form: &IdForm, key: &BTreeSet<FieldId>) -> bool {
+pub fn is_only_one(
+    surveyed: Surveyed,
+    take: &Take,
+    form: &IdForm,
+    key: &BTreeSet<FieldId>,
+) -> bool {
     let fields = surveyed.fields;
     let mut parts = Vec::from_iter(key | &BTreeSet::from_iter(form.inputs()));
     // An account may be named beside the parent, and is no part of the name.

@@ -87,7 +87,11 @@ impl<'a> Stage<'a> {
         if result.is_none() {
             self.process.revive()?;
         }
-        Ok(Played { result, was_stopped, heard })
+        Ok(Played {
+            result,
+            was_stopped,
+            heard,
+        })
     }
 
     /// Some calls begin with a pause, so one that has asked nothing yet is given longer.

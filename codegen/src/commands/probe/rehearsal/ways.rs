@@ -44,7 +44,12 @@ pub fn to_try(surveyed: Surveyed, take: &Take, origin: &Origin, reads: &[Request
     let mut imports = Vec::from_iter(own.clone().map(|form| (form, Source::State)));
     imports.extend(importers_form(surveyed, take).map(|form| (form, Source::Importer)));
     // A reply may also repeat what we gave under a name that we took for an assigned one.
-    if overwrites || !matches!(origin, Origin::Service(_)) {
+    let is_read_by_name = take
+        .cast
+        .mentioned_in(reads)
+        .iter()
+        .any(|id| surveyed.is_own_name(*id));
+    if overwrites || is_read_by_name || !matches!(origin, Origin::Service(_)) {
         let guesses = guesses(surveyed, take, reads).into_iter();
         imports.extend(guesses.map(|form| (form, Source::Guess)));
     }
@@ -61,10 +66,23 @@ pub fn to_try(surveyed: Surveyed, take: &Take, origin: &Origin, reads: &[Request
     let mut ways: Vec<Way> = Vec::new();
     let imports = imports.into_iter().map(|it| (it, Reading::Import));
     for ((form, source), reading) in imports.chain(by_state.map(|it| (it, Reading::PlannedState))) {
-        let is_tried = |way: &Way| way.form == form && way.reading == reading && way.source != Source::State;
+        let is_tried =
+            |way: &Way| way.form == form && way.reading == reading && way.source != Source::State;
         if !ways.iter().any(is_tried) {
-            ways.push(Way { form, reading, source });
+            ways.push(Way {
+                form,
+                reading,
+                source,
+            });
         }
+    }
+    // The ID of a setting may be its value, which no read asks for.
+    if own.is_some() && overwrites && take.cast.mentioned_in(reads).is_empty() {
+        ways.push(Way {
+            form: IdForm::text(ANY_ID),
+            reading: Reading::PlannedState,
+            source: Source::InPlaceOfUnused,
+        });
     }
     // A guess must not come before the ID that the provider itself gives.
     ways.sort_by_key(|way| way.source == Source::Guess && own.is_some());
@@ -83,7 +101,11 @@ fn guesses(surveyed: Surveyed, take: &Take, reads: &[Request]) -> Vec<IdForm> {
     let mut inputs = Vec::from_iter(cast.mentioned_in(reads));
     inputs.retain(|id| !surveyed.is_locator(*id));
     if inputs.is_empty() {
-        let marked = cast.inputs.iter().filter(|it| it.mark.is_some()).map(|it| it.id);
+        let marked = cast
+            .inputs
+            .iter()
+            .filter(|it| it.mark.is_some())
+            .map(|it| it.id);
         let top: Vec<FieldId> = marked.filter(|id| fields[*id].parent == ROOT).collect();
         let name = top.iter().find(|id| surveyed.is_own_name(**id));
         let required = top.iter().filter(|id| fields[**id].required).take(3);
@@ -99,7 +121,10 @@ fn guesses(surveyed: Surveyed, take: &Take, reads: &[Request]) -> Vec<IdForm> {
         _ => Vec::new(),
     };
     if let Some(read) = reads.last().filter(|_| inputs.len() > 1) {
-        let ends = read.path.rmatch_indices('/').map(|(at, _)| &read.path[at + 1..]);
+        let ends = read
+            .path
+            .rmatch_indices('/')
+            .map(|(at, _)| &read.path[at + 1..]);
         let ends = ends.filter_map(|end| IdForm::of(end, cast, &[]));
         forms.extend(ends.filter(|form| form.inputs().len() == inputs.len()));
     }

@@ -2,6 +2,7 @@
 
 mod foreign;
 mod iam;
+mod spec_name;
 
 use std::collections::BTreeMap;
 
@@ -14,6 +15,7 @@ use crate::glue::template::{PROVIDER_PREFIX, Template, VALUE};
 use crate::glue::{EXTERNAL_NAME, ValueExpr, pointer_token as token};
 use crate::load::mapping::TemplateKey;
 use crate::model::schema::Schema;
+use spec_name::SpecName;
 
 /// The kind of object that an expression reads.
 #[derive(Clone, Copy)]
@@ -64,7 +66,7 @@ impl<'a> Binder<'a> {
             observed(tree, &source.field),
             &source.template,
         ) {
-            (Naming::User, ..) => chosen_name(),
+            (Naming::User, ..) => SpecName::of(tree).map_or_else(chosen_name, |name| name.value()),
             (_, observed, None) => ValueExpr::First(vec![ValueExpr::ExternalName, observed]),
             (_, observed, Some(template)) => ValueExpr::First(vec![
                 ValueExpr::ExternalName,
@@ -222,6 +224,7 @@ impl<'a> Binder<'a> {
                     .map(|key| ValueExpr::Awaiting(format!("{holder}{}", token(key))));
                 let mut exprs =
                     Vec::from_iter([ValueExpr::Input(own.clone())].into_iter().chain(awaited));
+                exprs.extend(SpecName::of(tree).and_then(|name| name.part(path)));
                 exprs.extend(self.fallback(tree, node));
                 exprs.extend(defaults(&chain));
                 exprs.push(ValueExpr::Path(format!("/status/atProvider{own}")));
@@ -233,6 +236,9 @@ impl<'a> Binder<'a> {
     /// The value of the field that the external name stands for.
     fn identity(&mut self, tree: &'a ResourceTree) -> ValueExpr {
         let source = &tree.spec.identity.external_name;
+        if let Some(name) = SpecName::of(tree) {
+            return name.value();
+        }
         if source.naming == Naming::User {
             return self.wrap(chosen_name(), &source.template);
         }
@@ -250,9 +256,12 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// A parent field's annotation, which only counts while the spec names no other parent.
+    /// What gives a field its value when the spec lacks it. A parent field's annotation only counts
+    /// while the spec names no other parent.
     pub fn fallback(&mut self, tree: &ResourceTree, node: &FieldNode) -> Option<ValueExpr> {
-        let fallback = node.fallback.as_ref()?;
+        let Some(fallback) = node.fallback.as_ref()?.parent() else {
+            return SpecName::of(tree).map(|name| name.fallback());
+        };
         let rivals = Vec::from_iter(
             tree.parents
                 .iter()
@@ -261,7 +270,7 @@ impl<'a> Binder<'a> {
         );
         let annotations = rivals
             .iter()
-            .filter_map(|rival| Some(rival.fallback.as_ref()?.annotation.clone()));
+            .filter_map(|rival| Some(rival.fallback.as_ref()?.parent()?.annotation.clone()));
         let inherited = ValueExpr::Inherited {
             key: fallback.annotation.clone(),
             rivals: annotations.collect(),

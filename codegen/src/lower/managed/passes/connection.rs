@@ -67,7 +67,7 @@ fn check_field(tree: &ResourceTree, path: &str, span: &Span, report: &mut Report
     );
 }
 
-fn check_argument(placeholder: &str, span: &Span, provider: &Provider, report: &mut Report) {
+pub fn check_argument(placeholder: &str, span: &Span, provider: &Provider, report: &mut Report) {
     let name = &placeholder[PROVIDER_PREFIX.len()..];
     // The controller reports the faults of `provider.yaml`, once.
     let Some(arguments) = provider_arguments::of(provider, &mut Report::default()) else {

@@ -26,6 +26,7 @@ use super::tree::ResourceTree;
 use crate::diagnostics::Report;
 use crate::load::Provider;
 use crate::load::terraform::ResourceSchema;
+pub use connection::check_argument;
 pub use effects::check_provider_wide;
 pub use extra_fields::keep_removed;
 pub use identity::chosen_name;
@@ -68,9 +69,10 @@ pub fn run(
     constraints::apply_stated(tree, report);
     defaults::apply(tree, provider, report); // A default must meet the stated constraints.
     constraints::apply_learned(tree); // A fact gives way to both.
-    identity::mark_id_parts(tree); // A field with a default is not needed.
     immutable::apply(tree, report);
     relations::apply(tree);
+    identity::keep_name_in_spec(tree, report); // Its rivals follow from the relations.
+    identity::mark_id_parts(tree); // A field with a default or a fallback is not needed.
     connection::check(tree, provider, report);
     effects::check(tree, report);
     resource

@@ -4,7 +4,7 @@ use crate::diagnostics::Report;
 use crate::glue::descriptor::Presence;
 use crate::load::mapping::{Container, HierarchicalReference, ParentType, TemplateKey};
 use crate::lower::clashes::Claims;
-use crate::lower::managed::tree::{Fallback, ResourceTree};
+use crate::lower::managed::tree::{Fallback, ParentFallback, ResourceTree};
 
 pub fn apply(tree: &mut ResourceTree, domain: &str, report: &mut Report) {
     let spec = tree.spec.clone();
@@ -64,7 +64,7 @@ fn hierarchical_reference(
     make_parent(
         tree,
         path,
-        fallback.map(|own| Fallback {
+        fallback.map(|own| ParentFallback {
             is_borrowed: true,
             ..own
         }),
@@ -106,15 +106,19 @@ fn container(tree: &mut ResourceTree, container: &Container, domain: &str, repor
 }
 
 /// The annotation of a type of parent. A billing account has none.
-fn fallback(domain: &str, parent_type: ParentType, template: &TemplateKey) -> Option<Fallback> {
-    (parent_type != ParentType::BillingAccount).then(|| Fallback {
+fn fallback(
+    domain: &str,
+    parent_type: ParentType,
+    template: &TemplateKey,
+) -> Option<ParentFallback> {
+    (parent_type != ParentType::BillingAccount).then(|| ParentFallback {
         annotation: format!("{domain}/{}-id", parent_type.as_str()),
         template: template.clone(),
         is_borrowed: false,
     })
 }
 
-fn make_parent(tree: &mut ResourceTree, path: &str, fallback: Option<Fallback>) {
+fn make_parent(tree: &mut ResourceTree, path: &str, fallback: Option<ParentFallback>) {
     let Some(node) = tree
         .node_mut(path)
         .filter(|node| node.field.in_parameters())
@@ -125,7 +129,7 @@ fn make_parent(tree: &mut ResourceTree, path: &str, fallback: Option<Fallback>) 
         node.field.presence = Presence::Optional;
         node.field.provider_requires = true;
     }
-    node.fallback = fallback.map(Box::new);
+    node.fallback = fallback.map(|own| Box::new(Fallback::Parent(own)));
     if !tree.parents.iter().any(|known| known == path) {
         tree.parents.push(path.into());
     }

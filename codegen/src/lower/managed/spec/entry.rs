@@ -3,12 +3,12 @@
 
 use super::{
     Declaration, IamKinds, IdentitySpec, KindSpec, NameKey, NameSource, ResourceSpec, VersionsSpec,
-    iam, rules,
+    iam, known_id, rules,
 };
 use crate::glue::descriptor::{Hints, Naming};
 use crate::load::Provider;
 use crate::load::mapping::{
-    FieldAndTemplate, MetadataMapping, Resource, ServiceMapping, TemplateKey, Text, Timeouts,
+    MetadataMapping, Resource, ResourceId, ServiceMapping, TemplateKey, Text, Timeouts,
 };
 
 /// What one entry declares: its IAM kinds, and then its own.
@@ -40,6 +40,7 @@ fn declaration(provider: &Provider, mapping: &ServiceMapping, entry: &Resource) 
         fields,
         id_template,
         skip_import,
+        lookup,
         replace,
         connection_details,
         server_generated_id_field,
@@ -112,6 +113,8 @@ fn declaration(provider: &Provider, mapping: &ServiceMapping, entry: &Resource) 
             server_generated: server_generated_id_field,
             id_template,
             skip_import,
+            lookup,
+            known_lookup: None,
         },
         references: resource_references,
         containers,
@@ -142,12 +145,13 @@ fn declaration(provider: &Provider, mapping: &ServiceMapping, entry: &Resource) 
         ..plain
     };
     rules::gather(&mut resource, provider, &fields.0);
+    known_id::add(&mut resource, provider);
     Declaration { kind, resource }
 }
 
 /// The external name stands for the first of these fields that the entry has.
 fn name_source(
-    resource_id: Option<FieldAndTemplate>,
+    resource_id: Option<ResourceId>,
     generated: Option<&Text>,
     object_name: Option<&(Text, TemplateKey)>,
 ) -> Option<NameSource> {
@@ -172,6 +176,7 @@ fn name_source(
         },
         template: own_template.or(name_template),
         stated_by,
+        in_spec: resource_id.as_ref().is_some_and(|id| id.in_spec),
     })
 }
 

@@ -85,6 +85,7 @@ fn resource(
         location_fields,
     });
     rules::gather(&mut resource, provider, &[]);
+    super::known_id::add(&mut resource, provider);
     resource
 }
 

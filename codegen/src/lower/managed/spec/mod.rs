@@ -5,12 +5,13 @@
 
 mod entry;
 mod iam;
+mod known_id;
 mod rules;
 
 use std::collections::BTreeMap;
 
 use crate::diagnostics::Spanned;
-use crate::glue::descriptor::{Hints, Locality, Naming, Relation};
+use crate::glue::descriptor::{Hints, Locality, Lookup, Naming, Relation};
 use crate::glue::template::Template;
 use crate::load::mapping::{
     Container, FieldAndTemplate, HierarchicalReference, IamReferenceForm, IamResource,
@@ -101,6 +102,10 @@ pub struct IdentitySpec {
     pub server_generated: Option<Text>,
     pub id_template: TemplateKey,
     pub skip_import: bool,
+    /// The entry's own.
+    pub lookup: Option<Spanned<Lookup>>,
+    /// The one that comes with the generator, or that the probe learned.
+    pub known_lookup: Option<Lookup>,
 }
 
 /// The field that the external name stands for.
@@ -110,6 +115,8 @@ pub struct NameSource {
     pub naming: Naming,
     pub template: TemplateKey,
     pub stated_by: NameKey,
+    /// The field stays an input.
+    pub in_spec: bool,
 }
 
 /// The mapping key that names the external name's field.
@@ -139,6 +146,7 @@ impl ResourceSpec {
             naming: Naming::Provider,
             template: None,
             stated_by: NameKey::Implied,
+            in_spec: false,
         };
         Self {
             terraform_type: terraform_type.clone(),
@@ -149,6 +157,8 @@ impl ResourceSpec {
                 server_generated: None,
                 id_template: None,
                 skip_import: false,
+                lookup: None,
+                known_lookup: None,
             },
             fields: BTreeMap::new(),
             relations: Vec::new(),

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::glue::template::Template;
+use crate::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template};
 
 /// How a resource that a create would take over is looked for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,12 +27,69 @@ pub enum Lookup {
     BySearch(Search),
 }
 
+impl Lookup {
+    /// The resource's fields that each give one text: the parts of an ID, or a search's arguments.
+    pub fn values(&self) -> Vec<&str> {
+        match self {
+            Self::ById(lookup) => {
+                let names = lookup.id.iter().flat_map(Template::placeholders);
+                let is_own = |name: &&str| {
+                    !name.starts_with(PROVIDER_PREFIX) && !name.starts_with(DATA_PREFIX)
+                };
+                names.filter(is_own).collect()
+            }
+            Self::BySearch(search) => search.arguments.values().map(String::as_str).collect(),
+            Self::Needless | Self::Unchecked => Vec::new(),
+        }
+    }
+
+    /// The [`key`](IdLookup::key), if the lookup has one.
+    pub fn key(&self) -> Vec<&str> {
+        match self {
+            Self::ById(lookup) => lookup.key.iter().map(String::as_str).collect(),
+            Self::BySearch(_) | Self::Needless | Self::Unchecked => Vec::new(),
+        }
+    }
+
+    /// What happens before a create, as words for people. `code` sets a name apart.
+    pub fn describe(&self, code: impl Fn(&str) -> String) -> String {
+        match self {
+            Self::Unchecked => {
+                "nothing is looked for, so what has the name may be taken over".into()
+            }
+            Self::Needless => "nothing is looked for, since each create makes another".into(),
+            Self::BySearch(search) => {
+                format!("the data source {} is asked", code(&search.data_source))
+            }
+            Self::ById(lookup) => {
+                let key = Vec::from_iter(lookup.key.iter().map(|path| code(path))).join(", ");
+                let what = match (lookup.read, &lookup.id) {
+                    (Reading::PlannedState, _) if key.is_empty() => "the only one".into(),
+                    (Reading::PlannedState, _) => format!("the one with the same {key}"),
+                    (Reading::Import, Some(id)) => code(id.text()),
+                    (Reading::Import, None) => "the import ID".into(),
+                };
+                let taken = match lookup.setting {
+                    None => "",
+                    Some(Setting::Asks) => {
+                        ", and taken if it is empty or this provider made its parent"
+                    }
+                    Some(Setting::IfEmpty) => ", and taken if it is empty",
+                    Some(Setting::Ours) => ", and taken whatever it holds",
+                };
+                format!("{what} is read{taken}")
+            }
+        }
+    }
+}
+
 /// Reads the ID that the resource would get.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct IdLookup {
-    /// The ID. A placeholder is a Terraform path in the planned state of the create, or an
-    /// argument of the provider. `None` stands for the kind's import ID.
+    /// The ID. A placeholder is a Terraform path in the planned state of the create, an
+    /// argument of the provider, or `data.TYPE.ATTRIBUTE` of a data source that takes no arguments.
+    /// `None` stands for the kind's import ID.
     #[serde(skip_serializing_if = "is_default")]
     pub id: Option<Template>,
     /// How the ID is read.
@@ -45,6 +102,9 @@ pub struct IdLookup {
     /// Set if the resource reads as present on every parent.
     #[serde(skip_serializing_if = "is_default")]
     pub setting: Option<Setting>,
+    /// Words of the error that the provider gives for a missing resource, where they are its own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub absence: Option<String>,
 }
 
 /// How an ID is read.
@@ -65,6 +125,8 @@ pub enum Setting {
     /// Ours if it is empty, or if this provider created the parent, which is a
     /// [`key`](IdLookup::key) input with a reference. Otherwise a person approves.
     Asks,
+    /// Ours only if it is empty. It has a name of its own, and a missing one reads as empty.
+    IfEmpty,
     /// The mapping says to take it.
     Ours,
 }

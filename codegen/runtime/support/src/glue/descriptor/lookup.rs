@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::is_default;
-use crate::glue::template::Template;
+use crate::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template};
 
 /// How a resource that a create would take over is looked for.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,62 @@ pub enum Lookup {
     ById(IdLookup),
     /// The ID is assigned, and a create takes over what has the name.
     BySearch(Search),
+}
+
+impl Lookup {
+    /// The resource's fields that each give one text: the parts of an ID, or a search's arguments.
+    pub fn values(&self) -> Vec<&str> {
+        match self {
+            Self::ById(lookup) => {
+                let names = lookup.id.iter().flat_map(Template::placeholders);
+                let is_own = |name: &&str| {
+                    !name.starts_with(PROVIDER_PREFIX) && !name.starts_with(DATA_PREFIX)
+                };
+                names.filter(is_own).collect()
+            }
+            Self::BySearch(search) => search.arguments.values().map(String::as_str).collect(),
+            Self::Needless | Self::Unchecked => Vec::new(),
+        }
+    }
+
+    /// The [`key`](IdLookup::key), if the lookup has one.
+    pub fn key(&self) -> Vec<&str> {
+        match self {
+            Self::ById(lookup) => lookup.key.iter().map(String::as_str).collect(),
+            Self::BySearch(_) | Self::Needless | Self::Unchecked => Vec::new(),
+        }
+    }
+
+    /// What happens before a create, as words for people. `code` sets a name apart.
+    pub fn describe(&self, code: impl Fn(&str) -> String) -> String {
+        match self {
+            Self::Unchecked => {
+                "nothing is looked for, so what has the name may be taken over".into()
+            }
+            Self::Needless => "nothing is looked for, since each create makes another".into(),
+            Self::BySearch(search) => {
+                format!("the data source {} is asked", code(&search.data_source))
+            }
+            Self::ById(lookup) => {
+                let key = Vec::from_iter(lookup.key.iter().map(|path| code(path))).join(", ");
+                let what = match (lookup.read, &lookup.id) {
+                    (Reading::PlannedState, _) if key.is_empty() => "the only one".into(),
+                    (Reading::PlannedState, _) => format!("the one with the same {key}"),
+                    (Reading::Import, Some(id)) => code(id.text()),
+                    (Reading::Import, None) => "the import ID".into(),
+                };
+                let taken = match lookup.setting {
+                    None => "",
+                    Some(Setting::Asks) => {
+                        ", and taken if it is empty or this provider made its parent"
+                    }
+                    Some(Setting::IfEmpty) => ", and taken if it is empty",
+                    Some(Setting::Ours) => ", and taken whatever it holds",
+                };
+                format!("{what} is read{taken}")
+            }
+        }
+    }
 }
 
 /// Reads the ID that the resource would get.

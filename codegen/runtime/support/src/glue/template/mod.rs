@@ -16,6 +16,8 @@ pub use parse::{MAX_DEPTH, MAX_LENGTH, SyntaxError};
 pub const VALUE: &str = "value";
 /// Starts a placeholder that reads an argument of the provider's configuration.
 pub const PROVIDER_PREFIX: &str = "provider.";
+/// Starts a placeholder of a lookup that reads a data source, as in `data.TYPE.ATTRIBUTE`.
+pub const DATA_PREFIX: &str = "data.";
 
 /// A parsed template. The empty template stands for its input.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,6 +71,17 @@ impl Template {
         self.root.needed()
     }
 
+    /// If the template has a bar outside brackets and no other: the placeholders that its first
+    /// side needs, and the template in which that bar stands for itself.
+    pub fn bare_choice(&self) -> Option<(Vec<&str>, Self)> {
+        let (first, second) = self.text.split_once('|')?;
+        if self.root.second.is_none() || second.contains('|') {
+            return None;
+        }
+        let literal = Self::parse(&format!("{first}\\|{second}")).ok()?;
+        Some((needed_by(&self.root.first), literal))
+    }
+
     /// Whether some literal text looks like a mistyped placeholder: `{{ x }}`, `{x}` or `${x}`.
     pub fn has_lookalike(&self) -> bool {
         let is_name = |word: &str| {
@@ -108,19 +121,8 @@ impl Alternatives {
     }
 
     fn needed(&self) -> Vec<&str> {
-        fn of_side(parts: &[Part]) -> Vec<&str> {
-            let of_part = |part| match part {
-                &Part::Placeholder {
-                    ref name,
-                    optional: false,
-                } => vec![name.as_str()],
-                Part::Group(inner) => inner.needed(),
-                Part::Text(_) | Part::Placeholder { .. } => Vec::new(),
-            };
-            parts.iter().flat_map(of_part).collect()
-        }
-        let mut names = of_side(&self.first);
-        if let Some(second) = self.second.as_deref().map(of_side) {
+        let mut names = needed_by(&self.first);
+        if let Some(second) = self.second.as_deref().map(needed_by) {
             names.retain(|name| second.contains(name));
         }
         names
@@ -149,6 +151,18 @@ impl Alternatives {
             (outcome, _) => outcome,
         }
     }
+}
+
+fn needed_by(parts: &[Part]) -> Vec<&str> {
+    let of_part = |part| match part {
+        &Part::Placeholder {
+            ref name,
+            optional: false,
+        } => vec![name.as_str()],
+        Part::Group(inner) => inner.needed(),
+        Part::Text(_) | Part::Placeholder { .. } => Vec::new(),
+    };
+    parts.iter().flat_map(of_part).collect()
 }
 
 fn expand_parts<'t, E>(

@@ -16,7 +16,9 @@ pub enum SyntaxError {
     #[error("`[` has no matching `]`")]
     Unclosed,
     /// One level has two bars.
-    #[error("a choice has more than two sides; nest them, as in `[a|[b|c]]`, or write `\\|` for a bar itself")]
+    #[error(
+        "a choice has more than two sides; nest them, as in `[a|[b|c]]`, or write `\\|` for a bar itself"
+    )]
     ThirdSide,
     /// Past [`MAX_DEPTH`].
     #[error("brackets nest more than {MAX_DEPTH} deep")]
@@ -69,7 +71,9 @@ fn choice(rest: &mut &str, depth: usize) -> Result<Alternatives, SyntaxError> {
             continue;
         }
         let mut chars = rest.chars();
-        let is_escaped = rest.strip_prefix('\\').is_some_and(|it| it.starts_with(SIGNS));
+        let is_escaped = rest
+            .strip_prefix('\\')
+            .is_some_and(|it| it.starts_with(SIGNS));
         let next = chars.nth(usize::from(is_escaped));
         *rest = chars.as_str();
         match next {

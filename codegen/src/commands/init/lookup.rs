@@ -1,0 +1,93 @@
+//! The `lookup` line of a drafted entry.
+
+use crate::glue::descriptor::{IdLookup, Lookup, Reading, Search, Setting};
+use crate::glue::template::Template;
+use crate::text::is_within;
+use crate::text::yaml::scalar;
+
+const UNKNOWN: &str =
+    "# Nothing is known of how to find what has this name, so a create may take that over.";
+
+pub struct DraftLookup {
+    /// `None` if the entry's `idTemplate` says all that is known, or there were no facts.
+    lookup: Option<Lookup>,
+    id_template: Option<Template>,
+}
+
+impl DraftLookup {
+    pub fn new(lookup: Option<Lookup>, id_template: Option<&str>) -> Self {
+        let id_template = id_template.and_then(|text| Template::parse(text).ok());
+        Self {
+            lookup,
+            id_template,
+        }
+    }
+
+    /// `secrets` are the paths that the draft marks as sensitive, which a lookup may not read.
+    pub fn lines(&self, secrets: &[&str]) -> Vec<String> {
+        let is_secret = |path: &str| secrets.iter().any(|secret| is_within(path, secret));
+        let value = match &self.lookup {
+            None => return Vec::new(),
+            Some(Lookup::Needless) => Some("needless".into()),
+            Some(Lookup::ById(lookup)) => self.by_id(lookup, is_secret),
+            Some(Lookup::BySearch(search)) => by_search(search, is_secret),
+            Some(Lookup::Unchecked) => None,
+        };
+        match value {
+            Some(value) => vec![format!("lookup: {value}")],
+            None => vec![UNKNOWN.into(), "lookup: unchecked".into()],
+        }
+    }
+
+    fn by_id(&self, lookup: &IdLookup, is_secret: impl Fn(&str) -> bool) -> Option<String> {
+        let IdLookup {
+            id,
+            read,
+            key,
+            setting,
+            absence,
+        } = lookup;
+        if id.iter().flat_map(Template::placeholders).any(&is_secret) {
+            return None;
+        }
+        let id = id.as_ref().filter(|_| *id != self.id_template);
+        let key = Vec::from_iter(
+            key.iter()
+                .filter(|path| !is_secret(path))
+                .map(|path| scalar(path)),
+        );
+        let members = [
+            id.map(|id| format!("id: {}", scalar(id.text()))),
+            (*read == Reading::PlannedState).then(|| "read: plannedState".into()),
+            (!key.is_empty()).then(|| format!("key: [{}]", key.join(", "))),
+            setting.map(|setting| match setting {
+                Setting::Asks => "setting: asks".into(),
+                Setting::IfEmpty => "setting: ifEmpty".into(),
+                Setting::Ours => "setting: ours".into(),
+            }),
+            absence
+                .as_ref()
+                .map(|words| format!("absence: {}", scalar(words))),
+        ];
+        let members = Vec::from_iter(members.into_iter().flatten());
+        Some(format!("{{byId: {{{}}}}}", members.join(", ")))
+    }
+}
+
+fn by_search(search: &Search, is_secret: impl Fn(&str) -> bool) -> Option<String> {
+    let Search {
+        data_source,
+        arguments,
+        id,
+    } = search;
+    let argument = |(name, path): (&String, &String)| {
+        (!is_secret(path)).then(|| format!("{}: {}", scalar(name), scalar(path)))
+    };
+    let arguments = arguments.iter().map(argument).collect::<Option<Vec<_>>>()?;
+    Some(format!(
+        "{{bySearch: {{dataSource: {}, arguments: {{{}}}, id: {}}}}}",
+        scalar(data_source),
+        arguments.join(", "),
+        scalar(id)
+    ))
+}
