@@ -55,7 +55,7 @@ fn a_name_in_the_spec_beats_the_external_name_which_may_be_a_whole_id() {
             "{}",
             "[alias/y, m/data/alias/y, alias/y]",
         ),
-        ("y", "{name: z}", "{}", "[z, kv/data/z, z]"),
+        ("y", "{name: z}", "{}", "[z, kv/data/y, z]"),
         ("m/data/a/b", "{}", "{}", "[a/b, m/data/a/b, a/b]"),
         ("m/data/z", "{name: z}", "{}", "[z, m/data/z, z]"),
         (

@@ -221,12 +221,12 @@ fn a_failed_lookup_is_no_absence() {
     let running = Running::shared();
     let space = running.stage.space("lookup");
     let unknown = space.adopt(
-        "postgresql_schema",
+        "postgresql_role",
         "unknown",
-        "postgres.mistyped",
+        "mistyped",
         spec(json!({ "name": "mistyped" })),
     );
-    unknown.fails_with(&["`postgres.mistyped` does not exist", "remove it"]);
+    unknown.fails_with(&["`mistyped` does not exist", "remove it"]);
     // The importer refuses this ID for its form.
     let dotted = space.adopt(
         "named:Schema",
@@ -238,9 +238,10 @@ fn a_failed_lookup_is_no_absence() {
     assert_eq!(
         running
             .postgres
-            .sql("select count(*) from pg_namespace where nspname in ('a.b', 'mistyped')"),
+            .sql("select count(*) from pg_namespace where nspname = 'a.b'"),
         "0"
     );
+    assert_eq!(running.postgres.role("mistyped", "1"), "");
 }
 
 #[test]

@@ -282,9 +282,9 @@ fn an_edit_during_a_create_adopts_nothing() {
         "moved",
     );
     let object = space.create("vault_policy", "a", fields);
-    object.fails_with(&["cannot determine creation result"]);
+    object.fails_with(&["an injected fault"]);
     object
         .set(json!({ "name": "bystander" }))
-        .fails_with(&["cannot determine creation result"]);
+        .fails_with(&["already exists"]);
     assert_eq!(running.policy("bystander"), "# theirs");
 }

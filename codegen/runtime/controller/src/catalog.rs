@@ -43,6 +43,8 @@ pub struct ManagedKind {
     pub plugin: &'static Plugin,
     /// The Terraform types of its variants.
     pub terraform_types: &'static [&'static str],
+    /// The data sources that its lookups read.
+    pub data_sources: &'static [&'static str],
     /// Its tie to Terraform.
     pub descriptor: EmbeddedDescriptor,
 }

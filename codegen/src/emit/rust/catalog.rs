@@ -95,6 +95,8 @@ fn managed_kind(kind: &Kind, plugin: &proc_macro2::Ident) -> TokenStream {
         .terraform()
         .into_iter()
         .flat_map(|terraform| &terraform.descriptor.variants);
+    let lookups = variants.clone().map(|variant| &variant.identity.lookup);
+    let data_sources = lookups.flat_map(|lookup| lookup.data_sources());
     let types = variants.map(|variant| &variant.terraform_type);
     quote! {
         ManagedKind {
@@ -102,6 +104,7 @@ fn managed_kind(kind: &Kind, plugin: &proc_macro2::Ident) -> TokenStream {
             service: #service,
             plugin: &#plugin,
             terraform_types: &[#(#types),*],
+            data_sources: &[#(#data_sources),*],
             descriptor: EmbeddedDescriptor::new(#descriptor),
         }
     }

@@ -58,12 +58,10 @@ impl Subject<'_> {
     /// Otherwise the import ID comes from what the user chose, and may be that of a new resource.
     /// Beside a name in the spec, the annotation chooses nothing, and so can only mean one that exists.
     pub fn must_exist(&self) -> Result<bool> {
-        if let Some(field) = self.variant.name_in_spec() {
-            let is_stated =
-                |side: &str| scalar::is_filled(&self.object["spec"][side][&field.json_name]);
-            let annotation = &self.object["metadata"]["annotations"][EXTERNAL_NAME];
-            return Ok(scalar::is_filled(annotation)
-                && (is_stated("forProvider") || is_stated("initProvider")));
+        if self.variant.has_stated_name(self.object) {
+            return Ok(scalar::is_filled(
+                &self.object["metadata"]["annotations"][EXTERNAL_NAME],
+            ));
         }
         Ok(self.variant.identity.naming == Naming::Provider
             && self.external_name()? != Id::NotCreated)
@@ -92,6 +90,14 @@ impl Variant {
         let mut fields = self.fields.iter();
         let field = fields.find(|it| it.terraform_name == self.identity.field)?;
         (self.identity.naming == Naming::User && field.fallback.is_some()).then_some(field)
+    }
+
+    /// Whether the object states its resource's name in the spec.
+    pub fn has_stated_name(&self, object: &Value) -> bool {
+        self.name_in_spec().is_some_and(|field| {
+            let mut sides = ["forProvider", "initProvider"].into_iter();
+            sides.any(|side| scalar::is_filled(&object["spec"][side][&field.json_name]))
+        })
     }
 
     /// The external name that the state shows, if the provider assigns it or the spec may hold it.

@@ -105,7 +105,11 @@ pub fn ids(phase: Phase, object: &Json, variant: &Variant) -> Ids {
     };
     match (phase, &identity.lookup) {
         // Creating what the name asks for is safe only if the create would give that very name.
-        (Phase::Named, _) if identity.naming == Naming::User => Ids::OfInputs,
+        (Phase::Named, _)
+            if identity.naming == Naming::User && !variant.has_stated_name(object) =>
+        {
+            Ids::OfInputs
+        }
         (Phase::Named, _) => Ids::Assigned,
         (Phase::Doubtful(_), _) if had_no_aim() => Ids::Assigned,
         (_, Lookup::ById(_)) => Ids::OfInputs,

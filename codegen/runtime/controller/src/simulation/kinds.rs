@@ -104,6 +104,7 @@ fn kind(
         service: "core",
         plugin,
         terraform_types: vec![kind].leak(),
+        data_sources: &[],
         descriptor: descriptor("Namespaced", kind, identity, fields),
     }
 }

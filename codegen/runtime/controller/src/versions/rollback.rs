@@ -122,6 +122,9 @@ fn check(kind: &ManagedKind, kept: &KeptKind, lack: &Lack, hooks: &Registry) -> 
 
 fn borrowed(kind: &ManagedKind, kept: KeptKind) -> ManagedKind {
     let variants = kept.descriptor.variants.iter();
+    let sources = variants
+        .clone()
+        .flat_map(|variant| variant.identity.lookup.data_sources());
     let types = variants.map(|variant| variant.terraform_type.clone());
     ManagedKind {
         definition: Definition {
@@ -131,6 +134,7 @@ fn borrowed(kind: &ManagedKind, kept: KeptKind) -> ManagedKind {
             ..kind.definition
         },
         terraform_types: leak_all(types),
+        data_sources: leak_all(sources.map(String::from)),
         descriptor: EmbeddedDescriptor::borrowed(kept.descriptor),
         ..*kind
     }

@@ -237,7 +237,7 @@ impl<'a> Binder<'a> {
     fn identity(&mut self, tree: &'a ResourceTree) -> ValueExpr {
         let source = &tree.spec.identity.external_name;
         if let Some(name) = SpecName::of(tree) {
-            return name.value();
+            return name.present_value();
         }
         if source.naming == Naming::User {
             return self.wrap(chosen_name(), &source.template);

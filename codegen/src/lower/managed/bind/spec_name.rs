@@ -31,9 +31,32 @@ impl<'a> SpecName<'a> {
 
     /// The field's value, which is the external name too.
     pub fn value(&self) -> ValueExpr {
+        ValueExpr::First(
+            [
+                vec![self.input(self.field)],
+                self.annotated(),
+                self.implied(),
+            ]
+            .concat(),
+        )
+    }
+
+    /// The name by which the resource is found. Here the annotation wins, since it says which
+    /// resource the object has, and the field only what that is to be called.
+    pub fn present_value(&self) -> ValueExpr {
+        ValueExpr::First(
+            [
+                self.annotated(),
+                vec![self.input(self.field)],
+                self.implied(),
+            ]
+            .concat(),
+        )
+    }
+
+    fn implied(&self) -> Vec<ValueExpr> {
         let made_up = observed(self.tree, self.field);
-        let own = [self.unless_made_up(ValueExpr::ObjectName), made_up];
-        ValueExpr::First([vec![self.input(self.field)], self.annotated(), own.into()].concat())
+        vec![self.unless_made_up(ValueExpr::ObjectName), made_up]
     }
 
     /// What is sent while the spec lacks the field.
@@ -55,12 +78,7 @@ impl<'a> SpecName<'a> {
             .filter(|name| self.tree.node(name).is_some());
         // The name may hold any separator, so it is cut out first, and is known for the other parts.
         let known = |name: &str| match name == self.field && placeholder != self.field {
-            true => ValueExpr::First(
-                [self.input(name)]
-                    .into_iter()
-                    .chain(self.part(name))
-                    .collect(),
-            ),
+            true => ValueExpr::First(self.part(name).into_iter().collect()),
             false => self.input(name),
         };
         Some(ValueExpr::PartOfId {

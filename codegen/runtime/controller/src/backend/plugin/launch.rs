@@ -36,7 +36,9 @@ impl Installed {
         let kinds = kinds.iter().filter(|it| it.plugin.name == plugin.name);
         Ok(Self {
             binary: find_binary(plugin, folder)?,
-            types: kinds.flat_map(|it| it.terraform_types).copied().collect(),
+            types: kinds
+                .flat_map(|it| [it.terraform_types, it.data_sources].concat())
+                .collect(),
             schemas: OnceCell::new(),
         })
     }

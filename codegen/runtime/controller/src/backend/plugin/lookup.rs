@@ -2,6 +2,7 @@
 
 use serde_json::Value as Json;
 use support::glue::descriptor::{Field, IdLookup, Lookup, Reading, Search};
+use support::glue::template::{DATA_PREFIX, Template};
 use support::glue::{JsonMap, at_terraform_path};
 use tfplugin::{Diagnostic, Error, Instance, JsonForm, Presence, Severity, Step, Value};
 
@@ -23,7 +24,8 @@ pub async fn look(engine: &Engine, clue: Clue<'_>) -> Found {
         Clue::Remembered { id, values } => remembered(engine, id, values).await,
         Clue::Aim { id, planned } => match (&engine.variant.identity.lookup, id) {
             (Lookup::ById(lookup), Some(id)) => {
-                unless_absent(at_aim(engine, lookup, id, planned).await)
+                let id = with_data(engine, lookup, id).await?;
+                unless_absent(lookup, at_aim(engine, lookup, &id, planned).await)
             }
             (Lookup::BySearch(search), _) => by_search(engine, search, planned).await,
             (Lookup::ById(_) | Lookup::Needless | Lookup::Unchecked, _) => Ok(None),
@@ -78,10 +80,7 @@ async fn at_aim(engine: &Engine, lookup: &IdLookup, id: &str, planned: &Json) ->
         return Ok(None);
     }
     match lookup.read {
-        Reading::PlannedState => {
-            let key: Vec<&str> = lookup.key.iter().map(String::as_str).collect();
-            read(engine, &stub(engine, id, &only(planned, &key))?).await
-        }
+        Reading::PlannedState => by_key(engine, lookup, id, planned).await,
         Reading::Import if engine.variant.identity.skip_import => {
             read(engine, &stub(engine, id, planned)?).await
         }
@@ -89,11 +88,64 @@ async fn at_aim(engine: &Engine, lookup: &IdLookup, id: &str, planned: &Json) ->
     }
 }
 
+/// The ID with what its `data.TYPE.ATTRIBUTE` placeholders read, such as the account.
+async fn with_data(engine: &Engine, lookup: &IdLookup, id: &str) -> Result<String, Error> {
+    let mut id = id.to_owned();
+    for name in lookup.id.iter().flat_map(Template::placeholders) {
+        let placeholder = format!("{{{{{name}}}}}");
+        let read = name
+            .strip_prefix(DATA_PREFIX)
+            .and_then(|it| it.split_once('.'));
+        if let Some((source, attribute)) = read.filter(|_| id.contains(&placeholder)) {
+            let found = ask_data_source(engine, source, JsonMap::new()).await?;
+            let text = found.get(attribute).and_then(Value::as_str);
+            id = id.replace(&placeholder, text.ok_or_else(cannot_be_looked_up)?);
+        }
+    }
+    Ok(id)
+}
+
+/// Reads a state that holds only the ID and the key, so that all else in it is the service's.
+async fn by_key(engine: &Engine, lookup: &IdLookup, id: &str, planned: &Json) -> Found {
+    let key: Vec<&str> = lookup.key.iter().map(String::as_str).collect();
+    let bare = read(engine, &stub(engine, id, &only(planned, &key))?).await?;
+    let attributes = planned.as_object().into_iter().flatten();
+    let flags = Vec::from_iter(
+        attributes
+            .filter(|(_, it)| **it == true)
+            .map(|(name, _)| name.as_str()),
+    );
+    let Some(bare) = bare
+        .as_ref()
+        .filter(|_| lookup.setting.is_some() && !flags.is_empty())
+    else {
+        return Ok(bare);
+    };
+    // A flag such as `exclusive` decides how much a read shows, and how much a create overwrites.
+    let flagged = stub(engine, id, &only(planned, &[&key[..], &flags].concat()))?;
+    let mut found = read(engine, &flagged).await?;
+    for flag in flags {
+        let path = [Step::Attribute(flag.into())];
+        found
+            .iter_mut()
+            .for_each(|it| copy_at(&mut it.state, &bare.state, &path));
+    }
+    Ok(found)
+}
+
 /// Some providers fail on a resource that is missing, where most say that it is gone. Terraform
 /// never looks before a create, so without this such a type could not be created at all.
-fn unless_absent(found: Found) -> Found {
+fn unless_absent(lookup: &IdLookup, found: Found) -> Found {
+    let has_own_words = |said: &Diagnostic| {
+        let mut words = lookup.absence.iter();
+        words.any(|words| said.to_string().contains(words))
+    };
     match found {
-        Err(Error::Refused(said)) if wording::says_it_is_absent(&said) => Ok(None),
+        Err(Error::Refused(said))
+            if wording::says_it_is_absent(&said) || said.iter().all(has_own_words) =>
+        {
+            Ok(None)
+        }
         found => found,
     }
 }
@@ -143,20 +195,19 @@ async fn remembered(engine: &Engine, id: &str, values: &Json) -> Found {
 }
 
 async fn by_search(engine: &Engine, search: &Search, planned: &Json) -> Found {
-    let schema = &engine.process.schemas.provider;
-    let source = schema
-        .data_source(&search.data_source)
-        .ok_or_else(cannot_be_looked_up)?;
     let argument = |(name, path): (&String, &String)| {
         Some((name.clone(), at_terraform_path(planned, path)?.clone()))
     };
-    let arguments: JsonMap = search.arguments.iter().filter_map(argument).collect();
-    let config = source
-        .schema
-        .block
-        .value_from_json(&arguments.into(), JsonForm::Plain)?;
-    let call = engine.process.provider.read_data(source, &config);
-    let found = match engine.ask("search", call).await {
+    let mut arguments: JsonMap = search.arguments.iter().filter_map(argument).collect();
+    arguments.retain(|_, value| !value.is_null());
+    // Without a name the provider makes one up, and the search would find any resource at all.
+    if arguments
+        .keys()
+        .all(|name| LOCATORS.contains(&name.as_str()))
+    {
+        return Ok(None);
+    }
+    let found = match ask_data_source(engine, &search.data_source, arguments).await {
         Err(Error::Refused(said)) if wording::says_it_is_absent(&said) => return Ok(None),
         found => found?,
     };
@@ -164,6 +215,15 @@ async fn by_search(engine: &Engine, search: &Search, planned: &Json) -> Found {
         None | Some("") => Ok(None),
         Some(id) => by_id(engine, id, planned).await,
     }
+}
+
+async fn ask_data_source(engine: &Engine, name: &str, arguments: JsonMap) -> Result<Value, Error> {
+    let schema = &engine.process.schemas.provider;
+    let source = schema.data_source(name).ok_or_else(cannot_be_looked_up)?;
+    let block = &source.schema.block;
+    let config = block.value_from_json(&arguments.into(), JsonForm::Plain)?;
+    let call = engine.process.provider.read_data(source, &config);
+    engine.ask("search", call).await
 }
 
 enum Imported {

@@ -65,10 +65,14 @@ pub async fn aim(g: &mut Gathering<'_, '_>) -> Outcome<Arc<Aim>> {
     let (mut id, mut sought) = (None, None);
     match &variant.identity.lookup {
         Lookup::ById(lookup) => {
-            id = match &lookup.id {
-                Some(template) => expand(template, &values, &config.public),
-                None => new_import_id(g.cx, &session, &values)?,
-            };
+            id = lookup
+                .id
+                .as_ref()
+                .and_then(|it| expand(it, &values, &config.public));
+            // The plan may not know a part that the object's metadata gives.
+            if id.is_none() {
+                id = new_import_id(g.cx, &session, &values)?;
+            }
             sought.clone_from(&id);
         }
         Lookup::BySearch(search) => {

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use serde_json::Value as Json;
 use support::glue::descriptor::{Field, IdLookup, Lookup, Naming};
-use support::glue::template::{PROVIDER_PREFIX, Template};
+use support::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template};
 use support::glue::{EXTERNAL_NAME, Id, at_terraform_path};
 
 use super::session::Session;
@@ -65,6 +65,10 @@ pub fn identify(
 /// `None` if a placeholder has no value.
 pub fn expand(template: &Template, values: &Json, provider: &Json) -> Option<String> {
     let text = |name: &str| {
+        // Only the backend can read a data source, and it gives the same for all of one service.
+        if name.starts_with(DATA_PREFIX) {
+            return Ok(Some(format!("{{{{{name}}}}}")));
+        }
         let value = match name.strip_prefix(PROVIDER_PREFIX) {
             Some(argument) => provider.get(argument),
             None => at_terraform_path(values, name),
@@ -80,7 +84,7 @@ pub fn expand(template: &Template, values: &Json, provider: &Json) -> Option<Str
 
 fn name_of(cx: Context, session: &Session, resource: &Resource) -> Option<String> {
     let (variant, identity) = (session.variant, &session.variant.identity);
-    if identity.naming == Naming::User {
+    if identity.naming == Naming::User && variant.name_in_spec().is_none() {
         return match cx.subject(&session.view).ok()?.external_name().ok()? {
             Id::Known(name) => Some(name),
             Id::NotCreated => None,

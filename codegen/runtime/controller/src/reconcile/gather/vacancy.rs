@@ -76,6 +76,7 @@ pub fn is_ours_for_the_asking(g: &Gathering, session: &Session, found: &Identifi
     match lookup.setting {
         None => false,
         Some(Setting::Ours) => true,
+        Some(Setting::IfEmpty) => is_empty(session, found),
         Some(Setting::Asks) => {
             is_empty(session, found) || is_on_our_parent(g, session, lookup, found)
         }

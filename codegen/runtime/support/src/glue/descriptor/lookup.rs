@@ -40,6 +40,20 @@ impl Lookup {
         }
     }
 
+    /// The Terraform types of the data sources that it reads.
+    pub fn data_sources(&self) -> Vec<&str> {
+        match self {
+            Self::ById(lookup) => {
+                let names = lookup.id.iter().flat_map(Template::placeholders);
+                names
+                    .filter_map(|name| name.strip_prefix(DATA_PREFIX)?.split('.').next())
+                    .collect()
+            }
+            Self::BySearch(search) => vec![&search.data_source],
+            Self::Needless | Self::Unchecked => Vec::new(),
+        }
+    }
+
     /// The [`key`](IdLookup::key), if the lookup has one.
     pub fn key(&self) -> Vec<&str> {
         match self {
