@@ -4,6 +4,7 @@ use std::fs;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use kube::config::{KubeConfigOptions, Kubeconfig};
@@ -60,7 +61,9 @@ impl Drop for Process {
 }
 
 pub struct ApiServer {
-    processes: [Process; 2],
+    processes: Mutex<Vec<Process>>,
+    /// The command line of each.
+    lines: [String; 2],
     folder: TempDir,
 }
 
@@ -107,24 +110,18 @@ impl ApiServer {
                 .current_dir(&folder),
         );
 
-        let start = |line: String| {
-            let mut words = line.split_whitespace();
-            let program = words.next().unwrap();
-            Process::start(
-                Command::new(program).args(words).current_dir(&folder),
-                &folder.path().join(format!("{program}.log")),
-            )
-        };
-        let etcd = start(format!(
-            "etcd --unsafe-no-fsync --listen-client-urls=http://127.0.0.1:{client} --advertise-client-urls=http://127.0.0.1:{client}
-             --listen-peer-urls=http://127.0.0.1:{peer}"
-        ));
-        let api_server = start(format!(
-            "kube-apiserver --etcd-servers=http://127.0.0.1:{client} --bind-address=127.0.0.1 --advertise-address=127.0.0.1
-             --secure-port={port} --cert-dir=. --token-auth-file=tokens.csv --authorization-mode=RBAC --endpoint-reconciler-type=none
-             --service-cluster-ip-range=10.0.0.0/24 --service-account-issuer=https://127.0.0.1
-             --service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key"
-        ));
+        let lines = [
+            format!(
+                "kube-apiserver --etcd-servers=http://127.0.0.1:{client} --bind-address=127.0.0.1 --advertise-address=127.0.0.1
+                 --secure-port={port} --cert-dir=. --token-auth-file=tokens.csv --authorization-mode=RBAC --endpoint-reconciler-type=none
+                 --service-cluster-ip-range=10.0.0.0/24 --service-account-issuer=https://127.0.0.1
+                 --service-account-key-file=accounts.key --service-account-signing-key-file=accounts.key"
+            ),
+            format!(
+                "etcd --unsafe-no-fsync --listen-client-urls=http://127.0.0.1:{client} --advertise-client-urls=http://127.0.0.1:{client}
+                 --listen-peer-urls=http://127.0.0.1:{peer}"
+            ),
+        ];
         let kubeconfig = serde_json::json!({
             "apiVersion": "v1",
             "kind": "Config",
@@ -134,16 +131,53 @@ impl ApiServer {
             "clusters": [{ "name": "test", "cluster": { "server": format!("https://127.0.0.1:{port}"), "certificate-authority": format!("{dir}/apiserver.crt") } }],
         });
         let server = Self {
-            processes: [api_server, etcd],
+            processes: Mutex::default(),
+            lines,
             folder,
         };
         fs::write(server.kubeconfig(), kubeconfig.to_string()).unwrap();
-        eventually(|| {
-            server
-                .kubectl("get --raw /readyz", "")
-                .and_then(|_| server.kubectl("get namespace default", ""))
-        });
+        server.run();
         server
+    }
+
+    /// Keeps a copy of etcd's data.
+    pub fn back_up(&self) {
+        let etcd = self.process_ids()[1];
+        self.shell(&format!(
+            "kill -STOP {etcd}; cp -R default.etcd backup; kill -CONT {etcd}"
+        ));
+    }
+
+    /// Comes back with the history of the copy, whose revisions have been given out before.
+    pub fn restore(&self) {
+        self.processes.lock().unwrap().clear();
+        self.shell("rm -r default.etcd && mv backup default.etcd");
+        self.run();
+    }
+
+    fn shell(&self, script: &str) {
+        succeed(
+            Command::new("sh")
+                .args(["-c", script])
+                .current_dir(&self.folder),
+        );
+    }
+
+    fn run(&self) {
+        let start = |line: &String| {
+            let mut words = line.split_whitespace();
+            let program = words.next().unwrap();
+            let log = self.folder.path().join(format!("{program}.log"));
+            Process::start(
+                Command::new(program).args(words).current_dir(&self.folder),
+                &log,
+            )
+        };
+        *self.processes.lock().unwrap() = self.lines.iter().map(start).collect();
+        eventually(|| {
+            self.kubectl("get --raw /readyz", "")
+                .and_then(|_| self.kubectl("get namespace default", ""))
+        });
     }
 
     /// Runs the controllers that empty deleted namespaces and collect garbage.
@@ -158,7 +192,7 @@ impl ApiServer {
     }
 
     pub fn process_ids(&self) -> [u32; 2] {
-        self.processes.each_ref().map(Process::id)
+        [0, 1].map(|index| self.processes.lock().unwrap()[index].id())
     }
 
     pub fn kubeconfig(&self) -> PathBuf {

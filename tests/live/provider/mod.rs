@@ -5,11 +5,18 @@
 //! has to come from a watch.
 
 mod adoption;
+mod approvals;
 mod configurations;
 mod crashes;
 mod deletion;
+mod doubts;
 mod lifecycle;
+mod limits;
 mod operation;
+mod places;
+mod plan;
+mod references;
+mod restores;
 mod scene;
 mod state;
 mod updates;

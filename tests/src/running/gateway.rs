@@ -18,6 +18,12 @@ pub enum Fault {
     LoseReply,
     /// The server acts, and no reply ever comes.
     HoldReply,
+    /// A proxy's page with this status, and the server hears nothing.
+    Page(u16),
+    /// The same, after the server has acted.
+    PageAfterwards(u16),
+    /// The API server's way of asking for patience.
+    Throttle,
 }
 
 /// Is given `METHOD PATH` and the body.
@@ -49,6 +55,12 @@ impl Gateway {
 
     pub fn fail(&self, rule: impl FnMut(&str, &str) -> Option<Fault> + Send + 'static) {
         self.state.lock().unwrap().rule = Some(Box::new(rule));
+    }
+
+    /// Fails the next request for which `is_it` holds of `METHOD PATH`.
+    pub fn fail_once(&self, fault: Fault, is_it: impl Fn(&str) -> bool + Send + 'static) {
+        let mut fault = Some(fault);
+        self.fail(move |line, _| fault.take_if(|_| is_it(line)));
     }
 
     pub fn heal(&self) {
@@ -97,8 +109,21 @@ async fn forward(server: Http, state: Arc<Mutex<State>>, request: Request) -> Re
         .as_mut()
         .and_then(|rule| rule(&line, &text));
     let failure = || (StatusCode::INTERNAL_SERVER_ERROR, "an injected fault").into_response();
-    if fault == Some(Fault::Refuse) {
-        return failure();
+    let page = |status| {
+        (
+            StatusCode::from_u16(status).unwrap(),
+            "<html>a proxy's page</html>",
+        )
+            .into_response()
+    };
+    match fault {
+        Some(Fault::Refuse) => return failure(),
+        Some(Fault::Page(status)) => return page(status),
+        Some(Fault::Throttle) => {
+            let status = r#"{"status":"Failure","code":429,"reason":"TooManyRequests","details":{"retryAfterSeconds":1}}"#;
+            return (StatusCode::TOO_MANY_REQUESTS, status).into_response();
+        }
+        _ => {}
     }
     parts.headers.remove("host");
     let Ok(reply) = server.0.send(Request::from_parts(parts, body.into())).await else {
@@ -113,6 +138,7 @@ async fn forward(server: Http, state: Arc<Mutex<State>>, request: Request) -> Re
     }
     match fault {
         Some(Fault::HoldReply) => std::future::pending().await,
+        Some(Fault::PageAfterwards(status)) => page(status),
         Some(_) => failure(),
         None => reply.map(Body::new),
     }

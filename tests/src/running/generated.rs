@@ -68,16 +68,28 @@ impl Generated {
     pub fn standard() -> &'static Self {
         static STANDARD: LazyLock<Generated> = LazyLock::new(|| {
             Generated::new("standard", Profile::Debug, |mappings| {
-                let types =
-                    ["database", "grant", "role", "schema"].map(|it| format!("postgresql_{it}"));
+                let types = ["database", "grant", "grant_role", "role", "schema"]
+                    .map(|it| format!("postgresql_{it}"));
                 draft(
                     mappings,
                     "postgresql",
                     &types.each_ref().map(String::as_str),
                 );
-                draft(mappings, "random", &["random_password"]);
+                draft(mappings, "random", &["random_password", "random_pet"]);
                 draft(mappings, "restapi", &[]);
-                draft(mappings, "tls", &["tls_private_key"]);
+                let settings = mappings.join("restapi/provider.yaml");
+                let for_tenants =
+                    "controller: {tenantArguments: [uri, write_returns_object, rate_limit]}";
+                fs::write(
+                    &settings,
+                    read(&settings).replace("controller: {}", for_tenants),
+                )
+                .unwrap();
+                draft(
+                    mappings,
+                    "tls",
+                    &["tls_private_key", "tls_self_signed_cert"],
+                );
                 let settings = mappings.join("tls/provider.yaml");
                 fs::write(&settings, read(&settings).replace("Namespaced", "Cluster")).unwrap();
                 draft(
@@ -86,8 +98,10 @@ impl Generated {
                     &[
                         "vault_approle_auth_backend_role",
                         "vault_generic_secret",
+                        "vault_jwt_auth_backend",
                         "vault_kv_secret_v2",
                         "vault_mount",
+                        "vault_pki_secret_backend_role",
                         "vault_policy",
                         "vault_token_auth_backend_role",
                     ],

@@ -34,6 +34,15 @@ impl<'a> Space<'a> {
         self.submit(kind, json!({ "metadata": metadata, "spec": spec }))
     }
 
+    pub fn manifest(&self, kind: &str, name: &str, spec: Value) -> Value {
+        let kind = self.stage.generated.kind(kind);
+        let mut metadata = json!({ "name": name });
+        if kind.is_namespaced {
+            metadata["namespace"] = self.name.as_str().into();
+        }
+        json!({ "apiVersion": kind.api_version, "kind": kind.kind, "metadata": metadata, "spec": spec })
+    }
+
     /// Waits for the kind to be served.
     #[track_caller]
     pub fn submit(&self, kind: &str, mut object: Value) -> Object<'a> {
@@ -144,10 +153,16 @@ impl<'a> Object<'a> {
 
     /// Removes the object as if its cluster were lost, with its state, and gives what a backup has.
     pub fn lose(&self) -> Value {
+        let record = self.record();
+        let backup = self.lose_all_but_its_state();
+        record.delete();
+        backup
+    }
+
+    pub fn lose_all_but_its_state(&self) -> Value {
         let object = self.get();
         self.annotate("crossplane.io/paused", "true")
             .fails_with(&["ReconcilePaused"]);
-        self.record().delete();
         self.patch(json!({ "metadata": { "finalizers": null } }))
             .delete()
             .gone();

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
@@ -34,6 +35,7 @@ pub struct Stage {
     pub gateway: Gateway,
     folder: TempDir,
     replicas: AtomicUsize,
+    planner: OnceLock<PathBuf>,
 }
 
 /// A running provider, which is killed when dropped.
@@ -59,12 +61,8 @@ impl Stage {
                 .kubectl("create -f -", &crossplane_role(generated).to_string())
                 .unwrap();
         }
-        let token = server
-            .kubectl(&format!("create token -n {name} {name} --duration=4h"), "")
-            .unwrap();
         let folder = crate::reaper::folder();
-        let mut kubeconfig: Value = serde_json::from_str(&read(&server.kubeconfig())).unwrap();
-        kubeconfig["users"][0]["user"]["token"] = token.trim().into();
+        let mut kubeconfig = kubeconfig_of(&server, name, name);
         fs::write(folder.path().join("direct"), kubeconfig.to_string()).unwrap();
 
         let gateway = Gateway::to(client_of(&folder.path().join("direct")));
@@ -78,6 +76,7 @@ impl Stage {
             gateway,
             folder,
             replicas: AtomicUsize::new(0),
+            planner: OnceLock::new(),
         };
         let account = client_of(&stage.direct_kubeconfig());
         eventually(|| account.get("/api/v1/secrets?limit=1"));
@@ -98,6 +97,32 @@ impl Stage {
             .env("POD_NAMESPACE", &self.generated.name)
             .env("METRICS_BIND_ADDRESS", "127.0.0.1:0")
             .env("HEALTH_PROBE_BIND_ADDRESS", "127.0.0.1:0");
+        command
+    }
+
+    /// `provider plan`, with no rights but those of the generated role for it.
+    pub fn plan_command(&self) -> Command {
+        let kubeconfig = self.planner.get_or_init(|| {
+            let (name, path) = (&self.generated.name, self.folder.path().join("planner"));
+            let role = self.generated.out.join("deploy/plan-rbac.yaml");
+            self.server
+                .kubectl(&format!("apply -f {}", role.display()), "")
+                .unwrap();
+            fs::write(
+                &path,
+                kubeconfig_of(&self.server, name, &format!("{name}-plan")).to_string(),
+            )
+            .unwrap();
+            eventually(|| {
+                client_of(&path).get(&format!("/api/v1/namespaces/{name}/secrets?limit=1"))
+            });
+            path
+        });
+        let mut command = self.command(&self.generated.binary);
+        command
+            .arg("plan")
+            .env("KUBECONFIG", kubeconfig)
+            .env_remove("POD_NAMESPACE");
         command
     }
 
@@ -311,6 +336,13 @@ impl Drop for Replica {
             eprintln!("{}", self.log());
         }
     }
+}
+
+fn kubeconfig_of(server: &ApiServer, namespace: &str, account: &str) -> Value {
+    let line = format!("create token -n {namespace} {account} --duration=4h");
+    let mut kubeconfig: Value = serde_json::from_str(&read(&server.kubeconfig())).unwrap();
+    kubeconfig["users"][0]["user"]["token"] = server.kubectl(&line, "").unwrap().trim().into();
+    kubeconfig
 }
 
 fn client_of(kubeconfig: &Path) -> Http {

@@ -1,0 +1,162 @@
+//! References follow their targets, and the spec stays the user's.
+
+use e2e::running::becomes;
+use serde_json::json;
+
+use super::{Running, spec, with};
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn applying_a_manifest_again_is_no_conflict_and_no_difference() {
+    let running = Running::shared();
+    for (name, mode) in [
+        ("client", "--server-side=false"),
+        ("server", "--server-side"),
+    ] {
+        let space = running.stage.space(&format!("{name}-side"));
+        let group = format!("{name}-group");
+        space.create("named:Role", &group, spec(json!({}))).ready();
+        let manifest = space.manifest(
+            "named:Role",
+            name,
+            spec(json!({ "rolesRefs": [{ "name": group }] })),
+        );
+        let kubectl = |verb| {
+            running
+                .stage
+                .server
+                .kubectl(&format!("{verb} {mode} -f -"), &manifest.to_string())
+                .unwrap()
+        };
+        kubectl("apply");
+        let role = space.object("named:Role", name);
+        role.ready();
+        assert_eq!(kubectl("diff"), "");
+        kubectl("apply");
+        running.postgres.sql(&format!("drop role {name}"));
+        assert_eq!(role.reconcile().ready()["metadata"]["generation"], 1);
+        assert_eq!(
+            running.postgres.sql(&format!(
+                "select pg_has_role('{name}', '{group}', 'member')"
+            )),
+            "t"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_reference_follows_a_target_that_gets_another_name() {
+    let running = Running::shared();
+    let space = running.stage.space("follow");
+    let owner = space.create(
+        "postgresql_role",
+        "owner",
+        spec(json!({ "name": "first_owner" })),
+    );
+    let grant = json!({ "roleRef": { "name": "owner" }, "database": "postgres", "objectType": "database", "privileges": ["CREATE"] });
+    let grant = space.create(
+        "postgresql_grant",
+        "a",
+        with(
+            spec(grant),
+            "changePolicy",
+            json!({ "replace": "Automatic" }),
+        ),
+    );
+    grant.ready();
+    owner.set(json!({ "name": "second_owner" })).ready();
+    becomes(
+        || grant.get()["status"]["atProvider"]["role"].clone(),
+        "second_owner",
+    );
+    assert_eq!(grant.ready()["metadata"]["generation"], 1);
+}
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_selector_keeps_its_choice_while_that_matches() {
+    let running = Running::shared();
+    let space = running.stage.space("selector");
+    let label = |name: &str, colour: &str| {
+        let role = space.object("named:Role", name);
+        role.patch(json!({ "metadata": { "labels": { "use": colour } } }))
+            .ready();
+    };
+    for name in ["picked-a", "picked-b"] {
+        space.create("named:Role", name, spec(json!({})));
+    }
+    label("picked-b", "blue");
+    let database = space.create(
+        "named:Database",
+        "picking",
+        spec(json!({ "ownerSelector": { "matchLabels": { "use": "blue" } } })),
+    );
+    let owner = || {
+        running
+            .postgres
+            .database("picking", "pg_get_userbyid(datdba)")
+    };
+    database.ready();
+    label("picked-a", "blue");
+    database.reconcile();
+    assert_eq!(owner(), "picked-b");
+    label("picked-b", "green");
+    becomes(owner, "picked-a");
+    database
+        .set(json!({ "ownerSelector": { "matchLabels": { "use": "green" } } }))
+        .ready();
+    assert_eq!(owner(), "picked-b");
+}
+
+/// The role says that it has no memberships, as its block would to Terraform.
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn two_objects_that_undo_each_other_say_so_and_back_off() {
+    let running = Running::shared();
+    let space = running.stage.space("fight");
+    let [role, _] = ["fighter", "fought"].map(|name| {
+        let role = space.create("postgresql_role", name, spec(json!({ "name": name })));
+        role.ready();
+        role
+    });
+    let membership = space.create(
+        "postgresql_grant_role",
+        "a",
+        spec(json!({ "role": "fighter", "grantRole": "fought" })),
+    );
+    membership.polls(0).ready();
+    role.polls(0)
+        .fails_with(&["spec.forProvider.roles changes back after each repair"]);
+    let updates = || {
+        role.events()
+            .iter()
+            .filter(|it| *it == "UpdatedExternalResource")
+            .count()
+    };
+    let before = updates();
+    role.polls(4);
+    assert!(updates() <= before + 2);
+    membership.delete().gone();
+    role.ready();
+    role.delete().gone();
+}
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_field_that_the_mapping_ignores_keeps_its_value() {
+    let running = Running::shared();
+    let role = running
+        .stage
+        .space("ignored")
+        .create("named:Role", "ignoring", spec(json!({})));
+    role.ready();
+    running
+        .postgres
+        .sql("alter role ignoring set idle_in_transaction_session_timeout = 7000");
+    role.set(json!({ "connectionLimit": 2 })).ready();
+    e2e::assert_contains(
+        &running.postgres.role("ignoring", "rolconfig"),
+        &["idle_in_transaction_session_timeout=7000"],
+    );
+}
