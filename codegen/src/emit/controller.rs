@@ -84,6 +84,7 @@ pub fn files(emitter: &Emitter, controller: &Controller) -> Emitted<Vec<File>> {
         ("deploy/deployment.yaml", "deployment.yaml"),
         ("deploy/kustomization.yaml", "kustomization.yaml"),
         ("deploy/namespace.yaml", "namespace.yaml"),
+        ("deploy/plan-rbac.yaml", "plan-rbac.yaml"),
         ("deploy/rbac.yaml", "rbac.yaml"),
         ("deploy/webhook.yaml", "webhook.yaml"),
         ("package/assemble.sh", "assemble.sh"),

@@ -33,6 +33,7 @@ built_in!(
     "kustomization.yaml",
     "mapping.yaml",
     "namespace.yaml",
+    "plan-rbac.yaml",
     "provider.toml",
     "provider.yaml",
     "rbac.yaml",

@@ -9,27 +9,25 @@ use clap::builder::BoolishValueParser;
 use clap::{Parser, value_parser};
 use k8s_openapi::jiff::SignedDuration;
 
-/// Reconciles Kubernetes objects through a Terraform provider.
 #[derive(Clone, Debug, Parser)]
-#[command(name = "provider")]
 pub struct Options {
     /// The folder that holds the Terraform provider, or its binary
-    #[arg(long, env = "PLUGIN_DIR", value_name = "DIR")]
-    pub plugin_dir: PathBuf,
+    #[arg(long, global = true, env = "PLUGIN_DIR", value_name = "DIR")]
+    pub plugin_dir: Option<PathBuf>,
     /// Install or update the CRDs at the start
     #[arg(long)]
     pub install_crds: bool,
-    /// The namespace for state and the Lease [default: the kubeconfig's]
-    #[arg(long, env = "POD_NAMESPACE", value_name = "NS")]
+    /// The namespace for state and the Lease [default: the kubeconfig's; for a command, that of deploy/]
+    #[arg(long, global = true, env = "POD_NAMESPACE", value_name = "NS")]
     pub namespace: Option<String>,
     /// Reconcile only this service's kinds; may be repeated
-    #[arg(long = "service", value_name = "NAME")]
+    #[arg(long = "service", global = true, value_name = "NAME")]
     pub services: Vec<String>,
     /// Let an object take over a resource that has its name, as after a cluster was lost
-    #[arg(long)]
+    #[arg(long, global = true)]
     pub adopt_existing: bool,
     /// Let a Ref or Selector name another namespace
-    #[arg(long)]
+    #[arg(long, global = true)]
     pub cross_namespace_references: bool,
 
     /// How often each resource is checked for drift
@@ -42,7 +40,7 @@ pub struct Options {
     #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..), value_name = "N")]
     pub max_reconcile_rate: u32,
     /// Reconciles at once, not counting those that have run for two seconds
-    #[arg(long, default_value_t = 20, value_parser = value_parser!(u16).range(1..), value_name = "N")]
+    #[arg(long, global = true, default_value_t = 20, value_parser = value_parser!(u16).range(1..), value_name = "N")]
     pub workers: u16,
     /// How long a new resource may read as absent before it counts as gone
     #[arg(long, default_value = "30s", value_parser = duration, value_name = "DURATION")]
@@ -86,7 +84,7 @@ pub struct Options {
     #[arg(long, value_name = "URL")]
     pub webhook_url: Option<http::Uri>,
     /// Log each reconcile
-    #[arg(long, short)]
+    #[arg(long, short, global = true)]
     pub debug: bool,
 
     /// Accepted for upjet's sake: policies are always honoured.

@@ -10,13 +10,14 @@ use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::backend::plugin::{Plugins, Pool};
+use crate::backend::plugin::Pool;
 use crate::backoff::backoff;
 use crate::catalog::Catalog;
 use crate::cluster::election::Election;
 use crate::cluster::{Address, Api, CRDS, LEASES, SECRETS, crds};
+use crate::commands::Command;
 use crate::hooks::{Hooks, Registry};
-use crate::metrics::Metrics;
+
 use crate::options::Options;
 use crate::runtime::{Runtime, Served};
 use crate::versions::{self, Fitted, Webhook};
@@ -25,6 +26,16 @@ use crate::{digest, server, watch, workers};
 /// The time that applies get to return and be saved, once they have been asked to stop.
 const TIME_TO_SAVE: Duration = Duration::from_secs(8);
 const TIME_TO_RESIGN: Duration = Duration::from_secs(2);
+
+/// Reconciles Kubernetes objects through a Terraform provider.
+#[derive(Parser)]
+#[command(name = "provider")]
+struct CommandLine {
+    #[command(flatten)]
+    options: Options,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
 
 /// A Kubernetes provider for the kinds of a catalog.
 pub struct Provider {
@@ -48,23 +59,41 @@ impl Provider {
         self
     }
 
-    /// Reads the command line, and runs until SIGTERM or SIGINT.
+    /// Reads the command line. It runs the command that it names, or else until SIGTERM or SIGINT.
     pub fn run(self) -> ExitCode {
-        let options = Options::parse();
-        start_logging(options.debug);
+        let CommandLine { options, command } = match CommandLine::try_parse() {
+            Ok(parsed) => parsed,
+            // Clap would exit with 2, by which `plan` says that something would change.
+            Err(error) if error.use_stderr() => {
+                _ = error.print();
+                return ExitCode::FAILURE;
+            }
+            Err(help) => help.exit(),
+        };
+        if command.is_none() || options.debug {
+            start_logging(options.debug);
+        }
         // Each watch is a connection.
         _ = rlimit::increase_nofile_limit(u64::MAX);
-        let outcome = match tokio::runtime::Runtime::new() {
-            Ok(executor) => executor.block_on(self.serve(options)),
-            Err(error) => Err(format!("cannot start threads: {error}")),
-        };
-        match outcome {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(error) => {
-                tracing::error!("{error}");
-                ExitCode::FAILURE
-            }
-        }
+        let executor = tokio::runtime::Runtime::new()
+            .map_err(|error| format!("cannot start threads: {error}"));
+        let outcome =
+            self.hooks
+                .check(self.catalog)
+                .and(executor)
+                .and_then(|executor| match command {
+                    Some(command) => {
+                        Ok(executor.block_on(command.run(self.catalog, self.hooks, options)))
+                    }
+                    None => executor
+                        .block_on(self.serve(options))
+                        .map(|()| ExitCode::SUCCESS),
+                });
+        outcome.unwrap_or_else(|error| {
+            start_logging(false);
+            tracing::error!("{error}");
+            ExitCode::FAILURE
+        })
     }
 
     async fn serve(self, options: Options) -> Result<(), String> {
@@ -117,37 +146,20 @@ impl Provider {
 
     async fn into_runtime(self, options: Options) -> Result<(Runtime, Arc<Pool>, Fitted), String> {
         let Self { catalog, hooks } = self;
-        hooks.check(catalog)?;
-        let unusable = |error: &dyn std::error::Error| format!("cannot use a cluster: {error}");
-        let mut config = kube::Config::infer().await.map_err(|it| unusable(&it))?;
-        // The create guard must know whether a conflict is with another writer.
-        config.default_retry = false;
-        let namespace = options.namespace.clone();
-        let namespace = namespace.unwrap_or_else(|| config.default_namespace.clone());
-        let client = kube::Client::try_from(config).map_err(|it| unusable(&it))?;
-        let api = Api::new(client, catalog.name);
+        let (api, default_namespace) = Api::connect(catalog.name).await?;
+        let namespace = options.namespace.clone().unwrap_or(default_namespace);
         let fitted = Fitted::new(catalog, &hooks, &api, &namespace).await;
-        let catalog = fitted.catalog;
-        let served = Served::new(catalog, &options.services)?;
-        let metrics = Arc::new(Metrics::default());
-        let pool = Pool::new(
-            &served.plugins,
-            &served.kinds,
-            &options,
-            metrics.processes.clone(),
-        );
-        let pool = Arc::new(pool?);
-        let plugins = Box::new(Plugins::new(pool.clone(), metrics.clone(), &options));
-        let election = options.leader_election.then(|| {
-            let lease = Address::new(&LEASES, &namespace, &lease_name(catalog, &served));
-            Election::new(api.clone(), lease, options.leader_election_lease_duration)
+        let (mut runtime, pool) =
+            Runtime::with_plugins(fitted.catalog, hooks, options, api, &namespace)?;
+        let options = &runtime.options;
+        runtime.election = options.leader_election.then(|| {
+            let lease = Address::new(&LEASES, &namespace, &lease_name(catalog, &runtime.served));
+            Election::new(
+                runtime.api.clone(),
+                lease,
+                options.leader_election_lease_duration,
+            )
         });
-        let runtime = Runtime {
-            hooks,
-            election,
-            metrics,
-            ..Runtime::new(catalog, served, options, api, &namespace, plugins)
-        };
         Ok((runtime, pool, fitted))
     }
 }

@@ -11,6 +11,7 @@ use tokio::sync::Notify;
 use crate::catalog::{Catalog, Definition};
 use crate::cluster::{Address, Api, ApiError, SECRETS, version_of};
 use crate::lock;
+use crate::overlay::Overlay;
 use crate::schedule::Queue;
 
 #[derive(Clone, Copy)]
@@ -21,6 +22,7 @@ pub struct Reader<'a> {
     pub catalog: &'static Catalog,
     pub queue: &'a Queue,
     pub watched: &'a Watched,
+    pub overlay: Option<&'a Overlay>,
     /// The object that is being reconciled.
     pub dependent: &'a Address,
 }
@@ -51,10 +53,26 @@ impl Watched {
 
 impl Reader<'_> {
     pub async fn read(&self, address: &Address) -> Result<Option<Json>, ApiError> {
+        if let Some(overlay) = self.overlay {
+            return self.read_through(overlay, address).await;
+        }
         // Before the request, so that no change can slip in between.
         self.depend_on(address, &BTreeMap::new());
         let object = self.api.get(address).await?;
         object.iter().for_each(|object| self.saw(object));
+        Ok(object)
+    }
+
+    async fn read_through(
+        &self,
+        overlay: &Overlay,
+        address: &Address,
+    ) -> Result<Option<Json>, ApiError> {
+        if let Some(answer) = overlay.get(address, self.dependent) {
+            return answer;
+        }
+        let object = self.api.get(address).await?;
+        overlay.remember(address, object.clone());
         Ok(object)
     }
 
@@ -104,10 +122,20 @@ impl Cluster for Reader<'_> {
         namespace: Option<&str>,
         labels: &BTreeMap<String, String>,
     ) -> support::Result<Vec<Json>> {
-        if let Some(collection) = self.address(kind, namespace, "") {
-            self.depend_on(&collection, labels);
+        let collection = self.address(kind, namespace, "");
+        collection.iter().for_each(|it| self.depend_on(it, labels));
+        let objects = self.discovered.list(kind, namespace, labels).await;
+        if let (Some(overlay), Some(collection)) = (self.overlay, &collection) {
+            // A manifest may be of a kind whose CRD is not installed yet.
+            let listed = objects.or_else(|error| {
+                matches!(error, Error::NotServed(_))
+                    .then(Vec::new)
+                    .ok_or(error)
+            })?;
+            let objects = overlay.list(collection, labels, listed, self.dependent);
+            return objects.map_err(|error| Error::Cluster(error.into()));
         }
-        let objects = self.discovered.list(kind, namespace, labels).await?;
+        let objects = objects?;
         // One that loses its label no longer wakes those who wait for the label.
         for object in &objects {
             let name = object["metadata"]["name"].as_str().unwrap_or_default();

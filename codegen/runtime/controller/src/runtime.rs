@@ -8,6 +8,7 @@ use k8s_openapi::jiff::Timestamp;
 use support::KubeCluster;
 
 use crate::backend::Connector;
+use crate::backend::plugin::{Plugins, Pool};
 use crate::catalog::{Catalog, Definition, ManagedKind, Plugin};
 use crate::cluster::election::Election;
 use crate::cluster::{Address, Api};
@@ -17,6 +18,7 @@ use crate::hooks::Registry;
 use crate::memory::Memories;
 use crate::metrics::Metrics;
 use crate::options::Options;
+use crate::overlay::Overlay;
 use crate::reader::{Reader, Watched};
 use crate::schedule::Queue;
 use crate::state::Store;
@@ -34,6 +36,8 @@ pub struct Runtime {
     pub connector: Box<dyn Connector>,
     pub clock: fn() -> Timestamp,
     pub election: Option<Election>,
+    /// With one, objects are previewed and not reconciled.
+    pub overlay: Option<Overlay>,
     pub is_stopping: AtomicBool,
     pub watched: Watched,
     pub queue: Queue,
@@ -81,6 +85,7 @@ impl Runtime {
             connector,
             clock: Timestamp::now,
             election: None,
+            overlay: None,
             is_stopping: AtomicBool::new(false),
             watched: Watched::default(),
             queue: Queue::default(),
@@ -93,6 +98,34 @@ impl Runtime {
         }
     }
 
+    /// With real Terraform providers, whose processes are the pool's.
+    pub fn with_plugins(
+        catalog: &'static Catalog,
+        hooks: Registry,
+        options: Options,
+        api: Api,
+        namespace: &str,
+    ) -> Result<(Self, Arc<Pool>), String> {
+        let served = Served::new(catalog, &options.services)?;
+        let metrics = Arc::new(Metrics::default());
+        let pool = Arc::new(Pool::new(
+            &served.plugins,
+            &served.kinds,
+            &options,
+            metrics.processes.clone(),
+        )?);
+        let plugins = Box::new(Plugins::new(pool.clone(), metrics.clone(), &options));
+        let runtime = Self::new(catalog, served, options, api, namespace, plugins);
+        Ok((
+            Self {
+                hooks,
+                metrics,
+                ..runtime
+            },
+            pool,
+        ))
+    }
+
     /// The cluster as the reconcile of this object reads it.
     pub fn reader<'a>(&'a self, dependent: &'a Address) -> Reader<'a> {
         Reader {
@@ -101,12 +134,21 @@ impl Runtime {
             catalog: self.catalog,
             queue: &self.queue,
             watched: &self.watched,
+            overlay: self.overlay.as_ref(),
             dependent,
         }
     }
 
     pub fn role_of(&self, definition: &Definition) -> Option<Role> {
         self.served.roles.get(&definition.key()).copied()
+    }
+
+    /// `None` for a kind that is not managed, or not served.
+    pub fn managed_kind(&self, address: &Address) -> Option<&'static ManagedKind> {
+        match self.role_of(address.definition)? {
+            Role::Managed(kind) => Some(kind),
+            Role::Config(_) | Role::Usage(_) => None,
+        }
     }
 
     /// Whether a change to an external resource may be started.

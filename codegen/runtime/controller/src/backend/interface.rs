@@ -78,6 +78,8 @@ pub struct Desired {
     pub digest: String,
     /// The provider has accepted these very arguments before.
     pub is_validated: bool,
+    /// They are for a preview, so some of their texts may stand for unknown values.
+    pub is_foreseen: bool,
 }
 
 /// The resource that a plan starts from.
@@ -124,6 +126,9 @@ pub struct Difference {
 pub trait Prepared: Send + Sync {
     /// Never drop this future, which would lose the ID of what it made.
     async fn apply(&self) -> Applied;
+
+    /// The resource as it is planned, with `unknown` for each text that is not known yet.
+    fn foresee(&self, unknown: &str) -> Resource;
 }
 
 /// An apply can give both a resource and a fault. The resource must be saved all the same.

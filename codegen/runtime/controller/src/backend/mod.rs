@@ -5,6 +5,7 @@ mod fault;
 mod interface;
 pub mod plugin;
 mod resource;
+pub mod unknown;
 
 pub use fault::{Fault, Nature};
 pub use interface::{

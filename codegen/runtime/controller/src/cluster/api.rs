@@ -53,6 +53,17 @@ impl Api {
         Self { client, manager }
     }
 
+    /// From the kubeconfig or the pod, which also give a default namespace.
+    pub async fn connect(manager: &'static str) -> Result<(Self, String), String> {
+        let unusable = |error: &dyn std::error::Error| format!("cannot use a cluster: {error}");
+        let mut config = kube::Config::infer().await.map_err(|it| unusable(&it))?;
+        // The create guard must know whether a conflict is with another writer.
+        config.default_retry = false;
+        let namespace = config.default_namespace.clone();
+        let client = kube::Client::try_from(config).map_err(|it| unusable(&it))?;
+        Ok((Self::new(client, manager), namespace))
+    }
+
     pub async fn get(&self, address: &Address) -> Result<Option<Json>, ApiError> {
         if !address.is_valid() {
             return Ok(None);
@@ -70,15 +81,30 @@ impl Api {
         collection: &Address,
         params: ListParams,
     ) -> Result<Vec<ObjectMeta>, ApiError> {
-        let mut params = params.limit(PAGE_SIZE);
-        let mut found = Vec::new();
+        let request = |params: &ListParams| Request::new(collection.path()).list_metadata(params);
+        let metadata = |item: PartialObjectMeta| ObjectMeta {
+            managed_fields: None,
+            ..item.metadata
+        };
+        self.pages(params, request, metadata).await
+    }
+
+    pub async fn list_whole(&self, collection: &Address) -> Result<Vec<Json>, ApiError> {
+        let request = |params: &ListParams| Request::new(collection.path()).list(params);
+        self.pages(ListParams::default(), request, |item| item)
+            .await
+    }
+
+    async fn pages<Item: DeserializeOwned + Clone, Kept>(
+        &self,
+        params: ListParams,
+        request: impl Fn(&ListParams) -> Built,
+        keep: impl Fn(Item) -> Kept,
+    ) -> Result<Vec<Kept>, ApiError> {
+        let (mut params, mut found) = (params.limit(PAGE_SIZE), Vec::new());
         loop {
-            let request = Request::new(collection.path()).list_metadata(&params);
-            let page: ObjectList<PartialObjectMeta> = self.send(request).await?;
-            found.extend(page.items.into_iter().map(|item| ObjectMeta {
-                managed_fields: None,
-                ..item.metadata
-            }));
+            let page: ObjectList<Item> = self.send(request(&params)).await?;
+            found.extend(page.items.into_iter().map(&keep));
             params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {
                 return Ok(found);

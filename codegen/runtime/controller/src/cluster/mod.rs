@@ -7,6 +7,7 @@ pub mod conditions;
 pub mod crds;
 pub mod election;
 mod json;
+pub mod owners;
 pub mod secret;
 
 pub use address::Address;

@@ -7,9 +7,9 @@ use super::context::Context;
 use super::failure::{During, Outcome, Step};
 use crate::cluster::{Address, SECRETS, text_at};
 
-pub fn address(cx: Context, object: &Json) -> Option<Address> {
+pub fn address(owner: &Address, object: &Json) -> Option<Address> {
     let reference = |key| text_at(&object["spec"]["writeConnectionSecretToRef"], key);
-    let namespace = match &*cx.address.namespace {
+    let namespace = match &*owner.namespace {
         "" => reference("/namespace")?,
         own => own,
     };
@@ -35,7 +35,7 @@ pub fn may_write(cx: Context, secret: &Json) -> bool {
 }
 
 pub async fn published(cx: Context<'_>, object: &Json) -> Outcome<ConnectionDetails> {
-    let Some(address) = address(cx, object) else {
+    let Some(address) = address(cx.address, object) else {
         return Ok(ConnectionDetails::default());
     };
     let secret = cx.runtime.api.get(&address).await.during(Step::Observe)?;

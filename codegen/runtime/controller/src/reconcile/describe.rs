@@ -7,10 +7,37 @@ use support::PlannedChange;
 use support::glue::descriptor::{Field, FieldSource, Layer, Variant};
 use support::glue::{MASK, PathStep};
 
-use crate::backend::Difference;
+use crate::backend::{Difference, unknown};
+use crate::lifecycle::Action;
 use crate::redact::Secrets;
 
 pub const UNKNOWN: &str = "(known after apply)";
+
+/// An action as people are told of it. The names are those of `status.plan.action`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub enum Verb {
+    Adopt,
+    Create,
+    Update,
+    Keep,
+    Replace,
+    Delete,
+    Release,
+}
+
+impl Verb {
+    pub fn of(action: Action) -> Self {
+        match action {
+            Action::Take(_) => Self::Adopt,
+            Action::Create | Action::EndDoubt => Self::Create,
+            Action::Update | Action::Settle | Action::Watch => Self::Update,
+            Action::Keep => Self::Keep,
+            Action::Replace | Action::Sweep => Self::Replace,
+            Action::Destroy(_) => Self::Delete,
+            Action::Release(_) => Self::Release,
+        }
+    }
+}
 
 /// A place in Kubernetes' terms.
 struct Place<'a> {
@@ -32,9 +59,12 @@ pub fn changes(
     for difference in differences {
         let place = place_of(&variant.fields, &difference.path);
         let mut add = |path: String, from: Json, to: Json| {
-            let masked = |value: Json| match secrets.is_echoed_in(&value, public) {
-                true => Some(MASK.into()),
-                false => Some(value).filter(|it| !it.is_null()),
+            let masked = |mut value: Json| {
+                spell_unknowns(&mut value);
+                match secrets.is_echoed_in(&value, public) {
+                    true => Some(MASK.into()),
+                    false => Some(value).filter(|it| !it.is_null()),
+                }
             };
             changes.push(PlannedChange {
                 path: Some(path),
@@ -70,6 +100,15 @@ pub fn changes(
         }
     }
     changes
+}
+
+fn spell_unknowns(value: &mut Json) {
+    match value {
+        Json::String(text) if unknown::is_in_text(text) => *text = UNKNOWN.into(),
+        Json::Array(items) => items.iter_mut().for_each(spell_unknowns),
+        Json::Object(members) => members.values_mut().for_each(spell_unknowns),
+        _ => {}
+    }
 }
 
 /// Such as `spec.forProvider.cidrBlock, metadata.labels`. No key of a map is named.

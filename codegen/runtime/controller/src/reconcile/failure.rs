@@ -5,6 +5,7 @@ use std::time::Duration;
 use crate::backend::{Fault, Nature};
 use crate::cluster::ApiError;
 use crate::config::ConfigError;
+use crate::redact::Secrets;
 use crate::state::StoreError;
 
 pub type Outcome<T> = Result<T, Failure>;
@@ -45,6 +46,8 @@ pub struct Failure {
     pub quoted: String,
     /// The provider's process died.
     pub is_crash: bool,
+    /// A Secret or a reference has no value.
+    pub lacks_an_input: bool,
 }
 
 impl Step {
@@ -87,6 +90,15 @@ impl Failure {
             text: text.into(),
             quoted: String::new(),
             is_crash: false,
+            lacks_an_input: false,
+        }
+    }
+
+    /// With the secrets masked.
+    pub fn message(&self, secrets: &Secrets) -> String {
+        match self.quoted.as_str() {
+            "" => self.text.clone(),
+            quoted => format!("{}: {}", self.text, secrets.redact(quoted)),
         }
     }
 
@@ -151,13 +163,19 @@ impl Reason for StoreError {
 
 impl Reason for support::Error {
     fn at(self, step: Step) -> Failure {
-        Failure::new(step, format!("{}: {self}", step.heading()))
+        Failure {
+            lacks_an_input: matches!(self, Self::Secret(_) | Self::Unresolved(_)),
+            ..Failure::new(step, format!("{}: {self}", step.heading()))
+        }
     }
 }
 
 impl Reason for ConfigError {
     fn at(self, step: Step) -> Failure {
-        Failure::new(step, format!("{}: {self}", step.heading()))
+        Failure {
+            lacks_an_input: matches!(self, Self::Incomplete(_)),
+            ..Failure::new(step, format!("{}: {self}", step.heading()))
+        }
     }
 }
 

@@ -187,6 +187,10 @@ impl Binding {
     }
 }
 
+pub fn has_our_marks(object: &Json) -> bool {
+    annotation(object, BINDING).is_some()
+}
+
 /// Whether a create was announced, and neither success nor failure followed.
 fn is_pending(object: &Json) -> bool {
     let time = |key| time_of(object, key);

@@ -7,6 +7,7 @@
 //! | `gather` | Answers the rules' questions. It writes nothing |
 //! | `execute` | Carries out an action |
 //! | `report` | Conditions, `status.plan` and events |
+//! | `pass`, `preview` | The loop around the rules: for real, and for `provider plan` |
 
 mod connection;
 mod context;
@@ -18,7 +19,12 @@ mod gather;
 mod ledger;
 mod marks;
 mod pass;
+mod preview;
 mod report;
 mod situation;
 
+pub use connection::address as connection_address;
+pub use describe::{UNKNOWN, Verb};
+pub use marks::has_our_marks;
 pub use pass::run;
+pub use preview::{Gate, Preview, preview};

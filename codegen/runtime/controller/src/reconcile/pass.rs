@@ -10,17 +10,15 @@ use tokio::time::{Instant, timeout};
 
 use super::context::Context;
 use super::execute::{self, Executing, Progress};
-use super::failure::{During, Failure, Outcome, Step};
+use super::failure::{Failure, Outcome};
 use super::gather::{self, Findings, Gathering};
 use super::ledger::Ledger;
-use super::marks::FINALIZER;
+
 use super::report::{self, Ending};
-use super::situation;
+use super::situation::{self, Start};
 use crate::backoff::backoff;
 use crate::catalog::ManagedKind;
-use crate::cluster::{
-    Address, ApiError, conditions, finalizers_of, is_being_deleted, text_at, uid_of,
-};
+use crate::cluster::{Address, ApiError, conditions, is_being_deleted, text_at, uid_of};
 use crate::lifecycle::{
     self, Action, Answers, Decision, Phase, Question, Sighting, Situation, Standing, conclude,
     decide,
@@ -96,8 +94,7 @@ impl<'a> Pass<'a> {
                     .observe(&cx.kind.definition, age);
             }
         }
-        let mut findings = Findings::default();
-        findings.secrets.add_public(&object);
+        let findings = Findings::of(&object);
         Self {
             cx,
             ledger: Ledger::new(cx, object),
@@ -122,38 +119,12 @@ impl<'a> Pass<'a> {
     }
 
     async fn go(&mut self) -> Outcome<Ending> {
-        let (cx, object) = (self.cx, &self.ledger.object);
-        if self.ledger.annotation("crossplane.io/paused") == Some("true") {
-            return Ok(Ending::Paused);
-        }
-        let (subject, variant) = (cx.subject(object)?, cx.variant(object)?);
-        let policies = subject
-            .policies()
-            .during(Step::Policies)
-            .map_err(Failure::needs_a_person)?;
-        if policies.is_paused() {
-            return Ok(Ending::Paused);
-        }
-        if is_being_deleted(object) && !finalizers_of(object).contains(&FINALIZER) {
-            return Ok(Ending::Released);
-        }
-        let (intent, allowed) = (
-            situation::intent(object),
-            situation::allowed(cx, object, variant, policies),
-        );
-        // A damaged record must not hold an object that leaves its resource anyway.
-        if !is_being_deleted(object) || allowed.delete {
-            self.ledger.load_record().await?;
-        }
-        let phase = situation::phase(cx, &self.ledger, variant);
-        let mut now = Situation {
-            phase,
-            intent,
-            allowed,
-            ids: situation::ids(phase, &self.ledger.object, variant),
-            age: situation::age(cx, phase, &self.ledger, self.memory),
-            answers: Answers::default(),
+        let mut now = match situation::start(self.cx, &mut self.ledger, self.memory).await? {
+            Start::From(now) => now,
+            Start::Paused => return Ok(Ending::Paused),
+            Start::Released => return Ok(Ending::Released),
         };
+        let variant = self.cx.variant(&self.ledger.object)?;
         let ending = self.follow_the_rules(&mut now, variant).await;
         let is_usable = matches!(
             now.phase,

@@ -6,16 +6,58 @@ use support::glue::descriptor::{Lookup, Naming, Variant};
 use support::glue::{Action, Policies};
 
 use super::context::Context;
+use super::failure::{During, Failure, Outcome, Step};
 use super::gather::has_values_of_references;
 use super::ledger::Ledger;
 use super::marks::{Attempt, Binding, FINALIZER, SUCCEEDED};
 use crate::cluster::{conditions, finalizers_of, is_being_deleted};
 use crate::lifecycle::{
-    Age, Allowed, Doubt, Ids, Intent, Phase, ReplacePolicy, Standing, UpdatePolicy,
+    Age, Allowed, Answers, Doubt, Ids, Intent, Phase, ReplacePolicy, Situation, Standing,
+    UpdatePolicy,
 };
 use crate::memory::Memory;
 
-pub fn phase(cx: Context, ledger: &Ledger, variant: &Variant) -> Phase {
+pub enum Start {
+    From(Situation),
+    Paused,
+    /// The object is being deleted, and is not ours to hold.
+    Released,
+}
+
+/// Reads the object's record, unless nothing is to be done.
+pub async fn start(cx: Context<'_>, ledger: &mut Ledger<'_>, memory: &Memory) -> Outcome<Start> {
+    let object = &ledger.object;
+    if ledger.annotation("crossplane.io/paused") == Some("true") {
+        return Ok(Start::Paused);
+    }
+    let (subject, variant) = (cx.subject(object)?, cx.variant(object)?);
+    let policies = subject
+        .policies()
+        .during(Step::Policies)
+        .map_err(Failure::needs_a_person)?;
+    if policies.is_paused() {
+        return Ok(Start::Paused);
+    }
+    if is_being_deleted(object) && !finalizers_of(object).contains(&FINALIZER) {
+        return Ok(Start::Released);
+    }
+    let (intent, allowed) = (intent(object), allowed(cx, object, variant, policies));
+    // A damaged record must not hold an object that leaves its resource anyway.
+    if !is_being_deleted(object) || allowed.delete {
+        ledger.load_record().await?;
+    }
+    let phase = phase(cx, ledger, variant);
+    Ok(Start::From(Situation {
+        phase,
+        intent,
+        allowed,
+        ids: ids(phase, &ledger.object, variant),
+        age: age(cx, phase, ledger, memory),
+        answers: Answers::default(),
+    }))
+}
+
+fn phase(cx: Context, ledger: &Ledger, variant: &Variant) -> Phase {
     if let Some(record) = &ledger.record {
         if record.is_unseen && !ledger.has_observation() {
             return Phase::Unseen;
@@ -67,7 +109,7 @@ pub fn phase(cx: Context, ledger: &Ledger, variant: &Variant) -> Phase {
     }
 }
 
-pub fn intent(object: &Json) -> Intent {
+fn intent(object: &Json) -> Intent {
     match (is_being_deleted(object), &finalizers_of(object)[..]) {
         (false, _) => Intent::Keep,
         (true, [] | [FINALIZER]) => Intent::Delete,
@@ -75,7 +117,7 @@ pub fn intent(object: &Json) -> Intent {
     }
 }
 
-pub fn allowed(cx: Context, object: &Json, variant: &Variant, policies: Policies) -> Allowed {
+fn allowed(cx: Context, object: &Json, variant: &Variant, policies: Policies) -> Allowed {
     let stated = |name: &str| object["spec"]["changePolicy"][name].as_str();
     let create = policies.allow(Action::Create);
     Allowed {

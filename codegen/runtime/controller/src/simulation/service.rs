@@ -143,6 +143,10 @@ impl Backend for Session {
 
 #[async_trait]
 impl Prepared for Change {
+    fn foresee(&self, _: &str) -> Resource {
+        self.session.resource(&self.arguments)
+    }
+
     async fn apply(&self) -> Applied {
         let world = &self.session.world;
         world.delay().await;

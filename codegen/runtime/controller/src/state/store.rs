@@ -93,13 +93,13 @@ impl Store {
         new["type"] = KEY_TYPE.into();
         new["data"] = json!({ "key": secret::encode(digest::unique() + &digest::unique()) });
         match self.api.create(&address, &new).await {
-            Ok(_) | Err(ApiError::Conflict(_)) => self.open_for_reading().await,
+            Ok(_) | Err(ApiError::Conflict(_)) => self.open_for_reading().await.map(drop),
             Err(error) => Err(error),
         }
     }
 
-    /// Where no provider has run yet, the key is one of this call's own.
-    pub async fn open_for_reading(&self) -> Result<(), ApiError> {
+    /// Says whether the namespace has a key. Without one, the key is this process's own.
+    pub async fn open_for_reading(&self) -> Result<bool, ApiError> {
         let stored = self.api.get(&self.secret(KEY_NAME)).await?;
         if let Some(bytes) = stored.and_then(|it| secret::entry(&it, "key")) {
             self.key.get_or_init(|| Key::new(&bytes));
@@ -107,7 +107,7 @@ impl Store {
         for metadata in self.list(ListParams::default()).await? {
             self.note(&metadata);
         }
-        Ok(())
+        Ok(self.key.get().is_some())
     }
 
     pub fn key(&self) -> &Key {

@@ -12,6 +12,7 @@ mod process;
 mod propose;
 mod session;
 mod stored;
+mod unknowns;
 mod wording;
 
 pub use pool::Pool;

@@ -10,7 +10,9 @@ use tfplugin::{Change, Error, Instance, JsonForm, Path, Plan, Step, Value};
 use super::call::Engine;
 use super::paths::{Unstated, copy_at, differences, stated_paths, unstated};
 use super::propose::{as_configuration, propose};
+use super::unknowns;
 use crate::backend::interface::{self, Desired, Difference, Prepared, Prior, Verdict};
+use crate::backend::unknown;
 
 /// What an apply needs.
 pub struct Planned {
@@ -58,6 +60,9 @@ impl Engine {
         desired: &Desired,
     ) -> Result<(Planned, Outline), Error> {
         let mut config = self.value(&desired.arguments)?;
+        if desired.is_foreseen {
+            unknowns::from_text(&mut config);
+        }
         if !desired.is_validated {
             let call = self.process.provider.validate(self.resource(), &config);
             self.ask("validate", call).await?;
@@ -94,7 +99,10 @@ impl Engine {
                 Verdict::NoChange => Json::Null,
                 _ => plan.planned.state.to_json(JsonForm::Plain),
             },
-            differences: judgement.differences(&before, &plan.planned.state),
+            differences: match verdict {
+                Verdict::NoChange => Vec::new(),
+                _ => judgement.differences(&before, &self.with_unknown_texts(&plan.planned.state)),
+            },
             stated: match is_adopted {
                 true => stated_paths(self.block(), &desired.arguments),
                 false => BTreeSet::new(),
@@ -108,6 +116,16 @@ impl Engine {
             paths: judgement.causes,
         };
         Ok((planned, outline))
+    }
+
+    fn with_unknown_texts(&self, planned: &Value) -> Value {
+        let mut planned = planned.clone();
+        unknowns::to_text(
+            &mut planned,
+            &self.block().implied_type(),
+            &unknown::text(""),
+        );
+        planned
     }
 
     async fn plan_change(
@@ -226,7 +244,9 @@ impl Judgement {
             path: path.0.iter().map(plain_step).collect(),
             from: at(before, path).to_json(JsonForm::Plain),
             to: Some(at(planned, path))
-                .filter(|it| **it != Value::Unknown)
+                .filter(|it| {
+                    **it != Value::Unknown && !it.as_str().is_some_and(unknown::is_in_text)
+                })
                 .map(|it| it.to_json(JsonForm::Plain)),
             forces_replacement: self.forcing.iter().any(|forcing| overlap(forcing, path)),
         };

@@ -83,12 +83,13 @@ impl Pool {
         options: &Options,
         running: Gauge,
     ) -> Result<Self, String> {
+        let folder = options
+            .plugin_dir
+            .as_deref()
+            .ok_or("name the folder that holds the Terraform provider with --plugin-dir")?;
         let mut installed = HashMap::new();
         for plugin in plugins {
-            installed.insert(
-                plugin.name,
-                Installed::find(plugin, kinds, &options.plugin_dir)?,
-            );
+            installed.insert(plugin.name, Installed::find(plugin, kinds, folder)?);
         }
         Ok(Self {
             installed,

@@ -16,7 +16,7 @@ use super::call::Engine;
 use super::crash::Crash;
 use super::plan::Planned;
 use super::pool::Pool;
-use super::{apply, lookup, wording};
+use super::{apply, lookup, unknowns, wording};
 use crate::backend::fault::{Fault, Nature};
 use crate::backend::interface::{
     Applied, Backend, Clue, Connector, Desired, Plan, Prepared, Prior, Request,
@@ -262,5 +262,15 @@ impl Prepared for Ready {
             self.session.clear_of_suspicion();
         }
         Applied { resource, fault }
+    }
+
+    fn foresee(&self, unknown: &str) -> Resource {
+        let mut instance = self.planned.instance.clone();
+        unknowns::to_text(
+            &mut instance.state,
+            &self.engine.block().implied_type(),
+            unknown,
+        );
+        self.engine.store(&instance)
     }
 }

@@ -12,6 +12,8 @@ mod run;
 mod take;
 mod update;
 
-pub use executing::{Executing, Progress};
-pub use publish::publish;
-pub use run::run;
+pub use executing::{Executing, Progress, gathered};
+pub use publish::{connection_entries, publish};
+pub use run::{run, suppose_spent};
+pub use take::suppose_taken;
+pub use update::who_moved;

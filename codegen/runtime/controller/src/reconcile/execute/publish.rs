@@ -13,7 +13,7 @@ use crate::reconcile::failure::{During, Failure, Outcome, Step};
 
 pub async fn publish(x: Executing<'_, '_>) -> Outcome<()> {
     let (Some(address), Some(record)) = (
-        connection::address(x.cx, &x.ledger.object),
+        connection::address(x.cx.address, &x.ledger.object),
         &x.ledger.record,
     ) else {
         return Ok(());
@@ -40,7 +40,7 @@ pub async fn publish(x: Executing<'_, '_>) -> Outcome<()> {
     } else {
         Lacking::Dropped
     };
-    write(&x, &address, entries(&x)?, lacking).await
+    write(&x, &address, connection_entries(&x)?, lacking).await
 }
 
 /// What becomes of an entry that the Secret has and the state does not.
@@ -98,7 +98,7 @@ async fn write(
 }
 
 /// In base64.
-fn entries(x: &Executing) -> Outcome<JsonMap> {
+pub fn connection_entries(x: &Executing) -> Outcome<JsonMap> {
     let (session, state) = (
         x.session()?,
         &gathered(x.found.own.as_ref())?.resource.values,

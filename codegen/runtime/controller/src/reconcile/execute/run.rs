@@ -4,8 +4,8 @@ use super::executing::{Executing, Progress, gathered};
 use super::{create, delete, late_init, take, update};
 use crate::cluster::{annotate, remove};
 use crate::lifecycle::{Action, Cause, Outcome as Achieved};
+use crate::reconcile::describe::Verb;
 use crate::reconcile::failure::{During, Outcome, Step};
-use crate::reconcile::gather::action_name;
 use crate::reconcile::marks::SPENT;
 use crate::reconcile::report::Ending;
 
@@ -46,18 +46,21 @@ pub async fn run(
 /// It is spent before the action, with a version check. So no crash or second replica runs it twice.
 async fn spend_approval(x: &mut Executing<'_, '_>, action: Action) -> Outcome<()> {
     x.check_may_apply(Step::Save)?;
-    let digest = gathered(x.found.proposal.take())?.digest;
-    annotate(&mut x.ledger.object, SPENT, &digest);
+    let digest = suppose_spent(x)?;
     x.ledger.save_object().await.during(Step::Save)?;
     remove(&mut x.ledger.object, "/status", "plan");
-    let text = format!(
-        "Running the approved plan {digest}: {}",
-        action_name(action)
-    );
     x.ledger
         .record
         .iter_mut()
         .for_each(|it| it.spent_approval = Some(digest.clone()));
+    let text = format!("Running the approved plan {digest}: {:?}", Verb::of(action));
     x.tell("ApprovedPlan", &text).await;
     Ok(())
+}
+
+/// Notes that the approval is spent, without saving that. It gives the digest.
+pub fn suppose_spent(x: &mut Executing) -> Outcome<String> {
+    let digest = gathered(x.found.proposal.take())?.digest;
+    annotate(&mut x.ledger.object, SPENT, &digest);
+    Ok(digest)
 }

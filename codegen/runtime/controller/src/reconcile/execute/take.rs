@@ -15,57 +15,61 @@ use crate::reconcile::marks::{Attempt, FAILED, FINALIZER, SUCCEEDED, end_attempt
 use crate::state::{Claim, Record, StoredStanding};
 
 pub async fn take(x: &mut Executing<'_, '_>, taking: Taking) -> Outcome<Progress> {
-    if taking == Taking::InTheWay {
-        x.found.own = x.found.in_the_way.take();
-    }
-    let (session, own) = (x.session()?, gathered(x.found.own.clone())?);
-    let observation = own.observation.clone()?;
-    let Phase::Read(standing) = conclude(x.now.phase, Achieved::Taken(taking)) else {
-        return gathered(None);
-    };
     let left = x
         .ledger
         .stored_record()
         .filter(|it| it.uid == x.ledger.uid() && taking != Taking::Known);
     let left = left.and_then(|it| it.external_name.clone());
-    let record = record_of(x, &session, &own, taking, standing);
-
-    x.guard(&session).await?;
+    x.guard(&*x.session()?).await?;
     // Without the finalizer, a deleted object would leave its record behind.
     if !finalizers_of(&x.ledger.stored).contains(&FINALIZER) {
         x.ledger.save_object().await.during(Step::Save)?;
     }
-    let (attempt, before) = (
-        Attempt::of(&x.ledger.object),
-        x.ledger.external_name().map(String::from),
-    );
-    let is_its_outcome = attempt
-        .as_ref()
-        .is_some_and(|it| record.attempt.as_ref() == Some(&it.id));
-    x.found.state_before = x
-        .ledger
-        .record
-        .replace(record.clone())
-        .map(|it| it.state.attributes);
-    x.ledger.object["status"]["atProvider"] = observation;
+    let standing = note_in_record(x, taking)?;
     x.ledger.save_record().await?;
-    if attempt.is_some() {
-        end_attempt(
-            &mut x.ledger.object,
-            if is_its_outcome { SUCCEEDED } else { FAILED },
-            x.cx.now(),
-        );
-    }
-    bind(
-        &mut x.ledger.object,
-        session.variant,
-        &record,
-        before.as_deref(),
-    );
+    note_in_object(x);
     x.ledger.save_object().await.during(Step::Save)?;
     set_readiness(x, standing)?;
     tell_of(x, taking, left).await;
     Ok(Progress::Made(Achieved::Taken(taking)))
+}
+
+/// The same, with nothing saved.
+pub fn suppose_taken(x: &mut Executing, taking: Taking) -> Outcome<()> {
+    note_in_record(x, taking)?;
+    note_in_object(x);
+    Ok(())
+}
+
+fn note_in_record(x: &mut Executing, taking: Taking) -> Outcome<Standing> {
+    if taking == Taking::InTheWay {
+        x.found.own = x.found.in_the_way.take();
+    }
+    let (session, own) = (x.session()?, gathered(x.found.own.as_ref())?);
+    let Phase::Read(standing) = conclude(x.now.phase, Achieved::Taken(taking)) else {
+        return gathered(None);
+    };
+    let record = record_of(x, &session, own, taking, standing);
+    x.ledger.object["status"]["atProvider"] = own.observation.clone()?;
+    x.found.state_before = x
+        .ledger
+        .record
+        .replace(record)
+        .map(|it| it.state.attributes);
+    Ok(standing)
+}
+
+fn note_in_object(x: &mut Executing) {
+    if let Some(attempt) = Attempt::of(&x.ledger.object) {
+        let made_by = x.ledger.record.as_ref().and_then(|it| it.attempt.as_ref());
+        let outcome = if made_by == Some(&attempt.id) {
+            SUCCEEDED
+        } else {
+            FAILED
+        };
+        end_attempt(&mut x.ledger.object, outcome, x.cx.now());
+    }
+    rebind(x);
 }
 
 /// Counts an incomplete resource as whole.

@@ -87,7 +87,7 @@ fn note_applied(record: &mut Record, session: &Session, planned: &Planned) {
     }
 }
 
-fn who_moved(x: &Executing, planned: &Planned) -> &'static str {
+pub fn who_moved(x: &Executing, planned: &Planned) -> &'static str {
     let applied = x.ledger.record.as_ref().and_then(|it| it.applied.as_ref());
     let has_drifted = |it: &Difference| {
         let before = x

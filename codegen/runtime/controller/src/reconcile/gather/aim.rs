@@ -10,6 +10,7 @@ use super::desired::desired_of;
 use super::findings::{Aim, Gathering, Planned};
 use super::identify::expand;
 use super::session::Session;
+use crate::backend::{Desired, unknown};
 use crate::cluster::{is_being_deleted, remove, remove_annotation};
 use crate::reconcile::context::Context;
 use crate::reconcile::failure::{During, Outcome, Step};
@@ -88,12 +89,32 @@ pub async fn aim(g: &mut Gathering<'_, '_>) -> Outcome<Arc<Aim>> {
         }
         Lookup::Needless | Lookup::Unchecked => {}
     }
+    if g.found
+        .creation
+        .as_ref()
+        .is_some_and(|it| is_located_by_an_unknown(&variant.identity.lookup, &it.desired))
+    {
+        (id, sought) = (None, None);
+    }
     let claim =
         sought.map(|it| Claim::new(variant, &it, &values, config, g.cx.runtime.store.key()));
     Ok(g.found
         .aim
         .insert(Arc::new(Aim { id, values, claim }))
         .clone())
+}
+
+/// Nothing exists yet inside a resource that is still to be made.
+fn is_located_by_an_unknown(lookup: &Lookup, desired: &Desired) -> bool {
+    let paths: Vec<&String> = match lookup {
+        Lookup::ById(lookup) => lookup.key.iter().collect(),
+        Lookup::BySearch(search) => search.arguments.values().collect(),
+        Lookup::Needless | Lookup::Unchecked => Vec::new(),
+    };
+    let mut values = paths
+        .into_iter()
+        .filter_map(|it| at_terraform_path(&desired.arguments, it));
+    desired.is_foreseen && values.any(unknown::is_in)
 }
 
 /// An object whose status shows these values.

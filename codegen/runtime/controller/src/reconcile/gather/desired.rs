@@ -57,6 +57,7 @@ pub async fn desired_of(
         left_alone: session.left_alone.clone(),
         digest: cx.runtime.store.key().digest(&arguments),
         is_validated: false,
+        is_foreseen: cx.runtime.overlay.is_some(),
         arguments,
     })
 }

@@ -7,7 +7,7 @@ use support::glue::AttributePath;
 
 use super::identify::{Identified, identify};
 use super::session::Session;
-use crate::backend::{Clue, Desired, Difference, Plan, Verdict};
+use crate::backend::{Clue, Desired, Difference, Plan, Verdict, unknown};
 use crate::cluster::Address;
 use crate::lifecycle::Situation;
 use crate::memory::Memory;
@@ -90,6 +90,12 @@ impl Aim {
 }
 
 impl Findings {
+    pub fn of(object: &Json) -> Self {
+        let mut findings = Self::default();
+        findings.secrets.add_public(object);
+        findings
+    }
+
     pub fn obstacle(&mut self) -> Failure {
         let unknown = || {
             Failure::new(
@@ -132,6 +138,15 @@ impl Gathering<'_, '_> {
                 planned: values, ..
             } => values,
         };
+        let id = match clue {
+            Clue::Id { id, .. } | Clue::Remembered { id, .. } => Some(id),
+            Clue::Aim { id, .. } => id,
+            Clue::State(_) | Clue::Rebuilt(_) => None,
+        };
+        // Nothing exists yet inside a resource that is still to be made.
+        if self.cx.runtime.overlay.is_some() && id.is_some_and(unknown::is_in_text) {
+            return Ok(None);
+        }
         let secrets = &mut self.found.secrets;
         session
             .variant

@@ -18,6 +18,6 @@ pub use answer::answer;
 pub use desired::{desired_of, sentences, write_only_digests};
 pub use findings::{Findings, Gathering, Planned};
 pub use identify::{Identified, identify};
-pub use proposal::action_name;
+
 pub use session::Session;
 pub use written::has_values_of_references;

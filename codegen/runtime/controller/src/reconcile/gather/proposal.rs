@@ -8,6 +8,7 @@ use super::findings::{Gathering, Planned, Proposal};
 use crate::backend::Difference;
 use crate::cluster::annotation;
 use crate::lifecycle::{Action, Approval, Cause, Stop, Taking};
+use crate::reconcile::describe::Verb;
 use crate::reconcile::failure::Outcome;
 use crate::reconcile::marks::{Attempt, Binding, SPENT, SUCCEEDED};
 
@@ -22,19 +23,6 @@ pub async fn approval(g: &mut Gathering<'_, '_>, stop: Stop) -> Outcome<Approval
         true => Approval::Given,
         false => Approval::Missing,
     })
-}
-
-/// For `status.plan`.
-pub fn action_name(action: Action) -> &'static str {
-    match action {
-        Action::Take(_) => "Adopt",
-        Action::Create | Action::EndDoubt => "Create",
-        Action::Update | Action::Settle | Action::Watch => "Update",
-        Action::Keep => "Keep",
-        Action::Replace | Action::Sweep => "Replace",
-        Action::Destroy(_) => "Delete",
-        Action::Release(_) => "Release",
-    }
 }
 
 /// The digest covers the action, the place, the arguments, the resource and each difference. So an
@@ -72,7 +60,7 @@ async fn proposal(g: &mut Gathering<'_, '_>, stop: Stop) -> Outcome<Proposal> {
             spent,
             Attempt::of(&ledger.object).map(|it| it.id),
         ),
-        (format!("{:?}", stop.cause), stop.way_out.map(action_name)),
+        (format!("{:?}", stop.cause), stop.way_out.map(Verb::of)),
         (&session.config.place.location, &session.config.place.access),
         (
             arguments,

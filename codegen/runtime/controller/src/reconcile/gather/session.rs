@@ -8,9 +8,9 @@ use support::glue::{EXTERNAL_NAME, Inputs, Links};
 
 use super::references::follow;
 use super::written::take_written;
-use crate::backend::{Backend, Nature, Request};
+use crate::backend::{Backend, Nature, Request, unknown};
 use crate::cluster::{annotate, annotation, remove};
-use crate::config::Configuration;
+use crate::config::{ConfigError, Configuration};
 use crate::reconcile::context::Context;
 use crate::reconcile::failure::{During, Failure, Outcome, Reason, Step};
 use crate::reconcile::ledger::Ledger;
@@ -64,6 +64,10 @@ impl Session {
                 .resolve(cx.reader, runtime.store.key(), cx.kind.plugin, &view);
         let config = config.await.during(Step::Connect)?;
         secrets.extend(&config.secrets);
+        if runtime.overlay.is_some() && unknown::is_in(&config.arguments) {
+            let text = format!("{} has a value that is not known yet", config.address);
+            return Err(ConfigError::Incomplete(text).at(Step::Connect));
+        }
         let inputs = cx
             .subject(&view)?
             .inputs(&cx.reader)

@@ -6,10 +6,8 @@ use serde_json::Value as Json;
 use support::glue::Links;
 use support::glue::descriptor::{Field, FieldSource, Presence};
 
-use crate::cluster::annotation;
+use crate::cluster::owners;
 use crate::reconcile::context::Context;
-
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 #[derive(Default)]
 pub struct Written {
@@ -81,39 +79,19 @@ fn holds_a_reference(fields: &[Field], value: &Json) -> bool {
 impl Authors {
     /// `None` if the manager has written nothing in the spec.
     fn of(object: &Json, manager: &str) -> Option<Self> {
-        let entries = object["metadata"]["managedFields"].as_array()?.iter();
-        let entries = entries.filter(|it| it["fieldsV1"].get("f:spec").is_some());
+        let entries = owners::entries(object).filter(|it| owners::owns(it, "/spec"));
         let (ours, others): (Vec<_>, Vec<_>) = entries.partition(|it| it["manager"] == manager);
-        let sets = |entries: Vec<&Json>| {
-            entries
-                .into_iter()
-                .map(|it| it["fieldsV1"].clone())
-                .collect()
-        };
-        let last_applied = || serde_json::from_str(annotation(object, LAST_APPLIED)?).ok();
         (!ours.is_empty()).then(|| Self {
-            ours: sets(ours),
-            others: sets(others),
-            last_applied: last_applied().unwrap_or_default(),
+            ours: ours.into_iter().cloned().collect(),
+            others: others.into_iter().cloned().collect(),
+            last_applied: owners::last_applied(object),
         })
     }
 
     fn is_ours(&self, pointer: &str) -> bool {
-        let owns = |set: &Json| has_field(set, pointer);
+        let owns = |entry: &Json| owners::owns(entry, pointer);
         self.ours.iter().any(owns)
             && !self.others.iter().any(owns)
             && self.last_applied.pointer(pointer).is_none()
     }
-}
-
-/// Whether a field set has the place, or the list that holds it.
-fn has_field(mut set: &Json, pointer: &str) -> bool {
-    for token in pointer.split('/').skip(1) {
-        let name = token.replace("~1", "/").replace("~0", "~");
-        match set.get(format!("f:{name}")) {
-            Some(inner) => set = inner,
-            None => return name.parse::<usize>().is_ok(),
-        }
-    }
-    true
 }

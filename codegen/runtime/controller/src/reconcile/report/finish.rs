@@ -88,8 +88,8 @@ impl Report<'_, '_> {
     }
 
     async fn ending(&mut self, ending: Ending) -> Next {
-        match plan::of(ending, self.found) {
-            Some(plan) => self.ledger.object["status"]["plan"] = json!(plan::shortened(plan)),
+        match plan::shown(ending, self.found) {
+            Some(shown) => self.ledger.object["status"]["plan"] = json!(shown.for_status()),
             None => remove(&mut self.ledger.object, "/status", "plan"),
         }
         let poll = self.cx.poll_interval(&self.ledger.object);
@@ -181,10 +181,7 @@ impl Report<'_, '_> {
         self.memory.failures += 1;
         self.count("error");
         remove(&mut self.ledger.object, "/status", "plan");
-        let mut message = failure.text.clone();
-        if !failure.quoted.is_empty() {
-            message = format!("{message}: {}", self.found.secrets.redact(&failure.quoted));
-        }
+        let mut message = failure.message(&self.found.secrets);
         // An error that differs only in its request ID is no news.
         let old = self.ledger.synced_at_start["message"].as_str();
         if let Some(old) = old.filter(|old| gist(old).eq(gist(cut(&message)))) {

@@ -8,4 +8,6 @@ mod stops;
 
 pub use ending::Ending;
 pub use finish::finish;
+pub use plan::shown;
 pub use status::say_it_is_looking;
+pub use stops::{of_stop, of_wait};

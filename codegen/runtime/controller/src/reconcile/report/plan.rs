@@ -6,22 +6,28 @@ use support::{Plan, PlannedChange};
 use super::ending::Ending;
 use crate::backend::Verdict;
 use crate::lifecycle::{Cause, Stop, Wait};
-use crate::reconcile::describe;
-use crate::reconcile::gather::{Findings, action_name};
+use crate::reconcile::describe::{self, Verb};
+use crate::reconcile::gather::Findings;
 
 const MOST_CHANGES: usize = 50;
 /// In bytes of JSON.
 const LONGEST_VALUE: usize = 2000;
 
-pub fn of(ending: Ending, found: &Findings) -> Option<Plan> {
-    let (action, digest, differences) = match ending {
+pub struct Shown {
+    pub verb: Verb,
+    pub digest: Option<String>,
+    pub changes: Vec<PlannedChange>,
+}
+
+pub fn shown(ending: Ending, found: &Findings) -> Option<Shown> {
+    let (verb, digest, differences) = match ending {
         Ending::Stopped(Stop {
             way_out: Some(action),
             ..
         }) => {
             let proposal = found.proposal.as_ref()?;
             (
-                action_name(action),
+                Verb::of(action),
                 Some(proposal.digest.clone()),
                 &proposal.differences,
             )
@@ -33,12 +39,12 @@ pub fn of(ending: Ending, found: &Findings) -> Option<Plan> {
             ..
         }) => {
             let plan = &found.change.as_ref()?.plan;
-            let action = if plan.verdict == Verdict::Replace {
-                "Replace"
+            let verb = if plan.verdict == Verdict::Replace {
+                Verb::Replace
             } else {
-                "Update"
+                Verb::Update
             };
-            (action, None, &plan.differences)
+            (verb, None, &plan.differences)
         }
         _ => return None,
     };
@@ -49,18 +55,25 @@ pub fn of(ending: Ending, found: &Findings) -> Option<Plan> {
         &found.secrets,
         &session.public_part(),
     );
-    Some(Plan {
-        action: Some(action.into()),
+    Some(Shown {
+        verb,
         digest,
-        changes: Some(changes).filter(|it| !it.is_empty()),
+        changes,
     })
 }
 
-/// The same, small enough for a status.
-pub fn shortened(mut plan: Plan) -> Plan {
-    let Some(changes) = &mut plan.changes else {
-        return plan;
-    };
+impl Shown {
+    pub fn for_status(mut self) -> Plan {
+        shorten(&mut self.changes);
+        Plan {
+            action: Some(format!("{:?}", self.verb)),
+            digest: self.digest,
+            changes: Some(self.changes).filter(|it| !it.is_empty()),
+        }
+    }
+}
+
+fn shorten(changes: &mut Vec<PlannedChange>) {
     if changes.len() > MOST_CHANGES {
         changes.sort_by_key(|it| it.forces_replacement.is_none());
         let more = changes.drain(MOST_CHANGES..).count();
@@ -79,5 +92,4 @@ pub fn shortened(mut plan: Plan) -> Plan {
             *value = Json::from(format!("({size} bytes)"));
         }
     }
-    plan
 }

@@ -176,7 +176,7 @@ fn explain(stop: Stop, ledger: &Ledger, found: &Findings) -> (Step, String, Stri
             (Step::Delete, format!("{referrer} refers to this object, so the resource is deleted after that one is"), String::new())
         }
         Cause::ParentMissing => {
-            let said = found.obstacle.as_ref().map(|it| format!("{}: {}", it.text, found.secrets.redact(&it.quoted)));
+            let said = found.obstacle.as_ref().map(|it| it.message(&found.secrets));
             let why = format!("the parent object is gone, and the resource may have gone with it: {}", said.unwrap_or_default());
             (Step::Delete, why, String::new())
         }
