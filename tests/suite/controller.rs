@@ -142,6 +142,12 @@ fn the_provider_comes_and_goes_with_its_key_and_types_never_depend_on_it() {
 fn a_rule_that_cannot_have_its_effect_is_an_error() {
     for (controller, keys, fault) in [
         ("{tenantArguments: [hots]}", "", "did you mean `host`"),
+        (
+            "{tenantArguments: [exec]}",
+            "",
+            "would let a tenant run any command",
+        ),
+        ("{files: [token]}", "", "not an absolute path"),
         ("{sensitive: {pin: false}}", "", "marks `pin` as sensitive"),
         (
             "{sensitive: {login.nobody: true}}",

@@ -43,6 +43,8 @@ record! {
         "group" => group: Option<Spanned<String>>,
         /// The provider's arguments that a namespaced `ProviderConfig` has. Without this, there is none.
         "tenantArguments" => tenant_arguments: Option<Spanned<Vec<Spanned<String>>>>,
+        /// Files and folders that the processes of cluster configurations may read, as absolute paths.
+        "files" => files: Vec<Spanned<String>>,
         /// Whether an argument of the provider, by its path, is a secret.
         "sensitive" => sensitive: Keyed<bool>,
         /// Whether a block of the provider, by its path, is one object and not a list.

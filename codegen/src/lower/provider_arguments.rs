@@ -10,6 +10,14 @@ use crate::load::provider::ControllerSettings;
 use crate::load::terraform::Attribute;
 use crate::text::is_within;
 
+/// Arguments that undo what keeps a tenant's process from the pod's identity.
+const NOT_FOR_TENANTS: [(&str, &str); 4] = [
+    ("ec2_metadata_service_endpoint", "take the node's identity"),
+    ("exec", "run any command in the pod"),
+    ("msi_endpoint", "take the node's identity"),
+    ("oidc_request_url", "take the node's identity"),
+];
+
 /// `None` if the snapshot lacks the block.
 pub fn of(provider: &Provider, report: &mut Report) -> Option<Vec<Attribute>> {
     let block = provider.schema.as_ref()?.configuration.as_ref()?;
@@ -126,6 +134,12 @@ pub fn for_tenants(
             .help("remove it, or set `scope: Namespaced`");
     }
     for name in listed.iter() {
+        if let Some((_, danger)) = NOT_FOR_TENANTS.iter().find(|(own, _)| *own == name.value) {
+            report
+                .error(&name.span, format!("`{name}` would let a tenant {danger}"))
+                .help("remove it; a ClusterProviderConfig can still set it");
+            continue;
+        }
         let is_removed = settings
             .removed
             .0

@@ -19,6 +19,8 @@ pub struct Plugin {
     pub name: String,
     pub source: String,
     pub version: Option<String>,
+    /// What its processes may read besides.
+    pub files: Vec<String>,
     pub cluster_config: ConfigKind,
     pub tenant_config: Option<ConfigKind>,
     pub usage: KindNames,

@@ -7,6 +7,7 @@
 mod adoption;
 mod approvals;
 mod configurations;
+mod confinement;
 mod crashes;
 mod deletion;
 mod doubts;

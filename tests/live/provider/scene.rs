@@ -46,6 +46,7 @@ impl Scene {
             )
         };
         default("postgresql", self.postgres_config(&space));
+        default("files", json!({}));
         default("random", json!({}));
         default(
             "restapi",

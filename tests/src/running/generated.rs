@@ -62,9 +62,19 @@ pub fn draft(mappings: &Path, name: &str, resources: &[&str]) {
     codegen(&args).ok();
 }
 
+/// Mappings of `tests/fixtures`, with a snapshot beside them.
+fn copy_by_hand(mappings: &Path, name: &str, schema: &Path) {
+    let folder = mappings.join(name);
+    fs::create_dir(&folder).unwrap();
+    fs::copy(schema, folder.join("schema.json")).unwrap();
+    for file in files_in(&repository("tests/fixtures").join(name), name) {
+        fs::copy(&file, folder.join(file.file_name().unwrap())).unwrap();
+    }
+}
+
 impl Generated {
     /// Unedited drafts of four providers, tls with cluster-scoped kinds, and the
-    /// hand-written mappings `named` for PostgreSQL.
+    /// hand-written mappings `named` for PostgreSQL and `files` for the local provider.
     pub fn standard() -> &'static Self {
         static STANDARD: LazyLock<Generated> = LazyLock::new(|| {
             Generated::new("standard", Profile::Debug, |mappings| {
@@ -106,16 +116,8 @@ impl Generated {
                         "vault_token_auth_backend_role",
                     ],
                 );
-                let named = mappings.join("named");
-                fs::create_dir(&named).unwrap();
-                fs::copy(
-                    mappings.join("postgresql/schema.json"),
-                    named.join("schema.json"),
-                )
-                .unwrap();
-                for file in files_in(&repository("tests/fixtures/named"), "named") {
-                    fs::copy(&file, named.join(file.file_name().unwrap())).unwrap();
-                }
+                copy_by_hand(mappings, "named", &mappings.join("postgresql/schema.json"));
+                copy_by_hand(mappings, "files", &repository("mappings/local/schema.json"));
             })
         });
         &STANDARD

@@ -57,6 +57,8 @@ pub struct Plugin {
     pub source: &'static str,
     /// The version of the schema snapshot, if that is known.
     pub version: Option<&'static str>,
+    /// What the processes of cluster configurations may read besides.
+    pub files: &'static [&'static str],
     /// `ClusterProviderConfig`.
     pub cluster_config: ConfigKind,
     /// `ProviderConfig`, if tenants may configure the provider.

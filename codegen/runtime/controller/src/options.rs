@@ -14,6 +14,9 @@ pub struct Options {
     /// The folder that holds the Terraform provider, or its binary
     #[arg(long, global = true, env = "PLUGIN_DIR", value_name = "DIR")]
     pub plugin_dir: Option<PathBuf>,
+    /// A further file or folder that the processes of cluster configurations may read; may be repeated
+    #[arg(long = "provider-file", global = true, value_name = "PATH")]
+    pub provider_files: Vec<PathBuf>,
     /// Install or update the CRDs at the start
     #[arg(long)]
     pub install_crds: bool,

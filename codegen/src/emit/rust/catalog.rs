@@ -61,6 +61,7 @@ fn plugin_value(plugin: &CatalogPlugin) -> TokenStream {
         name,
         source,
         version,
+        files,
         ..
     } = plugin.plugin;
     let config = |kind: &Kind| {
@@ -81,6 +82,7 @@ fn plugin_value(plugin: &CatalogPlugin) -> TokenStream {
             name: #name,
             source: #source,
             version: #version,
+            files: &[#(#files),*],
             cluster_config: #cluster_config,
             tenant_config: #tenant_config,
             usage: #usage,

@@ -44,12 +44,18 @@ impl Site<'_> {
             scope,
             report,
         );
-        let spec = Schema::object([
+        let mut members = vec![
             configuration
                 .described("The provider's own arguments.")
                 .named("configuration"),
             credentials(scope),
-        ]);
+        ];
+        if scope == Scope::Cluster
+            && self.provider.file.scope.unwrap_or_default() == Scope::Namespaced
+        {
+            members.insert(0, allowed_namespaces());
+        }
+        let spec = Schema::object(members);
         let users = Schema::of(JsonType::Integer).with(Keyword::Format, "int64");
         let status = Schema::object([
             conditions(),
@@ -162,6 +168,12 @@ impl Site<'_> {
             ),
         }
     }
+}
+
+fn allowed_namespaces() -> Property {
+    Schema::list(Schema::of(JsonType::String))
+        .described("The namespaces whose objects may use it. A name may end in `*`. Without this, all may.")
+        .named("allowedNamespaces")
 }
 
 /// A tenant may not read the pod's files or variables, or use its identity.

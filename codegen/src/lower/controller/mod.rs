@@ -86,10 +86,20 @@ fn plugin(
         name: provider.file.name.value.clone(),
         source: schema.address.clone(),
         version: schema.version.clone(),
+        files: files(settings, report),
         cluster_config,
         tenant_config,
         usage: site.usage(scope, all),
     })
+}
+
+fn files(settings: &ControllerSettings, report: &mut Report) -> Vec<String> {
+    for path in settings.files.iter().filter(|it| !it.starts_with('/')) {
+        report
+            .error(&path.span, format!("`{path}` is not an absolute path"))
+            .help("give the path that the file has in the pod");
+    }
+    settings.files.iter().map(|it| it.value.clone()).collect()
 }
 
 /// What references and containers read, beyond the kinds that are reconciled.

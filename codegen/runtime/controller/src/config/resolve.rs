@@ -72,6 +72,11 @@ impl Configurations {
                 "{address} does not exist; create it, or name another in spec.providerConfigRef"
             )));
         };
+        if !is_open_to(&config, object) {
+            return Err(ConfigError::Invalid(format!(
+                "{address} is not for this namespace; add it to spec.allowedNamespaces there, or name another configuration"
+            )));
+        }
         let descriptor = kind.descriptor.get().map_err(ConfigError::Invalid)?;
         // The glue reads arguments from `forProvider`.
         let stated = config["spec"]["configuration"].as_object().cloned();
@@ -120,6 +125,21 @@ impl Configurations {
         lock(&self.latest).remove(config);
         api.delete(&copy::address(&self.namespace, config)).await
     }
+}
+
+/// A name that ends in `*` stands for all that start so.
+fn is_open_to(config: &Json, object: &Json) -> bool {
+    let (Some(allowed), Some(namespace)) = (
+        config["spec"]["allowedNamespaces"].as_array(),
+        text_at(object, "/metadata/namespace"),
+    ) else {
+        return true;
+    };
+    let matches = |name: &str| {
+        name.strip_suffix('*')
+            .map_or(name == namespace, |start| namespace.starts_with(start))
+    };
+    allowed.iter().filter_map(Json::as_str).any(matches)
 }
 
 fn configuration(

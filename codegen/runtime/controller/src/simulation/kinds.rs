@@ -58,6 +58,7 @@ fn plugin() -> Plugin {
         name: "sim",
         source: "example.org/sim/sim",
         version: None,
+        files: &[],
         cluster_config: ConfigKind {
             definition: definition("ClusterProviderConfig", "configs", Cluster),
             descriptor: descriptor("Cluster", "config", identity, fields),

@@ -4,22 +4,16 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use tfplugin::{Binary, Environment, JsonForm, Launch, Provider};
+use tfplugin::{Binary, JsonForm, Launch, Provider};
 use tokio::sync::OnceCell;
 
 use super::process::Schemas;
 use crate::catalog::{ManagedKind, Plugin};
 use crate::config::Configuration;
 
-/// Keeps a tenant's process from taking the node's cloud identity by default.
-const TENANT_VARIABLES: [(&str, &str); 2] = [
-    ("AWS_EC2_METADATA_DISABLED", "true"),
-    ("GCE_METADATA_HOST", "127.0.0.1:9"),
-];
-
 /// A provider's binary.
 pub struct Installed {
-    binary: Binary,
+    pub binary: Binary,
     /// The resource types and data sources whose schemas are kept.
     types: HashSet<&'static str>,
     /// The first process is asked, and the others share its answer.
@@ -44,21 +38,15 @@ impl Installed {
     }
 
     /// An error may quote the configuration's secrets.
-    pub async fn start(&self, config: &Configuration) -> Result<(Provider, Arc<Schemas>), String> {
-        let provider = Provider::start(&self.launch(config)).await;
+    pub async fn start(
+        &self,
+        launch: &Launch,
+        config: &Configuration,
+    ) -> Result<(Provider, Arc<Schemas>), String> {
+        let provider = Provider::start(launch).await;
         let provider = provider.map_err(|error| error.to_string())?;
         let schemas = self.configure(&provider, config).await;
         Ok((provider, schemas.map_err(|error| error.to_string())?))
-    }
-
-    fn launch(&self, config: &Configuration) -> Launch {
-        let mut launch = Launch::new(self.binary.clone(), Environment::Inherited);
-        if config.is_tenants() {
-            launch.environment = Environment::Empty;
-            let variables = TENANT_VARIABLES.map(|(name, value)| (name.into(), value.into()));
-            launch.variables = variables.into();
-        }
-        launch
     }
 
     async fn configure(

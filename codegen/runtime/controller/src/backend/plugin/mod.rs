@@ -2,6 +2,7 @@
 
 mod apply;
 mod call;
+mod confinement;
 mod crash;
 mod launch;
 mod lookup;

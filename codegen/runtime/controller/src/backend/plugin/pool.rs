@@ -13,6 +13,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::OnceCell;
 use tokio::time::{Instant, sleep, timeout};
 
+use super::confinement::Confinement;
 use super::launch::Installed;
 use super::process::Process;
 use crate::backend::fault::{Fault, Nature};
@@ -39,6 +40,7 @@ const SHARES: usize = 4;
 pub struct Pool {
     /// By plugin name.
     installed: HashMap<&'static str, Installed>,
+    confinement: Confinement,
     state: Mutex<State>,
     max_processes: usize,
     max_memory: u64,
@@ -93,6 +95,7 @@ impl Pool {
         }
         Ok(Self {
             installed,
+            confinement: Confinement::new(&options.provider_files),
             state: Mutex::default(),
             max_processes: options.max_provider_processes.into(),
             max_memory: u64::from(options.max_provider_memory) << 20,
@@ -136,12 +139,14 @@ impl Pool {
         let installed = self.installed.get(plugin);
         let installed =
             installed.ok_or_else(|| Fault::new(Nature::Unusable, "its provider is not served"))?;
+        let launch = self.confinement.launch(&installed.binary, config);
+        let launch = launch.map_err(|refusal| Fault::new(Nature::Unusable, refusal))?;
         let Ok(starting) = timeout(WAIT_FOR_ROOM, self.take_seat(&config.address)).await else {
             let text =
                 "every provider process that it may have is busy; raise --max-provider-processes";
             return Err(Fault::new(Nature::Busy, text));
         };
-        let started = timeout(START_TIMEOUT, installed.start(config)).await;
+        let started = timeout(START_TIMEOUT, installed.start(&launch, config)).await;
         let started =
             started.unwrap_or_else(|_| Err(format!("it did not answer in {START_TIMEOUT:?}")));
         let (provider, schemas) = started.map_err(|said| Fault::new(Nature::Refused, said))?;
