@@ -13,12 +13,23 @@ const SHARE_VERSIONS: &str = r#"trap 'for package in . generated/provider; do
     if [ -f $package/Cargo.toml ] && [ ! -f $package/Cargo.lock ]; then cp "$LOCK_FILE" $package; fi
 done' DEBUG"#;
 
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let page = read(&repository(page));
     page.split(&format!("```{language}\n"))
         .skip(1)
         .map(|rest| rest.split("```\n").next().unwrap().into())
         .collect()
+}
+
+/// Runs the `$` lines of a page's `console` blocks in one shell. Together they must print the other lines.
+pub fn check_sessions(page: &str, shell: &mut Command) {
+    let sessions = blocks(page, "console").concat();
+    let (commands, printed): (Vec<_>, Vec<_>) =
+        sessions.lines().partition(|it| it.starts_with("$ "));
+    let script: Vec<_> = commands.iter().map(|it| &it[2..]).collect();
+    let output = shell.args(["-c", &script.join("\n")]).output().unwrap();
+    let [out, error] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert_eq!(Vec::from_iter(out.lines()), printed, "{error}");
 }
 
 #[test]
@@ -91,11 +102,13 @@ fn follow(page: &str) -> String {
 
 #[test]
 #[ignore = "live"]
-fn the_workflow_passes_actionlint() {
+fn the_workflows_pass_actionlint() {
     let project = Project::empty();
-    let workflow = blocks("docs/reviewing.md", "yaml")
-        .into_iter()
-        .find(|block| block.contains("jobs:"));
-    project.write("api.yaml", workflow.unwrap());
-    succeed(Command::new("actionlint").arg(project.path("api.yaml")));
+    for page in ["docs/gitops.md", "docs/reviewing.md"] {
+        let workflow = blocks(page, "yaml")
+            .into_iter()
+            .find(|block| block.contains("jobs:"));
+        project.write("api.yaml", workflow.unwrap());
+        succeed(Command::new("actionlint").arg(project.path("api.yaml")));
+    }
 }

@@ -1,63 +1,10 @@
 //! Faults that were reported against AWS providers, on moto.
 
-use std::fs;
-use std::sync::LazyLock;
-use std::sync::mpsc::{Receiver, channel};
-
-use e2e::read;
-use e2e::running::{
-    EXTERNAL_NAME, Fault, Gateway, Generated, Http, Moto, Object, Profile, Replica, Rights, Space,
-    Stage, becomes, draft,
-};
+use e2e::running::{EXTERNAL_NAME, Fault, Moto, Rights, Stage, becomes};
 use serde_json::{Value, json};
 
+use crate::aws_scene::{GENERATED, SHARED, Scene, object, ready, start, watch_for};
 use crate::cloud;
-
-const TYPES: [&str; 13] = [
-    "aws_cloudwatch_log_group",
-    "aws_iam_policy",
-    "aws_kms_key",
-    "aws_lb",
-    "aws_lb_listener",
-    "aws_lb_listener_rule",
-    "aws_lb_target_group",
-    "aws_security_group",
-    "aws_sns_topic",
-    "aws_sqs_queue",
-    "aws_subnet",
-    "aws_vpc",
-    "aws_vpc_security_group_ingress_rule",
-];
-
-/// The draft, in which a queue can set its timeout and a log group can be replaced.
-static GENERATED: LazyLock<Generated> = LazyLock::new(|| {
-    Generated::new("aws-faults", Profile::Debug, |mappings| {
-        draft(mappings, "aws", &TYPES);
-        for (file, name, key) in [
-            ("sqs", "aws_sqs_queue", "directives: [timeouts.create]"),
-            ("cloudwatch", "aws_cloudwatch_log_group", "replace: true"),
-        ] {
-            let (file, entry) = (
-                mappings.join(format!("aws/{file}.yaml")),
-                format!("- name: {name}\n"),
-            );
-            fs::write(
-                &file,
-                read(&file).replace(&entry, &format!("{entry}      {key}\n")),
-            )
-            .unwrap();
-        }
-    })
-});
-
-static SHARED: LazyLock<Scene> = LazyLock::new(Scene::start);
-
-struct Scene {
-    stage: Stage,
-    front: Gateway,
-    replica: Replica,
-    moto: Moto,
-}
 
 /// The provider waits half a minute after it has made a queue. Stopped, it returns the ID with an error.
 #[test]
@@ -127,43 +74,6 @@ fn a_killed_create_is_found_again_or_stops() {
     assert_eq!(created.try_iter().count(), 0);
     key.reconcile().ready();
     assert_eq!(key.events(), ["CreatedExternalResource"]);
-}
-
-impl Scene {
-    fn start() -> Self {
-        let (stage, moto) = (Stage::new(&GENERATED, Rights::Generated), Moto::start());
-        let front = Gateway::to(Http::new(&moto.url, &[]));
-        let replica = start(&stage, &front);
-        cloud::configure(&stage.space("aws"));
-        Self {
-            stage,
-            front,
-            replica,
-            moto,
-        }
-    }
-}
-
-fn start(stage: &Stage, front: &Gateway) -> Replica {
-    cloud::start(
-        stage,
-        &front.url,
-        "--creation-grace-period=0s --shutdown-grace-period=1s",
-    )
-}
-
-/// Tells of each request whose body has these texts.
-fn watch_for(front: &Gateway, texts: &'static [&str], fault: Option<Fault>) -> Receiver<()> {
-    let (sender, receiver) = channel();
-    front.fail(move |_, body| {
-        let is_it = texts.iter().all(|text| body.contains(text)) && sender.send(()).is_ok();
-        fault.filter(|_| is_it)
-    });
-    receiver
-}
-
-fn object<'a>(space: &Space<'a>, kind: &str, name: &str, fields: Value) -> Object<'a> {
-    space.create(kind, name, json!({ "forProvider": fields }))
 }
 
 #[test]
@@ -401,4 +311,138 @@ fn two_accounts_are_kept_apart() {
         vpc.ready();
         vpc.delete().gone();
     }
+}
+
+/// A whole create removes the rule that lets all traffic out.
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_security_group_whose_create_was_killed_says_so() {
+    let mut scene = Scene::start();
+    let space = scene.stage.space("egress");
+    let vpc = ready(
+        &space,
+        "aws_vpc",
+        "a",
+        json!({ "cidrBlock": "10.8.0.0/16" }),
+    )
+    .external_name();
+    let created = watch_for(
+        &scene.front,
+        &["Action=CreateSecurityGroup&"],
+        Some(Fault::HoldReply),
+    );
+    let group = object(
+        &space,
+        "aws_security_group",
+        "a",
+        json!({ "name": "killed", "vpcId": vpc }),
+    );
+    created.recv().unwrap();
+    becomes(
+        || cloud::ask(&scene.moto.url, "ec2", "Action=DescribeSecurityGroups").contains("killed"),
+        true,
+    );
+    scene.replica.kill();
+    scene.replica = start(&scene.stage, &scene.front);
+    let says_so = || {
+        let is_stopped = group
+            .condition("Synced")
+            .to_string()
+            .contains("cannot determine creation result");
+        is_stopped || group.events().contains(&"CreateWasCutShort".into())
+    };
+    becomes(says_so, true);
+    assert_eq!(created.try_iter().count(), 0);
+}
+
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn identity_is_stored_and_a_restore_needs_no_importable_name() {
+    let space = SHARED.stage.space("identity");
+    let fields = json!({ "family": "restored", "containerDefinitions": r#"[{"name":"app","image":"app:1","memory":128}]"# });
+    let task = ready(&space, "aws_ecs_task_definition", "a", fields);
+    let record: Value = serde_json::from_str(&task.record().entry("state.json")).unwrap();
+    assert_eq!(
+        record["state"]["identity"]["attributes"]["family"],
+        "restored"
+    );
+    let arn = task.get()["status"]["atProvider"]["arn"].take();
+    let restored = space.submit("aws_ecs_task_definition", task.lose());
+    becomes(|| restored.condition("Synced")["status"].is_string(), true);
+    let (object, message) = (
+        restored.reconcile().get(),
+        restored.condition("Synced").to_string(),
+    );
+    assert!(
+        object["status"]["atProvider"]["arn"] == arn || message.contains("observe failed"),
+        "{message}"
+    );
+    assert!(
+        !message.contains("does not exist")
+            && !restored
+                .events()
+                .contains(&"CreatedExternalResource".into())
+    );
+}
+
+/// moto's answer about a service makes the provider panic at each read.
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_resource_that_crashes_the_provider_strands_no_neighbour() {
+    let scene = Scene::start();
+    let space = scene.stage.space("crash");
+    let main = json!({ "name": "main" });
+    object(&space, "aws_ecs_cluster", "main", json!({}));
+    let fields = json!({ "family": "api", "containerDefinitions": r#"[{"name":"api","image":"api:1","memory":128}]"# });
+    ready(&space, "aws_ecs_task_definition", "main", fields);
+    let service = object(
+        &space,
+        "aws_ecs_service",
+        "main",
+        json!({ "name": "api", "clusterRef": main, "taskDefinition": "api:1", "desiredCount": 0 }),
+    );
+    service
+        .fails_with(&["the provider crashed: panic: ", "ecs."])
+        .polls(0);
+    let key = object(
+        &space,
+        "aws_kms_key",
+        "a",
+        json!({ "enableKeyRotation": true, "tags": { "a": "b" } }),
+    );
+    let queue = object(&space, "aws_sqs_queue", "a", json!({ "name": "bystander" }));
+    for bystander in [key, queue] {
+        bystander.ready();
+        assert_eq!(bystander.events(), ["CreatedExternalResource"]);
+    }
+    scene.replica.logs("the provider crashed: panic: ");
+}
+
+#[test]
+#[ignore = "needs tests/provider/run"]
+fn a_confined_provider_logs_in_with_the_pod_s_token() {
+    let (stage, moto, files) = (
+        Stage::new(&GENERATED, Rights::Generated),
+        Moto::start(),
+        e2e::Project::empty(),
+    );
+    files.write("token", "M4RKER-of-the-pod-s-token");
+    let mut command = stage.command(&stage.generated.binary);
+    cloud::point_at(command.arg("--install-crds"), &moto.url);
+    command
+        .env_remove("AWS_ACCESS_KEY_ID")
+        .env_remove("AWS_SECRET_ACCESS_KEY");
+    command
+        .env("AWS_WEB_IDENTITY_TOKEN_FILE", files.path("token"))
+        .env("AWS_ROLE_ARN", "arn:aws:iam::444444444444:role/pod");
+    let _replica = stage.spawn(&mut command);
+    let space = stage.space("pod");
+    cloud::configure(&space);
+    let vpc = ready(
+        &space,
+        "aws_vpc",
+        "a",
+        json!({ "cidrBlock": "10.7.0.0/16" }),
+    );
+    assert_eq!(vpc.get()["status"]["atProvider"]["ownerId"], "444444444444");
 }

@@ -1,4 +1,5 @@
-//! Two replicas and 200 objects, while processes are killed and frozen and the API server fails.
+//! Two replicas and 200 objects, while processes are killed and frozen, the API server fails, and
+//! people edit specs and configurations.
 //!
 //! `SEED` picks the faults. Timing varies from run to run, and what is asserted does not.
 
@@ -8,7 +9,7 @@ use std::time::Duration;
 use e2e::api_server::eventually;
 use e2e::running::{Fault, Generated, Object, Postgres, Replica, Rights, Space, Stage, Things};
 use fastrand::Rng;
-use serde_json::json;
+use serde_json::{Value, json};
 
 const OBJECTS: usize = 200;
 /// Every fourth object is a PostgreSQL role, whose name is chosen. The server names the others.
@@ -46,10 +47,19 @@ fn run(election: &str) {
     };
     let mut replicas = [start(), start()];
     let space = stage.space("chaos");
-    space.create(
+    let config = space.create(
         "restapi:ClusterProviderConfig",
         "default",
         json!({ "configuration": things.configuration() }),
+    );
+    // Another server, on which a stranger has every ID that ours gives out.
+    let other = Things::start();
+    (1..=2 * OBJECTS)
+        .for_each(|number| other.put(json!({ "id": format!("t{number}"), "name": "theirs" })));
+    space.create(
+        "restapi:ClusterProviderConfig",
+        "other",
+        json!({ "configuration": other.configuration() }),
     );
     space.create(
         "named:ClusterProviderConfig",
@@ -64,6 +74,7 @@ fn run(election: &str) {
         _ => None,
     });
     let (mut objects, mut deleted) = (Vec::new(), Vec::new());
+    let (mut versions, mut moved) = (vec![0; OBJECTS], Vec::new());
     let mut harms = BTreeMap::<_, usize>::new();
     for number in 0..OBJECTS {
         objects.push(create(&space, number, &mut rng));
@@ -74,12 +85,45 @@ fn run(election: &str) {
                 .send("DELETE", &objects[victim].path, &json!(null));
             deleted.push(victim);
         }
+        let chosen = rng.usize(..=number);
+        let patch = |spec: Value| {
+            _ = stage
+                .api
+                .send("PATCH", &objects[chosen].path, &json!({ "spec": spec }))
+        };
+        let is_ready = stage
+            .api
+            .get(&objects[chosen].path)
+            .is_ok_and(|it| Object::is_ready(&it));
+        let edit = match rng.u8(..100) {
+            // An edit during a doubtful create is a stop of its own, which the simulation covers.
+            0..40 if is_ready => {
+                versions[chosen] += 1;
+                patch(json!({ "forProvider": fields(chosen, versions[chosen], &mut rng) }));
+                "spec edits"
+            }
+            40..50 if is_ready && !chosen.is_multiple_of(ROLE_EVERY) => {
+                patch(json!({ "providerConfigRef": { "name": "other" } }));
+                moved.push(chosen);
+                "moves"
+            }
+            50..60 => {
+                config.patch(json!({ "spec": { "configuration": { "timeout": 100 + number } } }));
+                "configuration edits"
+            }
+            _ => "steps with no edit",
+        };
+        *harms.entry(edit).or_default() += 1;
         *harms
             .entry(harm(&mut replicas[rng.usize(..2)], &start, &mut rng))
             .or_default() += 1;
         std::thread::sleep(STEP);
     }
     stage.gateway.heal();
+    for number in moved {
+        let back = json!({ "spec": { "providerConfigRef": { "name": "default" } } });
+        _ = stage.api.send("PATCH", &objects[number].path, &back);
+    }
     replicas.iter().for_each(|replica| replica.signal("CONT"));
 
     let mut outcomes = BTreeMap::<_, usize>::new();
@@ -111,24 +155,44 @@ fn run(election: &str) {
             !number.is_multiple_of(ROLE_EVERY) || !outcome.starts_with("stopped"),
             "{name} has a chosen name, and stopped"
         );
+        let version = match number.is_multiple_of(ROLE_EVERY) {
+            true => postgres.role(&name, "rolconnlimit"),
+            false => things
+                .named(&name)
+                .iter()
+                .map(|it| it["version"].to_string())
+                .collect(),
+        };
+        assert!(
+            outcome != "ready" || version == versions[number].to_string(),
+            "{name} is Ready at version {version}"
+        );
         *outcomes.entry(outcome).or_default() += 1;
     }
     println!("seed {seed}: {harms:?}, {outcomes:?}");
+    assert_eq!(other.writes(), 0);
     assert!(outcomes["ready"] > OBJECTS / 2);
 }
 
 fn create<'a>(space: &Space<'a>, number: usize, rng: &mut Rng) -> Object<'a> {
-    let name = format!("o{number}");
+    let kind = if number.is_multiple_of(ROLE_EVERY) {
+        "named:Role"
+    } else {
+        "restapi_object"
+    };
+    space.create(
+        kind,
+        &format!("o{number}"),
+        json!({ "forProvider": fields(number, 0, rng) }),
+    )
+}
+
+fn fields(number: usize, version: u32, rng: &mut Rng) -> Value {
     if number.is_multiple_of(ROLE_EVERY) {
-        return space.create(
-            "named:Role",
-            &name,
-            json!({ "forProvider": { "login": true } }),
-        );
+        return json!({ "login": true, "connectionLimit": version });
     }
-    let data = json!({ "name": name, "delay": rng.u64(..600) }).to_string();
-    let fields = json!({ "path": "/things", "data": data, "ignoreServerAdditions": true });
-    space.create("restapi_object", &name, json!({ "forProvider": fields }))
+    let data = json!({ "name": format!("o{number}"), "version": version, "delay": rng.u64(..600) });
+    json!({ "path": "/things", "data": data.to_string(), "ignoreServerAdditions": true })
 }
 
 fn harm(replica: &mut Replica, start: &dyn Fn() -> Replica, rng: &mut Rng) -> &'static str {

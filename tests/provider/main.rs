@@ -2,7 +2,10 @@
 
 mod aws;
 mod aws_faults;
+mod aws_meaning;
+mod aws_scene;
 mod bench;
 mod chaos;
 mod cloud;
 mod load;
+mod released;

@@ -225,7 +225,7 @@ fn credentials_may_change_during_a_create() {
     things.release("slow");
     slow.ready();
     assert_eq!(things.count("POST", "slow"), 1);
-    assert_eq!(things.last_authorization(), "Bearer M4RKER-new");
+    becomes(|| things.last_authorization(), "Bearer M4RKER-new");
 }
 
 #[test]

@@ -151,7 +151,7 @@ fn an_apply_that_never_ends_is_given_up_and_is_not_repeated() {
     assert_eq!(running.things.count("POST", "endless"), 1);
 }
 
-/// Vault's provider panics on an import ID of this form.
+/// Vault's provider panics on a policy that is not text.
 #[test]
 #[ignore = "needs tests/with-tools"]
 fn an_object_that_crashes_its_provider_gets_a_process_of_its_own() {
@@ -166,15 +166,15 @@ fn an_object_that_crashes_its_provider_gets_a_process_of_its_own() {
         vault_config(&space, &front.url),
     );
     let through = |spec| using(spec, "ClusterProviderConfig", "crashing");
-    running.write("sys/mounts/crashing", json!({ "type": "pki" }));
-    let fields = through(spec(json!({ "backend": "crashing", "name": "r" })));
-    let crashing = space.adopt("vault_pki_secret_backend_role", "a", "r", fields);
+    front.fail(|line, _| match line.split_once(" /v1/sys/policies/acl/") {
+        Some(("GET", "crashing")) => Some(Fault::Reply(r#"{"data": {"policy": 1}}"#)),
+        Some(("PUT", "neighbour")) => Some(Fault::HoldReply),
+        _ => None,
+    });
+    let crashing = space.create("vault_policy", "a", through(policy("crashing", "# text")));
     crashing.fails_with(&["ProviderCrashed", "panic: "]);
     running.replica.logs("the provider crashed: panic: ");
 
-    front.fail_once(Fault::HoldReply, |line| {
-        line.starts_with("PUT") && line.ends_with("/neighbour")
-    });
     let neighbour = space.create("vault_policy", "b", through(policy("neighbour", "# text")));
     becomes(
         || neighbour.condition("Synced")["reason"].take(),

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::scene::vault_config;
 use super::vault::policy;
-use super::{Running, using};
+use super::{Running, spec, using};
 
 fn policy_on(vault: &Vault, name: &str) -> serde_json::Value {
     vault
@@ -71,32 +71,31 @@ fn an_address_in_a_secret_is_a_move_too_and_an_approval_follows_it() {
         "secret-address",
         json!({ "credentials": credentials }),
     );
-    let [found, absent] = ["mover", "lonely"].map(|name| {
-        let spec = using(
-            policy(name, "# ours"),
-            "ClusterProviderConfig",
-            "secret-address",
-        );
-        let object = space.create("vault_policy", name, spec);
-        object.ready();
-        object
-    });
+    let through = |spec| using(spec, "ClusterProviderConfig", "secret-address");
+    let found = space.create("vault_policy", "a", through(policy("mover", "# ours")));
+    let absent = space.create(
+        "vault_mount",
+        "a",
+        through(spec(json!({ "path": "lonely", "type": "kv" }))),
+    );
+    found.ready();
+    absent.ready();
     point_at(&other);
     assert_eq!(
         found.plans("Adopt")["changes"],
         json!([{ "path": "policy", "from": "# same", "to": "# ours" }])
     );
     absent.plans("Create");
-    assert_eq!(
-        json!([policy_on(&other, "mover"), policy_on(&other, "lonely")]),
-        json!(["# same", null])
-    );
+    let there = || {
+        (
+            policy_on(&other, "mover"),
+            other.api.get("/v1/sys/mounts/lonely").is_ok(),
+        )
+    };
+    assert_eq!(there(), (json!("# same"), false));
     found.approve("Adopt").ready();
     absent.approve("Create").ready();
-    assert_eq!(
-        [policy_on(&other, "mover"), policy_on(&other, "lonely")],
-        ["# ours"; 2]
-    );
+    assert_eq!(there(), (json!("# ours"), true));
     assert!(absent.events().contains(&"LeftExternalResource".into()));
 }
 

@@ -56,7 +56,7 @@ fn apply(space: &Space, manifests: &[Value]) {
     space
         .stage
         .server
-        .kubectl("apply -f -", &stream(manifests))
+        .kubectl("apply --server-side -f -", &stream(manifests))
         .unwrap();
 }
 
@@ -323,4 +323,19 @@ fn bad_manifests_get_an_error_and_no_report() {
         [plan_of(windows.as_bytes()).out, plan_of(&utf16).out],
         [clean.as_str(); 2]
     );
+}
+
+/// Runs each `$` line of the page's sessions, and compares what it prints.
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn the_page_on_gitops_is_true() {
+    let running = Running::shared();
+    running.stage.space("shop");
+    let project = Project::empty();
+    project.write(
+        "manifests/app.yaml",
+        &crate::docs::blocks("docs/gitops.md", "yaml")[0],
+    );
+    let mut shell = running.stage.shell();
+    crate::docs::check_sessions("docs/gitops.md", shell.current_dir(project.path("")));
 }

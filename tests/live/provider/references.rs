@@ -3,7 +3,7 @@
 use e2e::running::becomes;
 use serde_json::json;
 
-use super::{Running, spec, with};
+use super::{Running, spec};
 
 #[test]
 #[ignore = "needs tests/with-tools"]
@@ -54,23 +54,15 @@ fn a_reference_follows_a_target_that_gets_another_name() {
         "owner",
         spec(json!({ "name": "first_owner" })),
     );
-    let grant = json!({ "roleRef": { "name": "owner" }, "database": "postgres", "objectType": "database", "privileges": ["CREATE"] });
-    let grant = space.create(
-        "postgresql_grant",
-        "a",
-        with(
-            spec(grant),
-            "changePolicy",
-            json!({ "replace": "Automatic" }),
-        ),
-    );
-    grant.ready();
+    let fields = json!({ "name": "followed", "ownerRef": { "name": "owner" } });
+    let database = space.create("postgresql_database", "a", spec(fields));
+    database.ready();
     owner.set(json!({ "name": "second_owner" })).ready();
     becomes(
-        || grant.get()["status"]["atProvider"]["role"].clone(),
+        || database.get()["status"]["atProvider"]["owner"].clone(),
         "second_owner",
     );
-    assert_eq!(grant.ready()["metadata"]["generation"], 1);
+    assert_eq!(database.reconcile().ready()["metadata"]["generation"], 1);
 }
 
 #[test]

@@ -24,6 +24,8 @@ pub enum Fault {
     PageAfterwards(u16),
     /// The API server's way of asking for patience.
     Throttle,
+    /// This body, and the server hears nothing.
+    Reply(&'static str),
 }
 
 /// Is given `METHOD PATH` and the body.
@@ -119,6 +121,7 @@ async fn forward(server: Http, state: Arc<Mutex<State>>, request: Request) -> Re
     match fault {
         Some(Fault::Refuse) => return failure(),
         Some(Fault::Page(status)) => return page(status),
+        Some(Fault::Reply(body)) => return body.into_response(),
         Some(Fault::Throttle) => {
             let status = r#"{"status":"Failure","code":429,"reason":"TooManyRequests","details":{"retryAfterSeconds":1}}"#;
             return (StatusCode::TOO_MANY_REQUESTS, status).into_response();

@@ -111,7 +111,6 @@ impl Generated {
                         "vault_jwt_auth_backend",
                         "vault_kv_secret_v2",
                         "vault_mount",
-                        "vault_pki_secret_backend_role",
                         "vault_policy",
                         "vault_token_auth_backend_role",
                     ],
@@ -125,15 +124,37 @@ impl Generated {
 
     /// The output stays in `target/`, so that a second run builds nothing.
     pub fn new(label: &str, profile: Profile, write_mappings: impl FnOnce(&Path)) -> Self {
+        Self::by(
+            &crate::program("codegen"),
+            label,
+            label,
+            profile,
+            write_mappings,
+        )
+    }
+
+    /// The same by any release of the generator, for a provider of any name.
+    pub fn by(
+        generator: &Path,
+        label: &str,
+        name: &str,
+        profile: Profile,
+        write_mappings: impl FnOnce(&Path),
+    ) -> Self {
         let folder = repository("target/providers").join(label);
         let (mappings, out) = (folder.join("mappings"), folder.join("out"));
         _ = fs::remove_dir_all(&mappings);
         fs::create_dir_all(&mappings).unwrap();
         write_mappings(&mappings);
-        let settings = format!("crate: {{name: {label}-apis}}");
+        let settings = format!("crate: {{name: {name}-apis}}");
         fs::write(mappings.join("codegen.yaml"), settings).unwrap();
-        let [mappings, out_text] = [&mappings, &out].map(|path| path.display().to_string());
-        codegen(&["generate", "--mappings", &mappings, "--out", &out_text]).ok();
+        succeed(
+            Command::new(generator)
+                .args(["generate", "--mappings"])
+                .arg(mappings)
+                .arg("--out")
+                .arg(&out),
+        );
         let name = yaml(&read(&out.join("deploy/namespace.yaml")))["metadata"]["name"].take();
         Self {
             binary: build(&out.join("provider"), "provider", profile),

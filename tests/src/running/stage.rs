@@ -100,6 +100,18 @@ impl Stage {
         command
     }
 
+    /// An administrator's shell, with `provider` on its path.
+    pub fn shell(&self) -> Command {
+        let mut shell = self.command("bash".as_ref());
+        let folder = self.generated.binary.parent().unwrap().display();
+        shell.env(
+            "PATH",
+            format!("{folder}:{}", std::env::var("PATH").unwrap()),
+        );
+        shell.env("KUBECONFIG", self.server.kubeconfig());
+        shell
+    }
+
     /// `provider plan`, with no rights but those of the generated role for it.
     pub fn plan_command(&self) -> Command {
         let kubeconfig = self.planner.get_or_init(|| {
