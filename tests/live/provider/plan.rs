@@ -34,7 +34,7 @@ fn stream(manifests: &[Value]) -> String {
 
 fn plan(space: &Space, manifests: &[Value], format: &str) -> Planned {
     let project = Project::empty();
-    project.write("app/objects.yaml", &stream(manifests));
+    project.write("app/objects.yaml", stream(manifests));
     run(space
         .stage
         .plan_command()
@@ -194,10 +194,10 @@ fn taken_names_deletions_and_those_that_follow_are_shown() {
     running.postgres.sql("create role plan_taken");
 
     let project = Project::empty();
-    project.write("before.yaml", &stream(&before));
+    project.write("before.yaml", stream(&before));
     project.write(
         "after.yaml",
-        &stream(&[
+        stream(&[
             role("renamed", "plan_new"),
             role("taken", "plan_taken"),
             role("one", "plan_twice"),

@@ -1,6 +1,6 @@
 //! References follow their targets, and the spec stays the user's.
 
-use e2e::running::becomes;
+use e2e::running::{EXTERNAL_NAME, becomes};
 use serde_json::json;
 
 use super::{Running, spec};
@@ -49,20 +49,20 @@ fn applying_a_manifest_again_is_no_conflict_and_no_difference() {
 fn a_reference_follows_a_target_that_gets_another_name() {
     let running = Running::shared();
     let space = running.stage.space("follow");
-    let owner = space.create(
-        "postgresql_role",
-        "owner",
-        spec(json!({ "name": "first_owner" })),
+    let owner = space.create("named:Role", "first-owner", spec(json!({})));
+    let database = space.create(
+        "named:Database",
+        "followed",
+        spec(json!({ "ownerRef": { "name": "first-owner" } })),
     );
-    let fields = json!({ "name": "followed", "ownerRef": { "name": "owner" } });
-    let database = space.create("postgresql_database", "a", spec(fields));
     database.ready();
-    owner.set(json!({ "name": "second_owner" })).ready();
+    running.postgres.sql("create role second_owner");
+    owner.annotate(EXTERNAL_NAME, "second_owner");
     becomes(
-        || database.get()["status"]["atProvider"]["owner"].clone(),
+        || running.postgres.database("followed", "datdba::regrole"),
         "second_owner",
     );
-    assert_eq!(database.reconcile().ready()["metadata"]["generation"], 1);
+    assert_eq!(database.ready()["metadata"]["generation"], 1);
 }
 
 #[test]

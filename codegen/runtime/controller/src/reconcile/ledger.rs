@@ -11,7 +11,7 @@ use super::context::Context;
 use super::failure::{During, Outcome, Reason, Step};
 use super::marks::{Attempt, Binding};
 use crate::backoff::backoff;
-use crate::cluster::{ApiError, annotation, conditions, remove, uid_of};
+use crate::cluster::{ApiError, annotation, conditions, finalizers_of, remove, uid_of};
 use crate::state::{Holder, Loaded, Record};
 
 /// How often a write is redone on a newer version before it counts as failed.
@@ -86,6 +86,9 @@ impl<'a> Ledger<'a> {
     }
 
     pub async fn load_record(&mut self) -> Outcome<()> {
+        if self.is_untouched() {
+            return Ok(());
+        }
         let loaded = self.cx.runtime.store.load(self.cx.address).await;
         self.loaded = loaded.during(Step::Initialize)?;
         let attempt = Attempt::of(&self.object);
@@ -101,6 +104,17 @@ impl<'a> Ledger<'a> {
         };
         self.record = self.stored_record().filter(is_current).cloned();
         Ok(())
+    }
+
+    /// Whether nothing has ever been done for the object, so that no record can be its own.
+    fn is_untouched(&self) -> bool {
+        let object = &self.object;
+        object["status"].is_null()
+            && finalizers_of(object).is_empty()
+            && self.external_name().is_none()
+            && Attempt::of(object).is_none()
+            && Binding::of(object).is_none()
+            && !self.cx.runtime.store.index.knows(self.cx.address)
     }
 
     /// Writes the record if it changed, and unless someone else has.

@@ -74,6 +74,10 @@ impl Index {
         claims.any(|it| it.overlaps(claim) || shares_a_secret(it))
     }
 
+    pub fn knows(&self, address: &Address) -> bool {
+        lock(&self.0).entries.contains_key(address)
+    }
+
     pub fn end_pass(&self, address: &Address) {
         let mut tables = lock(&self.0);
         if tables
