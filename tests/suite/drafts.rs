@@ -248,6 +248,92 @@ demo_vm_copy: {idTemplate: 'zones/{{zone}}/disks/{{disk}}/copies/{{name}}'}
 }
 
 #[test]
+fn a_reference_is_checked_against_what_its_field_accepts() {
+    let project = drafted(
+        "demo_log_space: {id: computed string, name: required string, space_id: computed string}
+demo_route_table: {id: computed string, name: required string}
+demo_hub_routes: {id: computed string, name: required string}
+demo_client: {id: computed string, client_id: required string}
+demo_client_mapper: {client_id: required string}
+demo_watch: {log_space_id: required string, route_table_id: optional string, peer_id: optional string}
+demo_agent: {log_space_id: required string, route_table_id: optional string}
+",
+        "demo_log_space: {idExample: /groups/g/spaces/s}
+demo_route_table: {idExample: /groups/g/routeTables/t}
+demo_hub_routes: {idExample: /groups/g/hubs/h/routes/r}
+demo_client: {importable: true, lookup: needless}
+demo_watch:
+  fields:
+    log_space_id: {example: /groups/one/spaces/mine}
+    route_table_id: {example: /groups/one/hubs/a/routes/b}
+    peer_id: {example: /groups/one/spaces/peers}
+demo_agent:
+  fields:
+    log_space_id: {example: 00000000-0000-4000-8000-000000000001}
+    route_table_id: {example: 00000000-0000-4000-8000-000000000001}
+",
+    );
+    let watch = [
+        "log_space_id > LogSpace.id",
+        "peer_id > LogSpace.id",
+        "route_table_id > HubRoutes.id",
+    ];
+    assert_eq!(references(&project, "watch"), watch);
+    assert_eq!(
+        references(&project, "agent"),
+        ["log_space_id > LogSpace.space_id"]
+    );
+    assert_eq!(
+        references(&project, "client_mapper"),
+        ["client_id > Client.id"]
+    );
+}
+
+#[test]
+fn the_links_of_a_web_stack_are_drafted_or_suggested() {
+    let balancer = "{arn: computed string, dns_name: computed string, zone_id: computed string}";
+    let project = drafted(
+        &format!(
+            "demo_lb: {balancer}
+demo_alb: {balancer}
+demo_lb_listener: {{load_balancer_arn: required string}}
+demo_lb_target_group: {{arn: computed string}}
+demo_alb_target_group: {{arn: computed string}}
+demo_mesh_target_group: {{arn: computed string, port: required number}}
+demo_app: {{load_balancer: {{_: list, target_group_arn: optional string}}}}
+demo_trigger: {{event_source_arn: optional string}}
+demo_dns_zone: {{zone_id: computed string}}
+demo_dns_record: {{name: required string, zone_id: required string, alias: {{_: list max=1, name: required string, zone_id: required string}}}}
+"
+        ),
+        "{}",
+    );
+    assert_eq!(
+        references(&project, "lb_listener"),
+        ["load_balancer_arn > LB.arn"]
+    );
+    assert_eq!(
+        references(&project, "app"),
+        ["load_balancer.target_group_arn > TargetGroup.arn"]
+    );
+    assert_eq!(references(&project, "dns_record"), ["zone_id > Zone.id"]);
+    let all = String::from_iter(
+        project
+            .tree("mappings")
+            .into_values()
+            .flat_map(String::from_utf8),
+    );
+    assert_contains(
+        &all,
+        &[
+            "# - tfField: alias.name",
+            "#   targetField: dns_name",
+            "# - tfField: event_source_arn",
+        ],
+    );
+}
+
+#[test]
 fn facts_that_are_not_the_schemas_are_refused_and_nothing_is_written() {
     let project = Project::empty();
     let mut schema = provider_schema("{demo_a: {}}");

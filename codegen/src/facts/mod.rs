@@ -56,6 +56,8 @@ impl Facts {
 pub struct ResourceFacts {
     /// Inputs only.
     pub fields: BTreeMap<String, FieldFacts>,
+    /// An import ID that is a path, as the importer shows one when it refuses another.
+    pub id_example: Option<String>,
     /// The import ID, over top-level attributes.
     pub id_template: Option<String>,
     /// `false` if the type has no importer.

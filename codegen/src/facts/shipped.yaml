@@ -13,8 +13,7 @@ postgresql_database: {byId: {id: "{{name}}"}}
 postgresql_default_privileges:
   byId: {id: unused, read: plannedState, key: [database, object_type, owner, role, schema], setting: ifEmpty}
 postgresql_extension: {byId: {id: "{{name}}", read: plannedState, key: [database, name]}}
-postgresql_function:
-  byId: {id: "{{name}}", read: plannedState, key: [arg.mode, arg.type, database, name, schema]}
+postgresql_function: needless # Its ID lists the arguments' types, and a second create is refused.
 postgresql_grant:
   byId: {id: unused, read: plannedState, key: [columns, database, object_type, objects, role, schema], setting: ifEmpty}
 postgresql_grant_role: {byId: {id: unused, read: plannedState, key: [grant_role, role]}}

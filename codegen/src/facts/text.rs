@@ -60,6 +60,9 @@ fn resource_text(facts: &ResourceFacts) -> String {
         let fields = fields.map(|(path, field)| member(path, one_line(field)));
         members.push(member("fields", lines("{", fields.collect(), "}", 3)));
     }
+    if let Some(example) = &facts.id_example {
+        members.push(member("idExample", json!(example)));
+    }
     if let Some(template) = &facts.id_template {
         members.push(member("idTemplate", json!(template)));
     }

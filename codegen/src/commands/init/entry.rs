@@ -42,6 +42,20 @@ struct DraftReference {
     off: &'static str,
 }
 
+impl DraftReference {
+    /// A comment for the ARN of what a resource needs or draws on, where its kind is not known.
+    fn open(path: &str, attribute: &Attribute) -> Option<Self> {
+        let is_link = path.ends_with("_arn") && !path.contains('.');
+        (is_link && (attribute.presence == Presence::Required || path.contains("source"))).then(|| Self {
+            field: scalar(path),
+            gvk: "{group: GROUP, version: VERSION, kind: KIND}".into(),
+            target_field: "arn".into(),
+            doubt: "Nothing shows which of the drafted kinds has this ARN. Name the one that you use.".into(),
+            off: "# ",
+        })
+    }
+}
+
 impl DraftEntry {
     pub fn new(
         name: &str,
@@ -72,10 +86,27 @@ impl DraftEntry {
                 path,
                 description: attribute.description.as_deref(),
             };
-            let proposal = catalog
-                .propose(&site)
-                .filter(|_| !is_huge || !path.contains('.'))?;
-            let place = naming.places.get(proposal.target)?;
+            if is_huge && path.contains('.') {
+                return None;
+            }
+            // A block that repeats one of the resource's own arguments means another thing by it.
+            let is_repeated = path.contains('.')
+                && resource
+                    .attributes
+                    .iter()
+                    .any(|it| it.name == attribute.name);
+            let required = siblings
+                .iter()
+                .filter(|it| it.presence == Presence::Required && it.leaf == Leaf::String);
+            let required = Vec::from_iter(required.map(|it| it.name.as_str()));
+            let together = || catalog.propose_together(&attribute.name, &required);
+            let together = (is_repeated && attribute.presence == Presence::Required).then(together);
+            let proposal = together.flatten().or_else(|| catalog.propose(&site));
+            let Some((place, proposal)) =
+                proposal.and_then(|it| Some((naming.places.get(it.target)?, it)))
+            else {
+                return DraftReference::open(path, attribute);
+            };
             let own = json_name(&attribute.name);
             let is_taken = |sibling: &Attribute| {
                 json_name(&sibling.name)

@@ -51,7 +51,7 @@ pub fn drafts(
         domain,
     );
     wanted.iter().for_each(|name| naming.add(name));
-    let catalog = Catalog::of_schema(schema, facts);
+    let catalog = Catalog::of_schema(schema, facts, |name| naming.places.contains_key(name));
     let mut entries: Vec<_> = wanted
         .par_iter()
         .filter_map(|name| DraftEntry::new(name, schema, facts, &naming, &catalog))

@@ -1,5 +1,6 @@
 //! Learning the import ID, by importing made-up ones and seeing which attributes get their parts.
 
+use super::scalars::example_paths;
 use super::session::Reply;
 use super::subject::ProbedType;
 use crate::glue::template::Template;
@@ -14,6 +15,8 @@ const MOST_PARTS: usize = 5;
 pub struct Import {
     pub importable: Option<bool>,
     pub template: Option<String>,
+    /// An ID that the importer shows when it refuses another.
+    pub example: Option<String>,
     /// What two imports gave, which is a start for a state that can be read.
     pub states: Option<[Value; 2]>,
 }
@@ -38,17 +41,29 @@ enum Probe {
 pub fn learn(subject: &mut ProbedType) -> Import {
     let mut forms = Vec::new();
     let mut refusals = 0;
+    let mut example = None;
     for odd in ["", "/"] {
         let Reply::Refused(errors) = subject.import(odd) else {
             continue;
         };
         let says = |words: &&str| errors.iter().any(|it| text(it).contains(words));
         refusals += usize::from(NO_IMPORTER.iter().any(says));
+        example = example.or_else(|| {
+            errors
+                .iter()
+                .find_map(|it| example_paths(&text(it)).next().map(String::from))
+        });
         forms.extend(errors.iter().find_map(|it| listed_form(&text(it))));
     }
     if refusals == 2 {
         return Import {
             importable: Some(false),
+            ..Import::default()
+        };
+    }
+    if example.is_some() {
+        return Import {
+            example,
             ..Import::default()
         };
     }
@@ -79,6 +94,7 @@ fn confirm(subject: &mut ProbedType, form: &IdForm, first: Value) -> Import {
     Import {
         importable: Some(true),
         template: template.filter(|_| !takes_more_parts(subject, form)),
+        example: None,
         states: Some([first, second.state]),
     }
 }

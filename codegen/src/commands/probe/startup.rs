@@ -47,6 +47,8 @@ pub struct Startup {
     /// The settings that are only guessed credentials.
     #[serde(skip)]
     optional: Vec<String>,
+    #[serde(skip)]
+    is_built_in: bool,
 }
 
 /// What a rehearsal needs on top, so that the provider talks to the listener in plain HTTP.
@@ -87,7 +89,9 @@ impl Startup {
     pub fn completed(&self, provider: &str, block: &Block) -> Self {
         let mut known: BTreeMap<String, Self> =
             serde_yaml::from_str(include_str!("startup.yaml")).unwrap_or_default();
+        let is_built_in = known.contains_key(provider);
         let mut whole = known.remove(provider).unwrap_or_default();
+        whole.is_built_in = is_built_in;
         whole.configuration.retain(|name, _| {
             block.attributes.contains_key(name) || block.blocks.contains_key(name)
         });
@@ -113,6 +117,22 @@ impl Startup {
             for name in block.attributes.keys().filter(|name| glob.matches(name)) {
                 whole.configuration.insert(name.clone(), value.clone());
             }
+        }
+        // A provider of several services may have an address and a token for each.
+        let texts = block
+            .attributes
+            .iter()
+            .filter(|(_, it)| it.ty == Type::String);
+        for (name, _) in
+            texts.filter(|(name, _)| !self.is_built_in && !self.configuration.contains_key(*name))
+        {
+            let value = match name.rsplit_once('_') {
+                Some((_, "url")) => "http://{{listener}}",
+                Some((_, "token")) => FAKE,
+                _ => continue,
+            };
+            whole.configuration.insert(name.clone(), value.into());
+            whole.optional.push(name.clone());
         }
         whole.environment.extend(self.rehearsal.environment.clone());
         whole

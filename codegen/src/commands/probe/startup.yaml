@@ -50,6 +50,12 @@ google: &google
 google-beta: *google
 helm:
   configuration: {kubernetes: {host: "http://{{listener}}"}}
+keycloak:
+  configuration: {client_id: probe-fake, client_secret: probe-fake, initial_login: false, keycloak_version: 26.0.0}
+  rehearsal:
+    replies:
+      /protocol/openid-connect/token: '{"access_token": "probe-fake", "token_type": "Bearer"}'
+      /admin/serverinfo: '{"systemInfo": {"version": "26.0.0"}}'
 mysql:
   configuration: {endpoint: "{{listener}}", connect_retry_timeout_sec: 1}
 postgresql:

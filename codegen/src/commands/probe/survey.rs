@@ -103,6 +103,7 @@ fn learn(subject: &mut ProbedType) -> (ResourceFacts, Samples) {
     let facts = ResourceFacts {
         lookup: None,
         fields: by_path.collect(),
+        id_example: import.example,
         id_template: import.template,
         importable: import.importable,
         relations,

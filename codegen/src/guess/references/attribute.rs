@@ -2,13 +2,16 @@
 
 use super::target::Reading;
 use super::wording::{Form, Mention};
-use super::{Catalog, KnownType, NAME_IN_METADATA};
+use super::{Catalog, IdOrigin, KnownType, NAME_IN_METADATA};
 
 impl<'a> Catalog<'a> {
     pub(super) fn attribute(&self, mention: &Mention, reading: &Reading) -> Option<&'a str> {
         let target = &self.types[reading.target];
         let with = |handle| target.with_handle(&reading.noun, handle);
         let id = target.find(["id"]);
+        if mention.accepted_path.is_some() {
+            return id;
+        }
         let attribute = match self.form(mention, reading) {
             // An ARN that is an input is that of something else, which the target only attaches.
             Form::Arn => with("arn").filter(|it| !target.required.contains(it)),
@@ -26,12 +29,8 @@ impl<'a> Catalog<'a> {
                 with("id").filter(|it| target.required.contains(it)).or(id)
             }
             Form::Id => {
-                let is_other_id =
-                    |it: &&str| target.outputs.contains(it) && self.wants_whole_id(mention, target);
-                with("identifier")
-                    .or(with("id"))
-                    .filter(|it| !is_other_id(it))
-                    .or(id)
+                let own = with("identifier").or(with("id"));
+                own.filter(|it| self.is_meant(mention, target, it)).or(id)
             }
         };
         // A type with a `name` and a `queue_name` is no queue: it only names one too.
@@ -39,15 +38,39 @@ impl<'a> Catalog<'a> {
             let has_own_name = target.required.contains(&"name") && !target.has_path();
             has_own_name && it.ends_with("_name") && target.required.contains(it)
         };
-        attribute.filter(|it| !is_borrowed(it))
+        let is_refused =
+            |it: &&str| *it == "id" && target.id_example.is_some() && mention.takes_simple_form;
+        attribute.filter(|it| !is_borrowed(it) && !is_refused(it))
     }
 
-    /// Where IDs have a structure, a lone field holds all of one, and not a second, short ID.
-    fn wants_whole_id(&self, mention: &Mention, target: &KnownType) -> bool {
+    /// Whether a field for the target's ID means this second ID of the target, in place of `id`.
+    fn is_meant(&self, mention: &Mention, target: &KnownType, second: &str) -> bool {
         let own = &self.types[mention.owner];
         let mut parents = target.required.iter().filter(|it| it.ends_with("_id"));
-        let is_beside_parent = parents.any(|it| own.attributes.contains(it));
-        target.has_structured_id && !is_beside_parent && !mention.takes_simple_form
+        // A whole ID would say who the parent is, and is no mere UUID.
+        let is_short = parents.any(|it| own.attributes.contains(it) && *it != second)
+            || mention.takes_simple_form;
+        match (target.outputs.contains(&second), target.id_origin) {
+            (true, IdOrigin::Structured | IdOrigin::NotProbed) => is_short,
+            (true, IdOrigin::Assigned | IdOrigin::Other) => true,
+            (false, IdOrigin::Assigned) => mention.takes_simple_form,
+            // An optional input of that name is as likely to name another resource, such as a source.
+            (false, _) if self.names_another_type(second, target) => false,
+            (false, _) => {
+                let is_in_id = target.id_parts().any(|part| part == second);
+                mention.takes_simple_form
+                    || is_in_id
+                    || target.required.contains(&second)
+                    || second.ends_with("identifier")
+            }
+        }
+    }
+
+    /// `storage_account_id` on a `managed_storage_account` is the ID of a `storage_account`.
+    fn names_another_type(&self, input: &str, target: &KnownType) -> bool {
+        let noun = input.trim_end_matches("_id").replace('_', "");
+        let named = self.by_name.get(&noun).map(|id| &self.types[*id]);
+        named.is_some_and(|it| it.terraform_type != target.terraform_type && it.words.len() > 1)
     }
 
     /// The evidence, from the strongest to the weakest.

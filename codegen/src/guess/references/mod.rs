@@ -3,16 +3,18 @@
 //!
 //! A drafted reference becomes permanent API, so one that is in any doubt says so.
 
+mod accepted;
 mod attribute;
 mod doubt;
 mod target;
+mod together;
 mod usage;
 mod wording;
 
 use std::collections::HashMap;
 
 use crate::facts::{Facts, FieldFacts};
-use crate::glue::descriptor::{Leaf, Presence};
+use crate::glue::descriptor::{Leaf, Lookup, Presence};
 use crate::guess::secrets::{Suspect, looks_secret};
 use crate::load::terraform::{Attribute, ProviderSchema, ResourceSchema};
 use crate::names::words;
@@ -55,6 +57,8 @@ pub struct Catalog<'a> {
     by_name: HashMap<String, TypeId>,
     /// The same, by each ending of their words.
     by_ending: HashMap<String, Vec<TypeId>>,
+    /// The types whose IDs are paths, by their shape.
+    by_id_shape: HashMap<String, Vec<TypeId>>,
     facts: Option<&'a Facts>,
     usage: Usage,
 }
@@ -71,15 +75,36 @@ struct KnownType<'a> {
     required: Vec<&'a str>,
     outputs: Vec<&'a str>,
     id_template: Option<&'a str>,
-    /// Its importer refused every ID that the probe made up.
-    has_structured_id: bool,
+    id_example: Option<&'a str>,
+    id_origin: IdOrigin,
+    /// It has a kind, so a reference to it can be drafted.
+    is_placed: bool,
     host: Option<&'a str>,
 }
 
+/// What the probe showed of a type's `id`.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum IdOrigin {
+    #[default]
+    NotProbed,
+    /// Its importer refused every ID that the probe made up.
+    Structured,
+    /// The service assigns it, so it is none of the inputs.
+    Assigned,
+    Other,
+}
+
 impl<'a> Catalog<'a> {
-    pub fn of_schema(schema: &'a ProviderSchema, facts: &'a Facts) -> Self {
+    pub fn of_schema(
+        schema: &'a ProviderSchema,
+        facts: &'a Facts,
+        is_placed: impl Fn(&str) -> bool,
+    ) -> Self {
         let types = schema.resources.iter();
-        let mut catalog = Self::of_types(types.map(|(name, it)| KnownType::new(name, it, facts)));
+        let mut catalog = Self::of_types(types.map(|(name, it)| KnownType {
+            is_placed: is_placed(name),
+            ..KnownType::new(name, it, facts)
+        }));
         catalog.facts = Some(facts);
         let mut mentions = Vec::new();
         for (name, resource) in &schema.resources {
@@ -114,7 +139,7 @@ impl<'a> Catalog<'a> {
 
     pub fn propose(&self, field: &CandidateField) -> Option<Proposal<'a>> {
         let mention = self.mention(field)?;
-        let reading = self.reading(&mention)?;
+        let reading = self.by_accepted_path(&mention, self.reading(&mention))?;
         Some(Proposal {
             target: self.types[reading.target].terraform_type,
             target_field: self.attribute(&mention, &reading)?,
@@ -124,8 +149,21 @@ impl<'a> Catalog<'a> {
 
     fn of_types(types: impl Iterator<Item = KnownType<'a>>) -> Self {
         let mut catalog = Self::default();
-        for (id, known) in types.enumerate() {
+        let types = Vec::from_iter(types);
+        let aliases = aliases(&types);
+        for (id, known) in types.into_iter().enumerate() {
             catalog.by_type.insert(known.terraform_type, id);
+            if aliases.contains(&id) {
+                catalog.types.push(known);
+                continue;
+            }
+            if let Some(example) = known.id_example {
+                catalog
+                    .by_id_shape
+                    .entry(accepted::shape(example))
+                    .or_default()
+                    .push(id);
+            }
             catalog.by_name.entry(known.words.concat()).or_insert(id);
             for start in 0..known.words.len() {
                 let ending = known.words[start..].concat();
@@ -160,10 +198,10 @@ impl<'a> Catalog<'a> {
     fn mention(&self, field: &CandidateField) -> Option<Mention> {
         let owner = *self.by_type.get(field.terraform_type)?;
         let mention = Mention::new(owner, field, self.field_facts(field))?;
-        let may_name_type = mention
-            .endings()
-            .any(|it| self.by_ending.contains_key(&it.text));
-        (may_name_type
+        let may_name_type = mention.endings().any(|it| {
+            self.by_ending.contains_key(&it.text) || self.abbreviated(&mention, &it).is_some()
+        });
+        ((may_name_type || mention.accepted_path.is_some())
             && !looks_secret(&Suspect {
                 description: field.description,
                 ..Suspect::named(field.path)
@@ -201,10 +239,36 @@ impl<'a> KnownType<'a> {
             required: names(|it| it == Presence::Required),
             outputs: names(|it| it == Presence::ReadOnly),
             id_template: facts.and_then(|it| it.id_template.as_deref()),
-            has_structured_id: facts.is_some_and(|it| it.importable.is_none()),
+            id_example: facts.and_then(|it| it.id_example.as_deref()),
+            id_origin: match facts {
+                None => IdOrigin::NotProbed,
+                Some(facts) if facts.lookup == Some(Lookup::Needless) => IdOrigin::Assigned,
+                Some(facts) if facts.importable.is_none() => IdOrigin::Structured,
+                Some(_) => IdOrigin::Other,
+            },
+            is_placed: true,
             host: facts.and_then(|it| it.service_host.as_deref()),
         }
     }
+}
+
+/// The types that are only another name for one, as `alb_listener` is for `lb_listener`: the same
+/// attributes, and a name with one more letter before it. The longer stands only if the other has no kind.
+fn aliases(types: &[KnownType]) -> Vec<TypeId> {
+    let by_name: HashMap<String, TypeId> =
+        types.iter().map(|it| it.words.concat()).zip(0..).collect();
+    let alias = |(long, known): (TypeId, &KnownType)| {
+        let short = *by_name.get(known.words.concat().get(1..)?)?;
+        let other = &types[short];
+        let is_same =
+            other.attributes == known.attributes && other.words.len() == known.words.len();
+        is_same.then_some(if known.is_placed && !other.is_placed {
+            short
+        } else {
+            long
+        })
+    };
+    types.iter().enumerate().filter_map(alias).collect()
 }
 
 /// Whether a reference or a template can read the attribute.

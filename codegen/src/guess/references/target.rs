@@ -1,6 +1,6 @@
 //! Which type a field names.
 
-use super::wording::{Ending, Form, Mention, is_role};
+use super::wording::{Ending, Form, Mention, initials, is_role};
 use super::{Catalog, KnownType, TypeId};
 
 /// An ending that more types than this share says nothing, and is not searched.
@@ -125,7 +125,9 @@ impl Catalog<'_> {
             let target = self.spelled_by(context, ending);
             target.filter(|it| self.types[*it].words[0] != own.words[0])
         };
-        let spelled = self.in_named_service(ending);
+        let spelled = self
+            .in_named_service(ending)
+            .or_else(|| self.abbreviated(mention, ending));
         let spelled = spelled.or_else(|| foreign(ending.qualifiers));
         MatchBasis::Spelled
             .of(spelled.or_else(|| foreign(mention.parents.first()?)))
@@ -178,11 +180,22 @@ impl Catalog<'_> {
         siblings.next().filter(|_| is_variant).or(Some(nearest))
     }
 
+    /// A type of the owner's service that is called by the ending's initials.
+    pub(super) fn abbreviated(&self, mention: &Mention, ending: &Ending) -> Option<TypeId> {
+        let target = *self.by_name.get(&initials(ending.words))?;
+        let is_beside = self.types[mention.owner].is_beside(&self.types[target]);
+        (ending.is_phrase() && mention.handle == Some(Form::Arn) && is_beside).then_some(target)
+    }
+
     /// The one type that ends so and whose other words are all in `context`.
     fn spelled_by(&self, context: &[String], ending: &Ending) -> Option<TypeId> {
         let is_spelled = |id: &TypeId| {
             let head = self.types[*id].head(&ending.text);
-            !head.is_empty() && head.iter().all(|word| context.iter().any(|it| it == word))
+            let is_said = |word: &&str| {
+                context.iter().any(|it| it == word)
+                    || context.len() == 2 && initials(context) == *word
+            };
+            !head.is_empty() && head.iter().all(is_said)
         };
         only(self.rivals(ending).iter().copied().filter(is_spelled))
     }
@@ -209,6 +222,7 @@ impl Catalog<'_> {
         rivals.retain(|it| *it != mention.owner);
         rivals.sort_by_key(|it| {
             (
+                !self.types[*it].is_placed,
                 !own.is_beside(&self.types[*it]),
                 self.types[*it].words.len(),
             )

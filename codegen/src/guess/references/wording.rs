@@ -123,6 +123,8 @@ pub struct Mention {
     pub needs_arn: bool,
     /// The probe found a common form that it takes, such as a UUID.
     pub takes_simple_form: bool,
+    /// The one form of path that it takes, as an example.
+    pub accepted_path: Option<String>,
     /// The words of the blocks around it, from the inside out.
     pub parents: Vec<Vec<String>>,
     /// The words of the description's first sentence.
@@ -142,6 +144,7 @@ impl Mention {
     /// `None` for a field that holds a plain value.
     pub fn new(owner: TypeId, field: &CandidateField, facts: Option<&FieldFacts>) -> Option<Self> {
         let needs_arn = facts.is_some_and(FieldFacts::takes_only_arn);
+        let example = facts.and_then(|it| it.example.as_ref());
         let description = field.description.unwrap_or_default().to_lowercase();
         let sentence = first_sentence(&description);
         if facts.is_some_and(is_plain_value) || VALUE_PHRASES.iter().any(|it| sentence.contains(it))
@@ -177,7 +180,8 @@ impl Mention {
             },
             wants_short_name,
             needs_arn,
-            takes_simple_form: facts.is_some_and(|it| it.example.is_some()),
+            takes_simple_form: example.is_some_and(|it| !is_path(it)),
+            accepted_path: example.filter(|it| is_path(it)).cloned(),
             parents,
             prose: prose.map(String::from).collect(),
         })
@@ -234,9 +238,22 @@ pub fn is_role(word: &str) -> bool {
     ROLES.contains(&word)
 }
 
+fn is_path(example: &str) -> bool {
+    example.starts_with('/')
+}
+
+/// `lb` for `load` and `balancer`.
+pub fn initials(words: &[String]) -> String {
+    words
+        .iter()
+        .filter_map(|word| word.chars().next())
+        .collect()
+}
+
 fn is_plain_value(facts: &FieldFacts) -> bool {
     let is_literal = |example: &String| {
-        example.starts_with('{') || example.ends_with(['Z', 's']) || example.ends_with("/24")
+        let is_time_or_range = example.ends_with(['Z', 's']) || example.ends_with("/24");
+        example.starts_with('{') || is_time_or_range && !is_path(example)
     };
     facts.allowed.is_some() || facts.example.as_ref().is_some_and(is_literal)
 }

@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
 use serde_json::{Map, Value, json};
 
+use super::cast::MADE_UP;
 use super::request::{Dialect, Request};
 
 /// In every value that the service is taken to assign.
@@ -80,7 +81,7 @@ pub struct Vocabulary {
 pub enum Form {
     #[default]
     Usual,
-    /// A read is answered with a list.
+    /// A read of a collection is answered with a list.
     Lists,
     NumericIds,
     /// Nothing is inside a member, since the name of one may be that of a text.
@@ -137,7 +138,9 @@ pub fn success(request: &Request, vocabulary: &Vocabulary, form: Form) -> String
         }
     }
     match dialect {
-        Dialect::Json if form == Form::Lists && !request.is_write() => json!([whole]).to_string(),
+        Dialect::Json if form == Form::Lists && asks_for_many(request) => {
+            json!([whole]).to_string()
+        }
         Dialect::Json | Dialect::StrictJson => Value::Object(whole).to_string(),
         Dialect::Form | Dialect::Xml => {
             // One family of services has a result element, and another has none.
@@ -146,6 +149,12 @@ pub fn success(request: &Request, vocabulary: &Vocabulary, form: Form) -> String
             xml("Response", &Value::Object(whole))
         }
     }
+}
+
+/// Whether it reads a path that does not end in the name or ID of one resource.
+fn asks_for_many(request: &Request) -> bool {
+    let last = request.operation();
+    !request.is_write() && !last.contains(MADE_UP) && !last.contains(ASSIGNED)
 }
 
 /// What the service may call the resource: the ends of the operation's name and of the type's.

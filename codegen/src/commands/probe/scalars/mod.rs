@@ -13,6 +13,7 @@ use super::subject::ProbedType;
 use crate::facts::FieldFacts;
 use crate::tfplugin::{Type, Value};
 use batch::{Batcher, Observation};
+pub use values::example_paths;
 use values::{FORMS, PLAIN};
 use wording::StatedRule;
 
@@ -60,6 +61,10 @@ pub fn learn(subject: &mut ProbedType, web: &mut Web) -> Scalars {
             };
         }
         facts.example = common_form(&seen).map(|[first, _]| first.into());
+        let is_taken = |path: &&str| verdict::accepted(&seen).any(|it| it.as_str() == Some(path));
+        facts.example = facts.example.or(values::offered_path(&seen)
+            .filter(is_taken)
+            .map(String::from));
         let configured = startup.pair(&field.name).filter(|_| field.parent == ROOT);
         let pair = configured.unwrap_or_else(|| samples(field.leaf, &seen));
         scalars.facts.insert(id, facts);

@@ -1,6 +1,6 @@
 //! The values that are tried on a field, round by round.
 
-use super::batch::{Observation, odd_number, odd_text};
+use super::batch::{Complaint, Observation, odd_number, odd_text};
 use super::verdict::{accepted, guessed_rules};
 use super::wording::{Bounds, Listed, StatedRule};
 use crate::commands::probe::fields::{FieldId, LeafType};
@@ -110,8 +110,33 @@ pub fn searching(leaf: LeafType, seen: &[Observation]) -> Vec<Value> {
     let refuses_plain = seen
         .iter()
         .any(|it| it.value == plain && !it.complaints.is_empty());
+    if let Some(path) = offered_path(seen).filter(|_| refuses_plain) {
+        return vec![path.into()];
+    }
     let forms = FORMS.iter().filter(|_| refuses_plain);
     forms.map(|[first, _]| Value::from(*first)).collect()
+}
+
+/// The path that the field's errors show as an example, if they show just one.
+pub fn offered_path(seen: &[Observation]) -> Option<&str> {
+    let complaints = seen.iter().flat_map(|it| &it.complaints);
+    let texts = complaints.filter_map(|complaint| match complaint {
+        Complaint::Other(text) => Some(text),
+        Complaint::Rule(_) => None,
+    });
+    let mut paths = texts.flat_map(|text| example_paths(text));
+    let first = paths.next()?;
+    paths.all(|other| other == first).then_some(first)
+}
+
+/// The paths that stand alone on a line of an error, after any mark of quotation.
+pub fn example_paths(error: &str) -> impl Iterator<Item = &str> {
+    let lines = error
+        .lines()
+        .map(|line| line.trim_start_matches(['>', ' ']).trim_end());
+    lines.filter(|line| {
+        line.starts_with('/') && line.matches('/').count() > 1 && !line.contains(' ')
+    })
 }
 
 pub fn members(listed: &Listed) -> &[String] {
