@@ -25,6 +25,9 @@ const ABSENCE: [&str; 14] = [
     "unable to find",
 ];
 
+/// What a provider needs in order to ask at all.
+const MEANS: [&str; 5] = ["config", "credential", "endpoint", "route", "token"];
+
 const NO_IMPORTER: [&str; 3] = [
     "doesn't support import",
     "does not support import",
@@ -160,12 +163,23 @@ pub fn says_it_is_absent(errors: &[Diagnostic]) -> bool {
         let statuses = statuses(&text);
         // Some services answer 400 with the name of the error.
         let is_plain = statuses.iter().all(|status| [400, 404].contains(status));
-        (mentions(&text, &ABSENCE) || statuses.contains(&404))
+        (mentions(&text, &ABSENCE) || says_none_was_found(&text) || statuses.contains(&404))
             && is_plain
             && nature_of(error) != Nature::CutShort
             && !mentions(&text, &DENIAL)
             && !text.contains("dial tcp")
     })
+}
+
+/// As in "no such-and-such found". What was not found may also be the means to ask.
+fn says_none_was_found(text: &str) -> bool {
+    let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).collect();
+    let is_it = |at: usize| {
+        let after = &words[at + 1..];
+        let length = after.iter().take(4).position(|word| *word == "found");
+        length.is_some_and(|length| !mentions(&after[..length].join(" "), &MEANS))
+    };
+    (0..words.len()).any(|at| words[at] == "no" && is_it(at))
 }
 
 pub fn says_it_has_no_importer(errors: &[Diagnostic]) -> bool {
@@ -270,6 +284,9 @@ mod tests {
             ("unexpected response code '404'", true),
             ("no matching SNS Topic found", true),
             ("StatusCode: 400, ResourceNotFoundException", true),
+            ("no Identity Entity found 'map[name:a]'", true),
+            ("no valid credential sources found", false),
+            ("no vault token found", false),
             ("Code: 403. Errors: * not found", false),
             ("not found, or permission denied", false),
             ("dial tcp: lookup a: no such host", false),
