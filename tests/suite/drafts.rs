@@ -274,14 +274,14 @@ demo_agent:
 ",
     );
     let watch = [
-        "log_space_id > LogSpace.id",
-        "peer_id > LogSpace.id",
-        "route_table_id > HubRoutes.id",
+        "log_space_id > Space.id",
+        "peer_id > Space.id",
+        "route_table_id > Routes.id",
     ];
     assert_eq!(references(&project, "watch"), watch);
     assert_eq!(
         references(&project, "agent"),
-        ["log_space_id > LogSpace.space_id"]
+        ["log_space_id > Space.space_id"]
     );
     assert_eq!(
         references(&project, "client_mapper"),
@@ -302,7 +302,7 @@ demo_alb_target_group: {{arn: computed string}}
 demo_mesh_target_group: {{arn: computed string, port: required number}}
 demo_app: {{load_balancer: {{_: list, target_group_arn: optional string}}}}
 demo_trigger: {{event_source_arn: optional string}}
-demo_dns_zone: {{zone_id: computed string}}
+demo_dns_zone: {{id: computed string, zone_id: computed string}}
 demo_dns_record: {{name: required string, zone_id: required string, alias: {{_: list max=1, name: required string, zone_id: required string}}}}
 "
         ),
