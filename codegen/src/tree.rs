@@ -9,6 +9,16 @@ pub const EXAMPLES: &str = "examples";
 pub const FOLDERS: [&str; 8] = [
     ".cargo", "deploy", "package", "provider", "runtime", SERVICES, "src", "support",
 ];
+/// The copies of the run-time crates. Each has a `Cargo.toml` and a `src`.
+pub const RUNTIME_CRATES: [&str; 4] = [SUPPORT, DERIVE, CONTROLLER, TFPLUGIN];
+pub const SUPPORT: &str = "support";
+pub const DERIVE: &str = "support/derive";
+pub const CONTROLLER: &str = "runtime/controller";
+pub const TFPLUGIN: &str = "runtime/tfplugin";
+/// The descriptors of the configuration kinds. There is one for each provider with a controller.
+pub const CONFIGURATIONS: &str = "runtime/configurations";
+/// The generator's version, which the copied run-time code carries.
+pub const GENERATOR_VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Where cargo builds the provider. Nothing in it is ours.
 pub const BUILD_FOLDER: &str = "provider/target";
 

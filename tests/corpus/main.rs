@@ -5,6 +5,7 @@
 mod config_connector;
 mod crds;
 mod drafts;
+mod package;
 mod probe;
 mod upjet;
 mod validate;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use e2e::api_server::ApiServer;
 use e2e::{GeneratedKind, Project, round_trip};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::drafts::upgraded;
 
@@ -35,43 +35,15 @@ fn breaks(project: &Project) -> BTreeMap<String, usize> {
     counts
 }
 
-/// Mends each break of the configuration kind in `provider.yaml`, as the manual says.
-fn keep_configuration(project: &Project) {
-    let report = project.run("diff @old @out --format json").out;
-    let report: Value = serde_json::from_str(&report).unwrap();
-    let mut settings = json!({});
-    for change in report["changes"].as_array().unwrap() {
-        let path = change["path"].as_str().unwrap_or_default();
-        if let Some(path) = path.strip_prefix("spec.configuration.")
-            && change["class"] == "breaking"
-        {
-            let snake = |c: char| match c.is_ascii_uppercase() {
-                true => format!("_{}", c.to_ascii_lowercase()),
-                false => c.into(),
-            };
-            let path: String = path.chars().map(snake).collect();
-            match change["cause"].as_str().unwrap() {
-                "field-removed" => settings["removed"][path] = "string".into(),
-                _ => settings["singleton"][path] = true.into(),
-            }
-        }
-    }
-    println!("controller: {settings}");
-    project.edit(
-        "mappings/provider.yaml",
-        "controller: {}",
-        &format!("controller: {settings}"),
-    );
-}
-
 /// The project after `freeze`, and its frozen kinds.
 pub fn frozen([old, new]: [&str; 2]) -> (Project, Vec<GeneratedKind>) {
     let project = upgraded(old, new);
     println!("{old} to {new}, before: {:?}", breaks(&project));
-    keep_configuration(&project);
-    project
+    let run = project
         .run("freeze @old --next v1alpha2 --mappings @mappings")
         .ok();
+    let kept = run.out.lines().filter(|line| line.contains("controller."));
+    println!("{:#?}", Vec::from_iter(kept));
     project.generate().ok();
     let mut left = breaks(&project);
     let mut kinds = e2e::kinds(&project.path("mappings"));

@@ -12,5 +12,6 @@ mod provider;
 mod rehearsal;
 mod releases;
 mod rules;
+mod shipping;
 mod tofu;
 mod versions;

@@ -23,6 +23,7 @@ mod masking;
 mod neighbours;
 mod references;
 mod secrets;
+mod shipping;
 mod state;
 mod structs;
 mod structure;

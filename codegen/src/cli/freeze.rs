@@ -40,8 +40,17 @@ pub fn run(args: &FreezeArgs, console: &mut Console) -> Outcome {
             args.next
         ))?;
     }
-    if freeze.kinds.is_empty() {
+    for (path, lines) in &freeze.settings {
+        for line in lines {
+            console.print(&format!("{}: {line}\n", path.display()))?;
+        }
+    }
+    if freeze.kinds.is_empty() && freeze.settings.is_empty() {
         console.say("No kind has a break that a new version would mend.");
+    } else if freeze.kinds.is_empty() {
+        console.say(
+            "Kept the configuration as it was. Now run `codegen generate` and `codegen diff`.",
+        );
     } else {
         let kinds = count(freeze.kinds.len(), "kind");
         console.say(&format!(

@@ -2,7 +2,7 @@
 
 use crate::model::{Kind, KindNames, ServiceId, Version};
 use crate::names::Ident;
-use crate::tree::{CRDS, DESCRIPTORS, DOCS, EXAMPLES, SERVICES};
+use crate::tree::{CONFIGURATIONS, CRDS, DESCRIPTORS, DOCS, EXAMPLES, SERVICES};
 
 pub fn in_service(service: &ServiceId, file: &str) -> String {
     format!("{SERVICES}/{}/{file}", service.package())
@@ -23,7 +23,7 @@ pub fn descriptor(kind: &Kind) -> String {
 
 /// The descriptor of a provider configuration, which only the runtime reads.
 pub fn config_descriptor(names: &KindNames) -> String {
-    format!("runtime/configurations/{}.json", names.file_stem())
+    format!("{CONFIGURATIONS}/{}.json", names.file_stem())
 }
 
 pub fn page(kind: &Kind) -> String {

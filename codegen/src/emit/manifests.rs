@@ -10,6 +10,8 @@ pub struct Package<'a> {
     name: String,
     version: &'a str,
     license: Option<&'a str>,
+    /// The generator's version.
+    generator: &'static str,
     support: String,
     derive: String,
     runtime: String,
@@ -36,6 +38,7 @@ pub fn package<'a>(emitter: &'a Emitter, name: String) -> Package<'a> {
         name,
         version: &emitter.api.version,
         license: emitter.api.license.as_deref(),
+        generator: crate::tree::GENERATOR_VERSION,
         support: emitter.api.support_package(),
         derive: emitter.api.derive_package(),
         runtime: emitter.api.part_package("runtime"),

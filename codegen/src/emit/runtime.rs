@@ -2,7 +2,9 @@
 
 use include_dir::{Dir, DirEntry, include_dir};
 
-/// A crate's `src` folder, and where that goes in the output.
+use crate::tree;
+
+/// A crate's `src` folder, and where the crate goes in the output.
 pub struct Sources {
     folder: Dir<'static>,
     destination: &'static str,
@@ -10,30 +12,44 @@ pub struct Sources {
 
 pub static SUPPORT: Sources = Sources {
     folder: include_dir!("$CARGO_MANIFEST_DIR/runtime/support/src"),
-    destination: "support/src",
+    destination: tree::SUPPORT,
 };
 
 pub static DERIVE: Sources = Sources {
     folder: include_dir!("$CARGO_MANIFEST_DIR/runtime/derive/src"),
-    destination: "support/derive/src",
+    destination: tree::DERIVE,
 };
 
 pub static CONTROLLER: Sources = Sources {
     folder: include_dir!("$CARGO_MANIFEST_DIR/runtime/controller/src"),
-    destination: "runtime/controller/src",
+    destination: tree::CONTROLLER,
 };
 
 pub static TFPLUGIN: Sources = Sources {
     folder: include_dir!("$CARGO_MANIFEST_DIR/runtime/tfplugin/src"),
-    destination: "runtime/tfplugin/src",
+    destination: tree::TFPLUGIN,
 };
+
+/// Eight hex digits that change with the run-time code, also between releases.
+pub fn digest() -> String {
+    let crates = [&SUPPORT, &DERIVE, &CONTROLLER, &TFPLUGIN].into_iter();
+    let mut files: Vec<_> = crates.flat_map(Sources::files).collect();
+    files.sort_unstable();
+    let mut sum = flate2::Crc::new();
+    for (path, text) in files {
+        // A checkout with CRLF endings gives the same.
+        let pieces = std::iter::once(path.as_str()).chain(text.split('\r'));
+        pieces.for_each(|piece| sum.update(piece.as_bytes()));
+    }
+    format!("{:08x}", sum.sum())
+}
 
 impl Sources {
     /// The output path and the text of each Rust file. Tests stay behind.
     pub fn files(&'static self) -> Vec<(String, &'static str)> {
         let shipped = without_tests(self.rust_files()).into_iter();
         shipped
-            .map(|(path, text)| (format!("{}/{path}", self.destination), text))
+            .map(|(path, text)| (format!("{}/src/{path}", self.destination), text))
             .collect()
     }
 

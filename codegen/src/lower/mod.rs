@@ -2,7 +2,7 @@
 
 mod admission;
 mod clashes;
-mod controller;
+pub mod controller;
 mod example;
 mod formats;
 pub mod imported;

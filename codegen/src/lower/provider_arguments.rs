@@ -24,6 +24,7 @@ pub fn of(provider: &Provider, report: &mut Report) -> Option<Vec<Attribute>> {
     let mut arguments = block.attributes.clone();
     for (path, is_sensitive) in stated(provider) {
         match find_mut(&mut arguments, path) {
+            None if *is_sensitive && is_removed(provider, path) => {}
             None => unknown(path, &block.attributes, report),
             Some(argument) if argument.sensitive && !is_sensitive => {
                 report
@@ -88,6 +89,20 @@ pub fn removed(provider: &Provider, scope: Scope) -> Vec<&(Spanned<String>, serd
     let all = settings.removed.0.iter();
     all.filter(|(path, _)| scope == Scope::Cluster || is_for_tenants(path))
         .collect()
+}
+
+/// The paths that are stated to be secrets, within the arguments that the provider dropped.
+pub fn removed_secrets(provider: &Provider, scope: Scope) -> Vec<&Spanned<String>> {
+    let kept = removed(provider, scope);
+    let is_kept = |path: &str| kept.iter().any(|(own, _)| is_within(path, own));
+    let secrets = stated(provider).iter();
+    let secrets = secrets.filter(|(path, is_sensitive)| *is_sensitive && is_kept(path));
+    secrets.map(|(path, _)| path).collect()
+}
+
+fn is_removed(provider: &Provider, path: &str) -> bool {
+    let secrets = removed_secrets(provider, Scope::Cluster);
+    secrets.iter().any(|own| own.value == path)
 }
 
 fn is_list_of_objects(argument: &Attribute) -> bool {

@@ -17,6 +17,9 @@ pub struct Options {
     /// A further file or folder that the processes of cluster configurations may read; may be repeated
     #[arg(long = "provider-file", global = true, value_name = "PATH")]
     pub provider_files: Vec<PathBuf>,
+    /// Only check that --plugin-dir has the Terraform providers, and exit
+    #[arg(long)]
+    pub check_plugins: bool,
     /// Install or update the CRDs at the start
     #[arg(long)]
     pub install_crds: bool,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -41,6 +41,7 @@ struct CommandLine {
 pub struct Provider {
     catalog: &'static Catalog,
     hooks: Registry,
+    version: &'static str,
 }
 
 impl Provider {
@@ -49,7 +50,14 @@ impl Provider {
         Self {
             catalog,
             hooks: Registry::default(),
+            version: "of unknown version",
         }
+    }
+
+    /// Sets what `--version` prints, and the log's first line says.
+    #[must_use]
+    pub fn with_version(self, version: &'static str) -> Self {
+        Self { version, ..self }
     }
 
     /// Adds the hooks of one kind.
@@ -61,17 +69,22 @@ impl Provider {
 
     /// Reads the command line. It runs the command that it names, or else until SIGTERM or SIGINT.
     pub fn run(self) -> ExitCode {
-        let CommandLine { options, command } = match CommandLine::try_parse() {
-            Ok(parsed) => parsed,
-            // Clap would exit with 2, by which `plan` says that something would change.
-            Err(error) if error.use_stderr() => {
-                _ = error.print();
-                return ExitCode::FAILURE;
-            }
-            Err(help) => help.exit(),
-        };
+        let matches = CommandLine::command()
+            .version(self.version)
+            .try_get_matches();
+        let CommandLine { options, command } =
+            match matches.and_then(|it| CommandLine::from_arg_matches(&it)) {
+                Ok(parsed) => parsed,
+                // Clap would exit with 2, by which `plan` says that something would change.
+                Err(error) if error.use_stderr() => {
+                    _ = error.print();
+                    return ExitCode::FAILURE;
+                }
+                Err(help) => help.exit(),
+            };
         if command.is_none() || options.debug {
             start_logging(options.debug);
+            tracing::info!(version = self.version, "starting");
         }
         // Each watch is a connection.
         _ = rlimit::increase_nofile_limit(u64::MAX);
@@ -97,6 +110,9 @@ impl Provider {
     }
 
     async fn serve(self, options: Options) -> Result<(), String> {
+        if options.check_plugins {
+            return Pool::new(&Served::new(self.catalog, &options.services)?, &options).map(drop);
+        }
         let mut termination = std::pin::pin!(termination()?);
         let (runtime, pool, fitted) = tokio::select! {
             made = self.into_runtime(options) => made?,
@@ -145,7 +161,7 @@ impl Provider {
     }
 
     async fn into_runtime(self, options: Options) -> Result<(Runtime, Arc<Pool>, Fitted), String> {
-        let Self { catalog, hooks } = self;
+        let Self { catalog, hooks, .. } = self;
         let (api, default_namespace) = Api::connect(catalog.name).await?;
         let namespace = options.namespace.clone().unwrap_or(default_namespace);
         let fitted = Fitted::new(catalog, &hooks, &api, &namespace).await;

@@ -236,3 +236,19 @@ fn type_expression(field: &Field) -> Value {
     };
     field.layers.iter().rev().fold(leaf, wrapped)
 }
+
+pub fn names_are_fixed() -> Hint {
+    Hint {
+        advice: "Crossplane refuses any change to a kind's names, even to their order, and the \
+                 upgraded provider would not start; accept this only if it runs without Crossplane"
+            .into(),
+        lines: String::new(),
+    }
+}
+
+pub fn keep_argument() -> Hint {
+    Hint {
+        advice: "`codegen freeze` writes the line of provider.yaml that keeps it as it was".into(),
+        lines: String::new(),
+    }
+}

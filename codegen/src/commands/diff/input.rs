@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::Tree;
 use super::git::{GitError, GitFolder};
 use super::published::{is_api_file, marks_generated_tree};
+use super::{Tree, runtime};
 use crate::load::{crd, text};
-use crate::tree::{INDEX_FILE, SERVICES};
+use crate::tree::{INDEX_FILE, SERVICES, SUPPORT};
 
 #[derive(Debug, thiserror::Error)]
 pub enum InputError {
@@ -85,11 +85,13 @@ impl ApiFiles {
         if texts.is_empty() {
             return Err(InputError::NoApi(place));
         }
+        // A tree that was saved for its API alone may have left the code out.
+        let is_needed = |path| is_api_file(path) && runtime::crate_of(path).is_none();
         let mut listed = texts
             .get(INDEX_FILE)
             .into_iter()
             .flat_map(|own| own.lines());
-        if let Some(path) = listed.find(|path| is_api_file(path) && !texts.contains_key(*path)) {
+        if let Some(path) = listed.find(|path| is_needed(path) && !texts.contains_key(*path)) {
             let path = path.into();
             return Err(InputError::Incomplete { place, path });
         }
@@ -128,7 +130,8 @@ fn list(place: &Path) -> Result<Vec<String>, InputError> {
         match entry.depth() {
             0 => true,
             _ if !entry.file_type().is_dir() => true,
-            1 if is_generated => name == SERVICES,
+            1 if is_generated => [SERVICES, SUPPORT, "runtime"].contains(&&*name),
+            _ if is_generated && name == "target" => false,
             _ => !name.starts_with('.'),
         }
     };

@@ -8,7 +8,9 @@ use super::change::ChangeList;
 use super::fact::{Aspect, Fact};
 use super::keywords::missing;
 use super::published::PublishedKind;
+use super::shape::ValueShape;
 use super::{Change, Class, Edit, KindId, Kinds, aliases, hints, schema, succession, version};
+use crate::lower::controller::CONFIG_SERVICE;
 use crate::model::KindNames;
 
 /// The new kinds, among which a removed one may live on.
@@ -53,6 +55,12 @@ fn kept_kind(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
     changes.extend(shared_versions(old, new));
     if can_freeze(old, new) {
         offer_freezing(old, &mut changes);
+    } else if new
+        .files
+        .service
+        .is_some_and(|own| own.ends_with(CONFIG_SERVICE))
+    {
+        offer_keeping_arguments(&mut changes);
     }
     changes.extend(succession::compare(old, new).unwrap_or_default());
     changes.extend(newly_pruned(old, new));
@@ -80,6 +88,20 @@ fn offer_freezing(old: &PublishedKind, changes: &mut [Change]) {
     }
 }
 
+/// A configuration kind has one version, and `freeze` keeps its shape in another way.
+fn offer_keeping_arguments(changes: &mut [Change]) {
+    for change in changes {
+        let is_kept = match &change.edit {
+            Edit::FieldRemoved => true,
+            Edit::Retyped { from, .. } => *from == ValueShape::Object,
+            _ => false,
+        };
+        if is_kept && change.path.starts_with("spec.configuration.") {
+            change.hint = Some(hints::keep_argument());
+        }
+    }
+}
+
 fn names(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
     let mut list = ChangeList::at("");
     let (before, after) = (&old.names, &new.names);
@@ -93,6 +115,7 @@ fn names(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
     if before.plural != after.plural && new.descriptor().is_some() {
         list.changes[0].hint = Some(hints::keep_plural(before));
     }
+    let is_packaged = old.files.is_packaged && new.files.is_packaged;
     for (aspect, key) in [
         (Aspect::ShortNames, "shortNames"),
         (Aspect::Categories, "categories"),
@@ -101,8 +124,12 @@ fn names(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
             let names = kind.setting("names")[key].as_array();
             names.map_or(&[][..], Vec::as_slice)
         });
-        let class = Class::breaking_if(!missing(from, to).is_empty());
+        let (is_lost, known) = (!missing(from, to).is_empty(), list.changes.len());
+        let class = Class::breaking_if(is_lost || is_packaged);
         list.compare(class, aspect, Fact::json(from), Fact::json(to));
+        if let Some(change) = list.changes.get_mut(known).filter(|_| is_packaged) {
+            change.hint = Some(hints::names_are_fixed());
+        }
     }
     list.changes
 }

@@ -26,6 +26,7 @@ mod relations;
 mod renames;
 mod report;
 mod rules;
+mod runtime;
 mod schema;
 mod shape;
 mod succession;
@@ -54,6 +55,7 @@ pub struct Comparison {
     /// Sorted by class, kind and path. Changes to documentation alone are not among them.
     pub changes: Vec<Change>,
     pub documentation: usize,
+    pub runtime: Option<runtime::RuntimeChange>,
 }
 
 pub fn compare(old: &Tree, new: &Tree, report: &mut Report) -> Comparison {
@@ -75,6 +77,7 @@ pub fn compare(old: &Tree, new: &Tree, report: &mut Report) -> Comparison {
     Comparison {
         changes,
         documentation: documentation.len(),
+        runtime: runtime::compare(old, new),
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde_json::Value;
 
 use super::attributes::FOR_PROVIDER;
-use super::{KindId, Tree, format1, format2};
+use super::{KindId, Tree, format1, format2, runtime};
 use crate::diagnostics::{Quoting, Report, Source};
 use crate::glue::Descriptor;
 use crate::glue::descriptor::{DescriptorFormat, Field, Relation};
@@ -17,7 +17,7 @@ use crate::model::KindNames;
 use crate::model::crd::{Crd, CrdVersion};
 use crate::model::schema::{Keyword, Schema};
 use crate::text::child_path;
-use crate::tree::{CRDS, DESCRIPTORS, INDEX_FILE, SERVICES};
+use crate::tree::{CONFIGURATIONS, CRDS, DESCRIPTORS, INDEX_FILE, SERVICES};
 
 const FACADE_MANIFEST: &str = "Cargo.toml";
 
@@ -29,6 +29,8 @@ pub struct KindFiles<'a> {
     /// `None` in a plain folder.
     pub service: Option<&'a str>,
     pub descriptor: Option<Descriptor>,
+    /// Whether the tree's provider reconciles the kind, so that its Crossplane package holds it.
+    pub is_packaged: bool,
 }
 
 pub struct PublishedKind<'a> {
@@ -69,9 +71,25 @@ pub fn marks_generated_tree(path: &str) -> bool {
     path == INDEX_FILE || service_file(path, DESCRIPTORS).is_some()
 }
 
-/// Whether a file of a generated tree says what its API is.
+/// Whether a file of a generated tree says what its API is, or what code acts on it.
 pub fn is_api_file(path: &str) -> bool {
-    path == FACADE_MANIFEST || marks_generated_tree(path) || service_file(path, CRDS).is_some()
+    path == FACADE_MANIFEST
+        || marks_generated_tree(path)
+        || service_file(path, CRDS).is_some()
+        || is_configuration(path)
+        || runtime::crate_of(path).is_some()
+}
+
+fn is_configuration(path: &str) -> bool {
+    path.starts_with(CONFIGURATIONS) && path.ends_with(".json")
+}
+
+/// The descriptors of the configuration kinds, by path.
+pub fn configurations<'a>(tree: &Tree<'a>, report: &mut Report) -> BTreeMap<&'a str, Descriptor> {
+    let files = tree.iter().filter(|(path, _)| is_configuration(path));
+    files
+        .filter_map(|(path, text)| Some((*path, descriptor(path, text, report)?)))
+        .collect()
 }
 
 /// As the manifest writes it, with its quotes.
@@ -83,6 +101,12 @@ pub fn crate_name<'a>(tree: &Tree<'a>) -> Option<&'a str> {
 /// By the path of the file of CRDs.
 pub fn files<'a>(tree: &Tree<'a>, report: &mut Report) -> BTreeMap<&'a str, KindFiles<'a>> {
     let is_generated = tree.keys().any(|path| marks_generated_tree(path));
+    let configurations = configurations(tree, report);
+    let has_controller = |own: &Descriptor| {
+        configurations
+            .values()
+            .any(|it| it.provider == own.provider)
+    };
     let entries: Vec<_> = tree.iter().map(|(path, text)| (*path, *text)).collect();
     let read = report.par_map(entries, |(path, crd), report| {
         let (service, descriptor) = if is_generated {
@@ -98,6 +122,7 @@ pub fn files<'a>(tree: &Tree<'a>, report: &mut Report) -> BTreeMap<&'a str, Kind
             path,
             crd,
             service,
+            is_packaged: descriptor.as_ref().is_some_and(has_controller),
             descriptor,
         })
     });

@@ -61,6 +61,7 @@ impl Comparison {
             lines.push(and_more(more));
         }
         lines.push(self.summary());
+        lines.extend(self.runtime.as_ref().map(ToString::to_string));
         lines.join("\n")
     }
 
@@ -82,6 +83,12 @@ impl Comparison {
             _ if self.documentation > 0 => Some("patch"),
             _ => None,
         }
+    }
+
+    /// The same, where new run-time code counts too.
+    fn bump_for_all(&self) -> &'static str {
+        let for_code = self.runtime.as_ref().map(|_| "patch");
+        self.bump().or(for_code).unwrap_or("none")
     }
 
     fn summary(&self) -> String {
@@ -134,6 +141,11 @@ impl Comparison {
     /// The worst changes and the summary come last, where a terminal leaves them in view.
     fn text(&self) -> String {
         let mut text = String::new();
+        if let Some(runtime) = &self.runtime {
+            text.push_str("Run-time code\n");
+            text.extend(runtime.files.iter().map(|path| format!("  {path}\n")));
+            text.push('\n');
+        }
         for (class, title) in self.present().into_iter().rev() {
             text.push_str(&format!("{title}\n"));
             text.extend(self.of(class).map(text_entry));
@@ -142,6 +154,9 @@ impl Comparison {
         text.push_str(&format!("{}\n", self.summary()));
         for (class, title) in self.present() {
             text.push_str(&format!("  {title}: {}\n", self.causes(class)));
+        }
+        if let Some(runtime) = &self.runtime {
+            text.push_str(&format!("{runtime}\n"));
         }
         if let Some(offer) = self.freeze_offer() {
             text.push_str(&format!("{offer}\n"));
@@ -160,6 +175,9 @@ impl Comparison {
         for (class, title) in self.present() {
             page.push_str(&format!("| {title} | {} |\n", self.causes(class)));
         }
+        if let Some(runtime) = &self.runtime {
+            page.push_str(&format!("\n{}\n", inline(&printable(&runtime.to_string()))));
+        }
         if let Some(offer) = self.freeze_offer() {
             page.push_str(&format!("\n{offer}\n"));
         }
@@ -169,31 +187,28 @@ impl Comparison {
             page.push_str(&format!("\n**{advice}**\n\n{}\n", fenced("yaml", &yaml)));
         }
         for (class, title) in self.present() {
-            self.markdown_section(class, title, &mut page);
+            markdown_section(
+                title,
+                self.of(class).map(markdown_entry).collect(),
+                &mut page,
+            );
+        }
+        if let Some(runtime) = &self.runtime {
+            let entries = runtime
+                .files
+                .iter()
+                .map(|path| format!("- {}\n", code(path)));
+            markdown_section("Run-time code", entries.collect(), &mut page);
         }
         page
-    }
-
-    fn markdown_section(&self, class: Class, title: &str, page: &mut String) {
-        let count = self.of(class).count();
-        page.push_str(&format!(
-            "\n<details><summary>{title} ({count})</summary>\n\n"
-        ));
-        for (shown, entry) in self.of(class).map(markdown_entry).enumerate() {
-            if page.len() + entry.len() > MARKDOWN_BUDGET {
-                page.push_str(&format!("- {}\n", and_more(count - shown)));
-                break;
-            }
-            page.push_str(&entry);
-        }
-        page.push_str("\n</details>\n");
     }
 
     fn json(&self) -> String {
         let [breaking, behaviour, rust, safe] = LISTED.map(|(class, _)| self.of(class).count());
         let report = json!({
             "summary": self.summary(),
-            "bump": self.bump().unwrap_or("none"),
+            "bump": self.bump_for_all(),
+            "runtime": self.runtime,
             "counts": {
                 "breaking": breaking,
                 "behaviour": behaviour,
@@ -207,6 +222,21 @@ impl Comparison {
         });
         format!("{report:#}\n")
     }
+}
+
+fn markdown_section(title: &str, entries: Vec<String>, page: &mut String) {
+    let count = entries.len();
+    page.push_str(&format!(
+        "\n<details><summary>{title} ({count})</summary>\n\n"
+    ));
+    for (shown, entry) in entries.iter().enumerate() {
+        if page.len() + entry.len() > MARKDOWN_BUDGET {
+            page.push_str(&format!("- {}\n", and_more(count - shown)));
+            break;
+        }
+        page.push_str(entry);
+    }
+    page.push_str("\n</details>\n");
 }
 
 fn and_more(count: usize) -> String {

@@ -2,9 +2,11 @@
 //!
 //! Everything is worked out and checked in memory. [`Freeze::write`] alone touches the disk.
 
+mod configuration;
 mod edit;
 mod entries;
 mod select;
+mod settings;
 mod snapshot;
 mod write;
 
@@ -33,28 +35,32 @@ pub struct FreezeRequest<'a> {
 pub struct Freeze {
     /// Each frozen kind, with the versions that are kept of it.
     pub kinds: BTreeMap<KindId, Vec<String>>,
+    /// The lines that each `provider.yaml` gains, such as `controller.removed.token: string`.
+    pub settings: BTreeMap<PathBuf, Vec<String>>,
     /// The files to write, by path.
     frozen_files: BTreeMap<PathBuf, String>,
     edited_mappings: BTreeMap<PathBuf, String>,
+    edited_settings: BTreeMap<PathBuf, String>,
 }
 
 /// `None` means that the report has an error.
 pub fn plan(request: &FreezeRequest, report: &mut Report) -> Option<Freeze> {
-    let inputs = report.quietly(|report| load::inputs(request.mappings, report))?;
+    let mut inputs = report.quietly(|report| load::inputs(request.mappings, report))?;
+    let mut freeze = Freeze::default();
+    freeze.keep_configurations(request, &mut inputs, report);
     let entries = entries::all(&inputs);
     let old_files = published::files(request.old, report);
     let read = report.par_map(old_files.values().collect::<Vec<_>>(), |files, report| {
         published::kinds(files, report)
     });
     let old_kinds = published::by_id(read.into_iter().flatten().collect(), report);
-    let wanted = select::kinds(request, &entries, &old_kinds, report)?;
+    let wanted = select::kinds(request, &inputs, &entries, &old_kinds, report)?;
 
     // An entry's IAM kinds, and its other localities, share its version.
     let moving: Vec<&MappedEntry> = entries
         .iter()
         .filter(|entry| entry.kinds.iter().any(|kind| wanted.contains(kind)))
         .collect();
-    let mut freeze = Freeze::default();
     for entry in &moving {
         for old in entry.kinds.iter().filter_map(|kind| old_kinds.get(kind)) {
             snapshot::add(old, entry, request.next, &inputs, &mut freeze, report);
@@ -80,6 +86,55 @@ pub fn plan(request: &FreezeRequest, report: &mut Report) -> Option<Freeze> {
 }
 
 impl Freeze {
+    /// Also gives `inputs` the new lines, without which a key that names a dropped argument is an error.
+    fn keep_configurations(
+        &mut self,
+        request: &FreezeRequest,
+        inputs: &mut Mappings,
+        report: &mut Report,
+    ) {
+        let old = published::configurations(request.old, &mut report.branch());
+        for provider in &mut inputs.providers {
+            let missing =
+                |provider: &_| configuration::missing_lines(provider, &old, request.acceptances);
+            let Some(lines) = missing(provider) else {
+                continue;
+            };
+            let (span, mut trial) = (provider.file.span.clone(), Report::default());
+            let path = &span.source.path;
+            let text = settings::with_lines(&span.source, &lines, &mut trial);
+            let edited = Source::new(path, text.clone(), Quoting::Never);
+            if let Some(file) = load::provider::parse(&edited, &mut trial) {
+                provider.file = file;
+            }
+            let mut described = Vec::new();
+            for (key, lines) in &lines {
+                let line = |(path, value)| {
+                    format!(
+                        "controller.{}.{path}: {}",
+                        key.as_str(),
+                        settings::value_text(value)
+                    )
+                };
+                described.extend(lines.iter().map(line));
+            }
+            // An anchor or a merge key can send an edit astray.
+            if missing(provider).is_some() {
+                report
+                    .error(
+                        &span,
+                        "cannot add the lines that keep the configuration kinds as they were",
+                    )
+                    .help(format!(
+                        "add them yourself, and freeze again: {}",
+                        described.join("; ")
+                    ));
+            }
+            self.settings.insert(path.clone(), described);
+            self.edited_settings.insert(path.clone(), text);
+        }
+    }
+
     /// The inputs as they will be read once the files are written.
     fn applied_to(&self, mut inputs: Mappings, report: &mut Report) -> Mappings {
         for provider in &mut inputs.providers {

@@ -14,6 +14,7 @@ use crate::lower;
 
 pub fn kinds(
     request: &FreezeRequest,
+    inputs: &Mappings,
     entries: &[MappedEntry],
     old: &Kinds,
     report: &mut Report,
@@ -27,7 +28,7 @@ pub fn kinds(
         return None;
     }
     if request.kinds.is_empty() {
-        return broken(request, report);
+        return broken(request, inputs, report);
     }
     let mapped: BTreeSet<&KindId> = entries.iter().flat_map(|entry| &entry.kinds).collect();
     let named: Vec<_> = request
@@ -67,9 +68,16 @@ fn named(
     None
 }
 
-fn broken(request: &FreezeRequest, report: &mut Report) -> Option<BTreeSet<KindId>> {
+fn broken(
+    request: &FreezeRequest,
+    known: &Mappings,
+    report: &mut Report,
+) -> Option<BTreeSet<KindId>> {
     let files = report.quietly(|report| {
-        let inputs = before_freezing(load::inputs(request.mappings, report));
+        let mut inputs = before_freezing(load::inputs(request.mappings, report));
+        for (provider, known) in inputs.providers.iter_mut().zip(&known.providers) {
+            provider.file = known.file.clone();
+        }
         let api = lower::api(inputs, report);
         let templates = Templates::new(&[], report);
         if report.has_errors() {

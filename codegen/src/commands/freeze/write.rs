@@ -22,7 +22,8 @@ impl Freeze {
     /// it again completes it.
     pub fn write(&self) -> io::Result<()> {
         let mut written = Vec::new();
-        for (path, text) in self.frozen_files.iter().chain(&self.edited_mappings) {
+        let edits = self.edited_settings.iter().chain(&self.edited_mappings);
+        for (path, text) in self.frozen_files.iter().chain(edits) {
             match replace(path, text) {
                 Ok(bytes) => written.push(Earlier { path, bytes }),
                 Err(error) => {

@@ -18,7 +18,8 @@ pub struct CatalogPlugin<'a> {
     pub managed: Vec<&'a Kind>,
 }
 
-pub fn catalog(name: &str, plugins: &[CatalogPlugin]) -> Emitted<String> {
+/// `version` is what `--version` prints.
+pub fn catalog(name: &str, version: &str, plugins: &[CatalogPlugin]) -> Emitted<String> {
     let mut pieces = vec![quote! {
         //! The provider as a library. A `main` calls [`provider`], adds [`Hooks`], and runs it.
         #![cfg_attr(rustfmt, rustfmt::skip)]
@@ -28,7 +29,7 @@ pub fn catalog(name: &str, plugins: &[CatalogPlugin]) -> Emitted<String> {
 
         /// The provider of all the kinds, with no hooks.
         pub fn provider() -> Provider {
-            Provider::new(&CATALOG)
+            Provider::new(&CATALOG).with_version(#version)
         }
 
         static CATALOG: Catalog = Catalog { name: #name, kinds: &KINDS };

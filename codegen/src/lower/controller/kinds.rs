@@ -15,7 +15,8 @@ use crate::model::crd::{Crd, CrdVersion};
 use crate::model::schema::{JsonType, Keyword, Property, Schema};
 use crate::model::{Apply, Kind, KindNames};
 
-const SERVICE: &str = "providerconfig";
+/// The service that the configuration kinds are in.
+pub const CONFIG_SERVICE: &str = "providerconfig";
 const VERSION: &str = "v1beta1";
 
 /// Where the kinds of one provider go.
@@ -34,13 +35,14 @@ impl Site<'_> {
         kinds: &mut Vec<Kind>,
         report: &mut Report,
     ) -> ConfigKind {
-        let names = self.names(scope, "ProviderConfig");
+        let names = config_names(self.group, scope);
         let label = Spanned::new(names.kind.clone(), self.span);
         let (configuration, descriptor) = plain_block(
             self.provider,
             &label,
             arguments,
             &provider_arguments::removed(self.provider, scope),
+            &provider_arguments::removed_secrets(self.provider, scope),
             scope,
             report,
         );
@@ -85,7 +87,7 @@ impl Site<'_> {
 
     /// Adds the usage kind for managed objects of a scope to `kinds`.
     pub fn usage(&self, scope: Scope, kinds: &mut Vec<Kind>) -> KindNames {
-        let names = self.names(scope, "ProviderConfigUsage");
+        let names = names(self.group, scope, "ProviderConfigUsage");
         let reference = |members: &[&str]| {
             let texts = members
                 .iter()
@@ -110,21 +112,6 @@ impl Site<'_> {
         let schema = root(description, parts, &["providerConfigRef", "resourceRef"]);
         kinds.push(self.kind(&names, scope, schema, settings));
         names
-    }
-
-    fn names(&self, scope: Scope, base: &str) -> KindNames {
-        let kind = match scope {
-            Scope::Cluster => format!("Cluster{base}"),
-            Scope::Namespaced => base.into(),
-        };
-        KindNames {
-            group: self.group.into(),
-            list_kind: format!("{kind}List"),
-            plural: crate::names::plural(&kind),
-            singular: kind.to_lowercase(),
-            short_names: Vec::new(),
-            kind,
-        }
     }
 
     fn kind(
@@ -152,7 +139,7 @@ impl Site<'_> {
         Kind {
             names: names.clone(),
             scope,
-            service: crate::lower::service_id(self.provider, SERVICE),
+            service: crate::lower::service_id(self.provider, CONFIG_SERVICE),
             span: self.span.clone(),
             crd: Crd::new(
                 json!({ "name": names.crd_name() }),
@@ -174,6 +161,25 @@ fn allowed_namespaces() -> Property {
     Schema::list(Schema::of(JsonType::String))
         .described("The namespaces whose objects may use it. A name may end in `*`. Without this, all may.")
         .named("allowedNamespaces")
+}
+
+pub fn config_names(group: &str, scope: Scope) -> KindNames {
+    names(group, scope, "ProviderConfig")
+}
+
+fn names(group: &str, scope: Scope, base: &str) -> KindNames {
+    let kind = match scope {
+        Scope::Cluster => format!("Cluster{base}"),
+        Scope::Namespaced => base.into(),
+    };
+    KindNames {
+        group: group.into(),
+        list_kind: format!("{kind}List"),
+        plural: crate::names::plural(&kind),
+        singular: kind.to_lowercase(),
+        short_names: Vec::new(),
+        kind,
+    }
 }
 
 /// A tenant may not read the pod's files or variables, or use its identity.

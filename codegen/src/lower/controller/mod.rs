@@ -9,8 +9,9 @@ use crate::diagnostics::Report;
 use crate::glue::descriptor::{Field, Gvk, Scope};
 use crate::load::Provider;
 use crate::load::provider::ControllerSettings;
-use crate::model::Kind;
 use crate::model::controller::{Controller, Plugin};
+use crate::model::{Kind, KindNames};
+pub use kinds::CONFIG_SERVICE;
 
 /// The controller, if any provider asks for one. Its own kinds are added to `kinds`.
 pub fn lower(
@@ -44,6 +45,16 @@ pub fn lower(
     })
 }
 
+/// The names of a provider's `ClusterProviderConfig`.
+pub fn cluster_config_names(provider: &Provider, settings: &ControllerSettings) -> KindNames {
+    kinds::config_names(group(provider, settings), Scope::Cluster)
+}
+
+fn group<'a>(provider: &'a Provider, settings: &'a ControllerSettings) -> &'a str {
+    let stated = settings.group.as_ref().map(|group| group.as_str());
+    stated.unwrap_or_else(|| super::managed::domain(provider))
+}
+
 fn plugin(
     provider: &Provider,
     settings: &ControllerSettings,
@@ -59,14 +70,14 @@ fn plugin(
             .help("remove it: nothing reconciles a CRD that is only imported");
     }
     let schema = provider.schema.as_ref()?;
-    let group = match &settings.group {
-        Some(group) if !super::check_group(group, &group.span, report) => return None,
-        Some(group) => group.as_str(),
-        None => super::managed::domain(provider),
-    };
+    if let Some(group) = &settings.group
+        && !super::check_group(group, &group.span, report)
+    {
+        return None;
+    }
     let site = kinds::Site {
         provider,
-        group,
+        group: group(provider, settings),
         span: &settings.span,
     };
     let scope = provider.file.scope.unwrap_or_default();

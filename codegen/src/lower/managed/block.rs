@@ -8,7 +8,7 @@ use super::tree::ResourceTree;
 use super::{declared, descriptor, passes, views};
 use crate::diagnostics::Report;
 use crate::glue::Descriptor;
-use crate::glue::descriptor::{DescriptorFormat, Scope};
+use crate::glue::descriptor::{DescriptorFormat, Scope, Secret};
 use crate::load::Provider;
 use crate::load::mapping::Text;
 use crate::load::terraform::{Attribute, ResourceSchema};
@@ -16,12 +16,13 @@ use crate::model::schema::Schema;
 
 /// The schema that a `forProvider` with these attributes would have, and its descriptor.
 ///
-/// `removed` are kept beside them, by path and old type.
+/// `removed` are kept beside them, by path and old type. `removed_secrets` are the secrets in those.
 pub fn plain_block(
     provider: &Provider,
     label: &Text,
     attributes: Vec<Attribute>,
     removed: &[&(Text, serde_json::Value)],
+    removed_secrets: &[&Text],
     scope: Scope,
     report: &mut Report,
 ) -> (Schema, Descriptor) {
@@ -33,6 +34,12 @@ pub fn plain_block(
     let mut tree = ResourceTree::new(Arc::new(ResourceSpec::plain(label)), &schema);
     for (path, old_type) in removed {
         passes::keep_removed(&mut tree, path, old_type, &path.span, report);
+    }
+    for path in removed_secrets {
+        match tree.node_mut(path) {
+            Some(node) => node.field.secret = Some(Secret::Sensitive),
+            None => _ = report.error(&path.span, format!("no removed argument has `{path}`")),
+        }
     }
     passes::name_secret_refs(&mut tree.nodes);
     let no_targets = Targets::new(&[], &[], &[]);
