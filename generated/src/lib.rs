@@ -46,6 +46,8 @@ pub mod local {
 pub mod random {
     #[cfg(feature = "random-core")]
     pub use ::random_core as core;
+    #[cfg(feature = "random-providerconfig")]
+    pub use ::random_providerconfig as providerconfig;
 }
 
 /// The services of `tls`.
@@ -77,6 +79,8 @@ pub const REGISTRY: support::Registry = support::Registry(
         ::local_core::KINDS,
         #[cfg(feature = "random-core")]
         ::random_core::KINDS,
+        #[cfg(feature = "random-providerconfig")]
+        ::random_providerconfig::KINDS,
         #[cfg(feature = "tls-core")]
         ::tls_core::KINDS,
     ],
@@ -124,6 +128,10 @@ pub fn visit(visitor: &mut impl support::Visitor) {
     #[cfg(feature = "random-core")]
     {
         ::random_core::visit(visitor);
+    }
+    #[cfg(feature = "random-providerconfig")]
+    {
+        ::random_providerconfig::visit(visitor);
     }
     #[cfg(feature = "tls-core")]
     {

@@ -4,3 +4,4 @@ source: registry.terraform.io/hashicorp/random
 schema: schema.json
 domain: random.example.org
 facts: facts.json
+controller: {}

@@ -65,5 +65,5 @@ fn it_installs_from_a_git_url() {
         );
     }
     let url = format!("file://{}", project.path("checkout").display());
-    install_and_use(&project, &["--git", &url]);
+    install_and_use(&project, &["--git", &url, "codegen"]);
 }

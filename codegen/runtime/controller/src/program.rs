@@ -111,7 +111,8 @@ impl Provider {
 
     async fn serve(self, options: Options) -> Result<(), String> {
         if options.check_plugins {
-            return Pool::new(&Served::new(self.catalog, &options.services)?, &options).map(drop);
+            let Served { plugins, kinds, .. } = Served::new(self.catalog, &options.services)?;
+            return Pool::new(&plugins, &kinds, &options, Default::default()).map(drop);
         }
         let mut termination = std::pin::pin!(termination()?);
         let (runtime, pool, fitted) = tokio::select! {

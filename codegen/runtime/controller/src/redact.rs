@@ -53,14 +53,18 @@ impl Secrets {
         self.public.extend(other.public.iter().cloned());
     }
 
-    /// Adds what an object's author wrote: its spec and metadata. [`redact`](Self::redact) masks
+    /// Adds what an object's author wrote or can read in it. [`redact`](Self::redact) masks
     /// that only where it is a whole secret, so that no author can probe for a credential's parts.
     pub fn add_public(&mut self, object: &Json) {
-        for part in ["spec", "metadata"] {
-            // The first has the keys of maps, and the rest have the texts without escapes.
-            self.public.push(object[part].to_string().into());
-            each_text(&object[part], &mut |text| self.public.push(text.into()));
+        let (metadata, mut written) = (&object["metadata"], String::new());
+        let parts = ["name", "labels", "annotations"].map(|key| &metadata[key]);
+        for part in parts
+            .into_iter()
+            .chain([&object["spec"], &object["status"]["atProvider"]])
+        {
+            write_words(part, &mut written);
         }
+        self.public.push(written.into());
     }
 
     /// Masks whatever is like a part of a secret.
@@ -109,6 +113,20 @@ fn drop_members(object: &mut Json, is_tainted: &dyn Fn(&Json) -> bool) {
             .values_mut()
             .for_each(|it| drop_members(it, is_tainted));
         members.retain(|_, value| !is_tainted(value));
+    }
+}
+
+/// Each key and text of a value, on a line of its own.
+fn write_words(value: &Json, out: &mut String) {
+    match value {
+        Json::Object(members) => {
+            for (key, member) in members {
+                out.extend([key, "\n"]);
+                write_words(member, out);
+            }
+        }
+        Json::Array(items) => items.iter().for_each(|item| write_words(item, out)),
+        scalar => each_text(scalar, &mut |text| out.extend([text, "\n"])),
     }
 }
 

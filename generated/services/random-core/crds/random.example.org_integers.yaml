@@ -27,6 +27,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].status
       name: READY
       type: string
+    - jsonPath: .status.plan.action
+      name: PENDING
+      type: string
     - jsonPath: .metadata.annotations.crossplane\.io/external-name
       name: EXTERNAL-NAME
       type: string
@@ -42,14 +45,14 @@ spec:
         required:
         - spec
         x-kubernetes-validations:
-        - message: spec.forProvider.keepers is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.keepers) || !has(self.spec.forProvider.keepers) || self.spec.forProvider.keepers == oldSelf.spec.forProvider.keepers)"
-        - message: spec.forProvider.max is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.max) || !has(self.spec.forProvider.max) || self.spec.forProvider.max == oldSelf.spec.forProvider.max)"
-        - message: spec.forProvider.min is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.min) || !has(self.spec.forProvider.min) || self.spec.forProvider.min == oldSelf.spec.forProvider.min)"
-        - message: spec.forProvider.seed is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.seed) || !has(self.spec.forProvider.seed) || self.spec.forProvider.seed == oldSelf.spec.forProvider.seed)"
+        - message: spec.forProvider.keepers is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.keepers) || !has(self.spec.forProvider.keepers) || self.spec.forProvider.keepers == oldSelf.spec.forProvider.keepers)
+        - message: spec.forProvider.max is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.max) || !has(self.spec.forProvider.max) || self.spec.forProvider.max == oldSelf.spec.forProvider.max)
+        - message: spec.forProvider.min is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.min) || !has(self.spec.forProvider.min) || self.spec.forProvider.min == oldSelf.spec.forProvider.min)
+        - message: spec.forProvider.seed is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.seed) || !has(self.spec.forProvider.seed) || self.spec.forProvider.seed == oldSelf.spec.forProvider.seed)
         properties:
           apiVersion:
             description: The group and version.
@@ -72,6 +75,23 @@ spec:
             - message: min must not be above max
               rule: "!has(self.forProvider.min) || !has(self.forProvider.max) || self.forProvider.min <= self.forProvider.max"
             properties:
+              changePolicy:
+                description: Which changes wait for a person.
+                type: object
+                properties:
+                  replace:
+                    description: Whether a change may delete the resource and create another.
+                    type: string
+                    enum:
+                    - Refused
+                    - Approved
+                    - Automatic
+                  update:
+                    description: Whether an update waits for an approval.
+                    type: string
+                    enum:
+                    - Automatic
+                    - Approved
               forProvider:
                 description: The settings of the external resource.
                 type: object
@@ -218,7 +238,33 @@ spec:
                     type:
                       description: The aspect, such as `Ready` or `Synced`.
                       type: string
+              lastHandledReconcileAt:
+                description: The last `crossplane.io/reconcile-requested-at` that was acted on.
+                type: string
               observedGeneration:
                 description: The `metadata.generation` that was last reconciled.
                 type: integer
                 format: int64
+              plan:
+                description: What would happen next, while the object waits.
+                type: object
+                properties:
+                  action:
+                    description: Such as `Adopt`, `Update` or `Replace`.
+                    type: string
+                  changes:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        forcesReplacement:
+                          type: boolean
+                        from:
+                          x-kubernetes-preserve-unknown-fields: true
+                        path:
+                          type: string
+                        to:
+                          x-kubernetes-preserve-unknown-fields: true
+                  digest:
+                    description: Set the annotation `provider.codegen/approve` to this, to let the action run.
+                    type: string

@@ -27,6 +27,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].status
       name: READY
       type: string
+    - jsonPath: .status.plan.action
+      name: PENDING
+      type: string
     - jsonPath: .metadata.annotations.crossplane\.io/external-name
       name: EXTERNAL-NAME
       type: string
@@ -42,28 +45,28 @@ spec:
         required:
         - spec
         x-kubernetes-validations:
-        - message: spec.forProvider.keepers is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.keepers) || !has(self.spec.forProvider.keepers) || self.spec.forProvider.keepers == oldSelf.spec.forProvider.keepers)"
-        - message: spec.forProvider.length is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.length) || !has(self.spec.forProvider.length) || self.spec.forProvider.length == oldSelf.spec.forProvider.length)"
-        - message: spec.forProvider.lower is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.lower) || !has(self.spec.forProvider.lower) || self.spec.forProvider.lower == oldSelf.spec.forProvider.lower)"
-        - message: spec.forProvider.minLower is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minLower) || !has(self.spec.forProvider.minLower) || self.spec.forProvider.minLower == oldSelf.spec.forProvider.minLower)"
-        - message: spec.forProvider.minNumeric is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minNumeric) || !has(self.spec.forProvider.minNumeric) || self.spec.forProvider.minNumeric == oldSelf.spec.forProvider.minNumeric)"
-        - message: spec.forProvider.minSpecial is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minSpecial) || !has(self.spec.forProvider.minSpecial) || self.spec.forProvider.minSpecial == oldSelf.spec.forProvider.minSpecial)"
-        - message: spec.forProvider.minUpper is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minUpper) || !has(self.spec.forProvider.minUpper) || self.spec.forProvider.minUpper == oldSelf.spec.forProvider.minUpper)"
-        - message: spec.forProvider.numeric is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.numeric) || !has(self.spec.forProvider.numeric) || self.spec.forProvider.numeric == oldSelf.spec.forProvider.numeric)"
-        - message: spec.forProvider.overrideSpecial is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.overrideSpecial) || !has(self.spec.forProvider.overrideSpecial) || self.spec.forProvider.overrideSpecial == oldSelf.spec.forProvider.overrideSpecial)"
-        - message: spec.forProvider.special is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.special) || !has(self.spec.forProvider.special) || self.spec.forProvider.special == oldSelf.spec.forProvider.special)"
-        - message: spec.forProvider.upper is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.upper) || !has(self.spec.forProvider.upper) || self.spec.forProvider.upper == oldSelf.spec.forProvider.upper)"
+        - message: spec.forProvider.keepers is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.keepers) || !has(self.spec.forProvider.keepers) || self.spec.forProvider.keepers == oldSelf.spec.forProvider.keepers)
+        - message: spec.forProvider.length is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.length) || !has(self.spec.forProvider.length) || self.spec.forProvider.length == oldSelf.spec.forProvider.length)
+        - message: spec.forProvider.lower is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.lower) || !has(self.spec.forProvider.lower) || self.spec.forProvider.lower == oldSelf.spec.forProvider.lower)
+        - message: spec.forProvider.minLower is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minLower) || !has(self.spec.forProvider.minLower) || self.spec.forProvider.minLower == oldSelf.spec.forProvider.minLower)
+        - message: spec.forProvider.minNumeric is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minNumeric) || !has(self.spec.forProvider.minNumeric) || self.spec.forProvider.minNumeric == oldSelf.spec.forProvider.minNumeric)
+        - message: spec.forProvider.minSpecial is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minSpecial) || !has(self.spec.forProvider.minSpecial) || self.spec.forProvider.minSpecial == oldSelf.spec.forProvider.minSpecial)
+        - message: spec.forProvider.minUpper is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.minUpper) || !has(self.spec.forProvider.minUpper) || self.spec.forProvider.minUpper == oldSelf.spec.forProvider.minUpper)
+        - message: spec.forProvider.numeric is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.numeric) || !has(self.spec.forProvider.numeric) || self.spec.forProvider.numeric == oldSelf.spec.forProvider.numeric)
+        - message: spec.forProvider.overrideSpecial is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.overrideSpecial) || !has(self.spec.forProvider.overrideSpecial) || self.spec.forProvider.overrideSpecial == oldSelf.spec.forProvider.overrideSpecial)
+        - message: spec.forProvider.special is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.special) || !has(self.spec.forProvider.special) || self.spec.forProvider.special == oldSelf.spec.forProvider.special)
+        - message: spec.forProvider.upper is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.upper) || !has(self.spec.forProvider.upper) || self.spec.forProvider.upper == oldSelf.spec.forProvider.upper)
         properties:
           apiVersion:
             description: The group and version.
@@ -82,6 +85,23 @@ spec:
             - message: spec.forProvider.length is a required parameter
               rule: "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies) || has(self.forProvider.length) || (has(self.initProvider) && has(self.initProvider.length))"
             properties:
+              changePolicy:
+                description: Which changes wait for a person.
+                type: object
+                properties:
+                  replace:
+                    description: Whether a change may delete the resource and create another.
+                    type: string
+                    enum:
+                    - Refused
+                    - Approved
+                    - Automatic
+                  update:
+                    description: Whether an update waits for an approval.
+                    type: string
+                    enum:
+                    - Automatic
+                    - Approved
               forProvider:
                 description: The settings of the external resource.
                 type: object
@@ -298,7 +318,33 @@ spec:
                     type:
                       description: The aspect, such as `Ready` or `Synced`.
                       type: string
+              lastHandledReconcileAt:
+                description: The last `crossplane.io/reconcile-requested-at` that was acted on.
+                type: string
               observedGeneration:
                 description: The `metadata.generation` that was last reconciled.
                 type: integer
                 format: int64
+              plan:
+                description: What would happen next, while the object waits.
+                type: object
+                properties:
+                  action:
+                    description: Such as `Adopt`, `Update` or `Replace`.
+                    type: string
+                  changes:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        forcesReplacement:
+                          type: boolean
+                        from:
+                          x-kubernetes-preserve-unknown-fields: true
+                        path:
+                          type: string
+                        to:
+                          x-kubernetes-preserve-unknown-fields: true
+                  digest:
+                    description: Set the annotation `provider.codegen/approve` to this, to let the action run.
+                    type: string

@@ -27,6 +27,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=='Ready')].status
       name: READY
       type: string
+    - jsonPath: .status.plan.action
+      name: PENDING
+      type: string
     - jsonPath: .metadata.annotations.crossplane\.io/external-name
       name: EXTERNAL-NAME
       type: string
@@ -42,14 +45,14 @@ spec:
         required:
         - spec
         x-kubernetes-validations:
-        - message: spec.forProvider.keepers is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.keepers) || !has(self.spec.forProvider.keepers) || self.spec.forProvider.keepers == oldSelf.spec.forProvider.keepers)"
-        - message: spec.forProvider.length is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.length) || !has(self.spec.forProvider.length) || self.spec.forProvider.length == oldSelf.spec.forProvider.length)"
-        - message: spec.forProvider.prefix is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.prefix) || !has(self.spec.forProvider.prefix) || self.spec.forProvider.prefix == oldSelf.spec.forProvider.prefix)"
-        - message: spec.forProvider.separator is immutable
-          rule: "!has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.separator) || !has(self.spec.forProvider.separator) || self.spec.forProvider.separator == oldSelf.spec.forProvider.separator)"
+        - message: spec.forProvider.keepers is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.keepers) || !has(self.spec.forProvider.keepers) || self.spec.forProvider.keepers == oldSelf.spec.forProvider.keepers)
+        - message: spec.forProvider.length is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.length) || !has(self.spec.forProvider.length) || self.spec.forProvider.length == oldSelf.spec.forProvider.length)
+        - message: spec.forProvider.prefix is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.prefix) || !has(self.spec.forProvider.prefix) || self.spec.forProvider.prefix == oldSelf.spec.forProvider.prefix)
+        - message: spec.forProvider.separator is immutable; to replace the resource, set spec.changePolicy.replace to Approved or Automatic
+          rule: has(self.spec.changePolicy) && has(self.spec.changePolicy.replace) && self.spec.changePolicy.replace != 'Refused' || !has(oldSelf.status) || !has(oldSelf.status.atProvider) || size(dyn(oldSelf.status.atProvider)) == 0 || (!has(oldSelf.spec.forProvider.separator) || !has(self.spec.forProvider.separator) || self.spec.forProvider.separator == oldSelf.spec.forProvider.separator)
         properties:
           apiVersion:
             description: The group and version.
@@ -65,6 +68,23 @@ spec:
             required:
             - forProvider
             properties:
+              changePolicy:
+                description: Which changes wait for a person.
+                type: object
+                properties:
+                  replace:
+                    description: Whether a change may delete the resource and create another.
+                    type: string
+                    enum:
+                    - Refused
+                    - Approved
+                    - Automatic
+                  update:
+                    description: Whether an update waits for an approval.
+                    type: string
+                    enum:
+                    - Automatic
+                    - Approved
               forProvider:
                 description: The settings of the external resource.
                 type: object
@@ -205,7 +225,33 @@ spec:
                     type:
                       description: The aspect, such as `Ready` or `Synced`.
                       type: string
+              lastHandledReconcileAt:
+                description: The last `crossplane.io/reconcile-requested-at` that was acted on.
+                type: string
               observedGeneration:
                 description: The `metadata.generation` that was last reconciled.
                 type: integer
                 format: int64
+              plan:
+                description: What would happen next, while the object waits.
+                type: object
+                properties:
+                  action:
+                    description: Such as `Adopt`, `Update` or `Replace`.
+                    type: string
+                  changes:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        forcesReplacement:
+                          type: boolean
+                        from:
+                          x-kubernetes-preserve-unknown-fields: true
+                        path:
+                          type: string
+                        to:
+                          x-kubernetes-preserve-unknown-fields: true
+                  digest:
+                    description: Set the annotation `provider.codegen/approve` to this, to let the action run.
+                    type: string

@@ -29,6 +29,9 @@ pub type PetList = support::List<Pet>;
 /// The desired state.
 #[derive(Clone, Debug, Default, PartialEq, support::Object)]
 pub struct PetSpec {
+    /// Which changes wait for a person.
+    #[json = "changePolicy"]
+    pub change_policy: Option<support::ChangePolicy>,
     /// The settings of the external resource.
     #[json = "forProvider"]
     pub for_provider: PetParameters,
@@ -72,9 +75,14 @@ pub struct PetStatus {
     pub at_provider: Option<PetObservation>,
     /// The state of the object.
     pub conditions: Option<Vec<support::Condition>>,
+    /// The last `crossplane.io/reconcile-requested-at` that was acted on.
+    #[json = "lastHandledReconcileAt"]
+    pub last_handled_reconcile_at: Option<String>,
     /// The `metadata.generation` that was last reconciled.
     #[json = "observedGeneration"]
     pub observed_generation: Option<i64>,
+    /// What would happen next, while the object waits.
+    pub plan: Option<support::Plan>,
 }
 
 /// The external resource, as it was last observed.
