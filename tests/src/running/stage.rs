@@ -345,7 +345,7 @@ impl Replica {
 impl Drop for Replica {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            eprintln!("{}", self.log());
+            eprintln!("{}", fs::read_to_string(&self.log).unwrap_or_default());
         }
     }
 }
