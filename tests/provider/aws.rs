@@ -123,7 +123,11 @@ fn sixteen_kinds_agree_with_tofu() {
 
     println!("at rest");
     let writes = stage.gateway.writes().len();
-    objects.values().for_each(|object| _ = object.reconcile());
+    for object in objects.values() {
+        object
+            .polls(1)
+            .annotate("crossplane.io/poll-interval", Value::Null);
+    }
     assert_eq!(stage.gateway.writes()[writes..], [""; 0]);
 
     println!("adopting");
@@ -168,7 +172,7 @@ fn sixteen_kinds_agree_with_tofu() {
     objects.values().for_each(|object| _ = object.delete());
     // A queue takes the provider over two minutes.
     while objects["aws_sqs_queue"].exists()
-        && objects["aws_sqs_queue"].condition("Synced")["status"] == "True"
+        && objects["aws_sqs_queue"].condition("Synced")["status"] != "False"
     {
         std::thread::sleep(std::time::Duration::from_secs(1));
     }

@@ -437,7 +437,14 @@ fn a_confined_provider_logs_in_with_the_pod_s_token() {
         .env("AWS_ROLE_ARN", "arn:aws:iam::444444444444:role/pod");
     let _replica = stage.spawn(&mut command);
     let space = stage.space("pod");
-    cloud::configure(&space);
+    // The login does not heed AWS_ENDPOINT_URL.
+    let configuration =
+        json!({ "skipMetadataApiCheck": "true", "endpoints": [{ "sts": moto.url }] });
+    space.create(
+        "aws:ClusterProviderConfig",
+        "default",
+        json!({ "configuration": configuration }),
+    );
     let vpc = ready(
         &space,
         "aws_vpc",

@@ -53,7 +53,8 @@ fn a_database_that_upgrades_itself_is_not_downgraded() {
 #[ignore = "needs tests/provider/run"]
 fn a_parent_leaves_the_policy_of_another_object_alone() {
     let space = SHARED.stage.space("policies");
-    ask("sqs", "Action=CreateQueue&QueueName=adopted");
+    let queue = json!({ "aws_sqs_queue": { "a": { "name": "adopted" } } });
+    succeed(&mut Module::new(&SHARED.moto, queue).tofu("apply -auto-approve"));
     let url = "https://sqs.us-east-1.amazonaws.com/123456789012/adopted";
     let queue = space.adopt(
         "aws_sqs_queue",

@@ -152,3 +152,20 @@ fn a_field_that_the_mapping_ignores_keeps_its_value() {
         &["idle_in_transaction_session_timeout=7000"],
     );
 }
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn only_a_field_that_asks_for_it_is_late_initialised_and_only_once() {
+    let running = Running::shared();
+    let stated = json!({ "database": "postgres" });
+    let schema = running
+        .stage
+        .space("late")
+        .create("named:Schema", "late", spec(stated.clone()));
+    assert_eq!(
+        schema.ready()["spec"]["forProvider"],
+        json!({ "database": "postgres", "owner": "postgres" })
+    );
+    schema.set(json!({ "owner": null })).ready();
+    assert_eq!(schema.reconcile().ready()["spec"]["forProvider"], stated);
+}
