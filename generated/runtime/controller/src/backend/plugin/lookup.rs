@@ -216,7 +216,11 @@ async fn by_search(engine: &Engine, search: &Search, planned: &Json) -> Found {
     };
     match found.get(&search.id).and_then(Value::as_str) {
         None | Some("") => Ok(None),
-        Some(id) => by_id(engine, id, planned).await,
+        Some(id) => match by_id(engine, id, planned).await {
+            // The provider itself gave this ID, so a read takes it even if the importer does not.
+            Err(Error::Refused(_)) => read(engine, &stub(engine, id, planned)?).await,
+            found => found,
+        },
     }
 }
 

@@ -151,7 +151,15 @@ impl Engine {
         if !kept.is_empty() {
             keep(config, &present(), &kept);
         }
-        let mut plan = self.plan(start, config).await?;
+        let mut plan = match self.plan(start, config).await {
+            // The old SDK stores an unset text as an empty one, which its checks may then refuse.
+            Err(refusal @ Error::Refused(_)) if !kept.is_empty() => {
+                keep(config, &without_empty_texts(present()), &kept);
+                let again = self.plan(start, config).await.ok();
+                again.filter(|it| it.legacy_type_system).ok_or(refusal)?
+            }
+            planned => planned?,
+        };
 
         if plan.legacy_type_system {
             // The old SDK puts its defaults in, whatever it was given.
@@ -267,6 +275,22 @@ fn is_out_of_the_api(mut fields: &[Field], path: &Path) -> bool {
         }
     }
     false
+}
+
+fn without_empty_texts(value: Value) -> Value {
+    let each = |items: Vec<Value>| items.into_iter().map(without_empty_texts);
+    match value {
+        Value::String(text) if text.is_empty() => Value::Null,
+        Value::List(items) => Value::List(each(items).collect()),
+        Value::Set(items) => Value::set(each(items)),
+        Value::Map(members) => Value::Map(
+            members
+                .into_iter()
+                .map(|(name, it)| (name, without_empty_texts(it)))
+                .collect(),
+        ),
+        other => other,
+    }
 }
 
 fn clear(value: &mut Value, path: &[Step]) {

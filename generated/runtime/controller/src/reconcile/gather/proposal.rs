@@ -7,12 +7,13 @@ use support::Plan;
 use support::glue::EXTERNAL_NAME;
 
 use super::change::on_adoption;
+use super::desired::desired_of;
 use super::findings::{Gathering, Planned, Proposal};
 use crate::backend::Difference;
 use crate::cluster::annotation;
 use crate::lifecycle::{Action, Approval, Cause, Stop, Taking};
 use crate::reconcile::describe::Verb;
-use crate::reconcile::failure::Outcome;
+use crate::reconcile::failure::{Outcome, Step};
 use crate::reconcile::marks::{Attempt, Binding, SPENT, SUCCEEDED};
 
 /// With a letter before it, which keeps YAML from reading a number.
@@ -47,12 +48,19 @@ async fn proposal(g: &mut Gathering<'_, '_>, stop: Stop) -> Outcome<Proposal> {
         (Some(Action::Update | Action::Replace), _) => of(&g.found.change).unwrap_or_default(),
         _ => Vec::new(),
     };
-    let (ledger, found) = (g.ledger, &g.found);
+    // Read anew, since what a pass has planned depends on how it came to this stop.
+    let desired = desired_of(
+        g.cx,
+        &session,
+        &session.view,
+        &mut g.found.secrets,
+        Step::Observe,
+    )
+    .await;
+    let (ledger, arguments) = (g.ledger, desired.ok().map(|it| it.digest));
     let spent = ledger.annotation(SPENT).or(ledger
         .stored_record()
         .and_then(|it| it.spent_approval.as_deref()));
-    let arguments =
-        [&found.change, &found.creation].map(|it| it.as_ref().map(|it| &it.desired.digest));
     let paths: Vec<String> = differences
         .iter()
         .map(|it| format!("{:?}", it.path))
