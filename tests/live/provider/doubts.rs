@@ -132,3 +132,35 @@ fn conditions_say_that_a_long_create_is_under_way() {
     running.things.release("long");
     object.ready();
 }
+
+/// Vault's provider takes a refused read of a secret for absence.
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_token_that_may_not_read_overwrites_nothing_unasked() {
+    let running = Running::shared();
+    let space = running.stage.space("write-only");
+    running.write("sys/mounts/drop", json!({ "type": "kv" }));
+    running.write("drop/app", json!({ "k": "theirs" }));
+    running.put_policy(
+        "dropping",
+        r#"path "drop/*" { capabilities = ["create", "update"] }"#,
+    );
+    running.write(
+        "auth/token/create",
+        json!({ "id": "M4RKER-of-a-writer", "policies": ["dropping"] }),
+    );
+    let mut config = vault_config(&space, &running.vault.url);
+    config["configuration"]["skipChildToken"] = true.into();
+    space.set_secret("token", "M4RKER-of-a-writer");
+    space.create("vault:ClusterProviderConfig", "write-only", config);
+    let fields = json!({ "path": "drop/app", "disableRead": true, "dataJsonSecretRef": space.set_secret("data", r#"{"k":"M4RKER-ours"}"#) });
+    let object = space.create(
+        "vault_generic_secret",
+        "a",
+        using(spec(fields), "ClusterProviderConfig", "write-only"),
+    );
+    object.fails_with(&["turns reading off"]);
+    assert_eq!(running.read("drop/app")["k"], "theirs");
+    object.approve("Create").ready();
+    assert_eq!(running.read("drop/app")["k"], "M4RKER-ours");
+}

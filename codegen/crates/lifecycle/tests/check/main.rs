@@ -37,7 +37,13 @@ fn scenarios(budget: u8) -> Vec<Scenario> {
     let mut all = Vec::new();
     for ids in [Ids::OfInputs, Ids::Searchable, Ids::Assigned] {
         for (update, replace) in policies {
-            for start in [Start::Alone, Start::Apart, Start::OneName, Start::Inherited] {
+            for start in [
+                Start::Alone,
+                Start::Blind,
+                Start::Apart,
+                Start::OneName,
+                Start::Inherited,
+            ] {
                 let allowed = Allowed {
                     create: true,
                     delete: true,

@@ -294,6 +294,10 @@ impl Turn<'_> {
         }
         self.pass.has_reserved = true;
         let outgoing = self.pass.own.filter(|_| self.is_read()).map(|it| it.key);
+        let is_its_own = self.is_read() && self.pass.own.is_some_and(|it| it.name == manifest.name);
+        if self.scenario.start == Start::Blind && !is_its_own {
+            return Vacancy::Unreadable;
+        }
         self.pass.in_the_way = visible(self.world.named(aim.0, aim.1));
         match self.pass.in_the_way.filter(|it| Some(it.key) != outgoing) {
             None => Vacancy::Free,
@@ -377,6 +381,14 @@ impl Turn<'_> {
             self.pass.manifest.approved = None;
             self.pass.situation.answers.approval = None;
             self.pass.is_approved = true;
+            // The person has been told that whatever has the name will be overwritten.
+            let manifest = self.pass.manifest;
+            let namesake = self.world.named(manifest.config.place(), manifest.name);
+            if let Some(it) =
+                namesake.filter(|it| cause == Cause::NameUnchecked && it.owner.is_none())
+            {
+                (it.owner, it.is_given_up) = (Some(self.who), true);
+            }
             self.pass.step = Step::Running(action);
         }
         Did::Spend(cause)

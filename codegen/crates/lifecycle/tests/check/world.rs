@@ -19,6 +19,8 @@ pub struct Scenario {
 pub enum Start {
     /// One new object, which leaves room for longer histories.
     Alone,
+    /// The same, and its spec says that nothing can be read before a create.
+    Blind,
     /// Two new objects with names of their own. The second refers to the first.
     Apart,
     /// Two new objects that want one name.
@@ -283,7 +285,7 @@ impl World {
             ],
             has_restarted: false,
         };
-        if scenario.start == Start::Alone {
+        if matches!(scenario.start, Start::Alone | Start::Blind) {
             world.objects[1] = None;
         }
         world.add(scenario.ids, 1, 0, STRANGERS_VALUE, None);

@@ -182,8 +182,11 @@ fn create(now: &Situation) -> Decided {
         Vacancy::Claimed => stop(Cause::Rival),
         Vacancy::Taken if now.allowed.adopt => Ok(adopt),
         Vacancy::Taken => once_approved(now, Cause::NameTaken, adopt),
-        Vacancy::Free if now.allowed.create => Ok(Do(Action::Create)),
-        Vacancy::Free => stop(Cause::Missing),
+        Vacancy::Free | Vacancy::Unreadable if !now.allowed.create => stop(Cause::Missing),
+        Vacancy::Unreadable if !now.allowed.adopt => {
+            once_approved(now, Cause::NameUnchecked, Do(Action::Create))
+        }
+        Vacancy::Free | Vacancy::Unreadable => Ok(Do(Action::Create)),
     }
 }
 
@@ -232,6 +235,7 @@ fn replace(now: &Situation, standing: Standing, replacement: Replacement) -> Dec
     match (now.vacancy()?, hold) {
         (Vacancy::CouldNotTell, _) => Ok(Retry),
         (Vacancy::Taken | Vacancy::Claimed, _) => stop(Cause::ReplaceBlocked),
+        (Vacancy::Unreadable, _) => once_approved(now, Cause::NameUnchecked, Do(Action::Replace)),
         (Vacancy::Free, Some(cause)) => once_approved(now, cause, Do(Action::Replace)),
         (Vacancy::Free, None) => at_pace(now, Do(Action::Replace)),
     }

@@ -88,6 +88,8 @@ pub struct Stop {
 pub enum Cause {
     /// A create would take over a resource that this object did not make.
     NameTaken,
+    /// No look can tell whether it would.
+    NameUnchecked,
     /// Another object manages the resource.
     Rival,
     /// There is no resource, and the policies do not allow a create.

@@ -178,6 +178,8 @@ pub enum Vacancy {
     Taken,
     /// Another object has it, or is about to create it.
     Claimed,
+    /// Nothing was found, and the spec says that nothing can be read.
+    Unreadable,
     CouldNotTell,
 }
 

@@ -9,6 +9,7 @@
 use serde_json::Value as Json;
 use support::Condition;
 use support::glue::EXTERNAL_NAME;
+use support::glue::descriptor::{Identity, Naming};
 
 use super::context::Context;
 use super::failure::{During, Outcome, Reason, Step};
@@ -98,7 +99,7 @@ impl<'a> Ledger<'a> {
         let is_current = |record: &&Record| match (&attempt, self.external_name()) {
             // Any other is of the resource before the one whose outcome is unknown.
             (Some(attempt), _) => record.attempt.as_ref() == Some(&attempt.id),
-            (None, Some(name)) => record.answers_to(name),
+            (None, Some(name)) => record.answers_to(name) || self.is_its_chosen_name(name, record),
             (None, None) => {
                 let is_restored =
                     |it: Binding| it.attempt.is_some() && it.attempt == record.attempt;
@@ -107,6 +108,14 @@ impl<'a> Ledger<'a> {
         };
         self.record = self.stored_record().filter(is_current).cloned();
         Ok(())
+    }
+
+    /// A new API version may name a resource by its chosen name, where the last named it by its ID.
+    fn is_its_chosen_name(&self, name: &str, record: &Record) -> bool {
+        let identity = self.cx.variant(&self.object).map(|it| &it.identity);
+        let has_it =
+            |it: &Identity| it.naming == Naming::User && record.state.attributes[&it.field] == name;
+        record.uid == self.uid() && identity.is_ok_and(has_it)
     }
 
     /// Whether nothing has ever been done for the object, so that no record can be its own.

@@ -88,6 +88,11 @@ fn explain(stop: Stop, ledger: &Ledger, found: &Findings) -> (Step, String, Stri
                 format!("Setting the annotation {EXTERNAL_NAME} to `{name}` does the same. Otherwise choose another name"),
             )
         }
+        Cause::NameUnchecked => (
+            Step::Create,
+            "the spec turns reading off, so a resource that has this name would be overwritten unseen".into(),
+            "First check that the name is free".into(),
+        ),
         Cause::Rival => (
             Step::Observe,
             format!("the resource is already managed by {rival}"),

@@ -62,7 +62,10 @@ pub async fn sighting(g: &mut Gathering<'_, '_>) -> Outcome<Sighting> {
     g.found.own = match (g.now.phase, &ledger.record) {
         (Phase::Doubtful(_), _) => return after_doubt(g, &session).await,
         (_, Some(record)) => {
-            let found = g.look(Clue::State(&record.state)).await?;
+            let mut found = g.look(Clue::State(&record.state)).await?;
+            if g.now.answers.whereabouts == Some(Whereabouts::Elsewhere) {
+                found.take_if(|it| is_empty(&session, it));
+            }
             let is_other = |it: &Identified| {
                 !is_like(
                     session.variant,

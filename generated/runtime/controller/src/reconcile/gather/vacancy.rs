@@ -17,6 +17,9 @@ use crate::lifecycle::{Phase, Vacancy};
 use crate::reconcile::failure::{Failure, Outcome, Step};
 use crate::state::{Claim, LOCATORS, Name};
 
+/// An argument for credentials that may not read. A provider that has it may take a refusal for absence.
+const TURNS_READING_OFF: &str = "disable_read";
+
 pub async fn vacancy(g: &mut Gathering<'_, '_>) -> Outcome<Vacancy> {
     let (session, may_create) = (g.session().await?, g.now.allowed.create);
     if may_create && session.config.is_being_deleted {
@@ -58,7 +61,12 @@ pub async fn vacancy(g: &mut Gathering<'_, '_>) -> Outcome<Vacancy> {
         .await?
         .filter(|it| !it.claim.as_ref().is_some_and(is_outgoing))
     else {
-        return Ok(Vacancy::Free);
+        let is_unreadable = aim.values[TURNS_READING_OFF] == true;
+        return Ok(if is_unreadable {
+            Vacancy::Unreadable
+        } else {
+            Vacancy::Free
+        });
     };
     if !reserve(g, found.claim.as_ref()).await? {
         return Ok(Vacancy::Claimed);
