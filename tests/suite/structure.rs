@@ -81,6 +81,30 @@ fn no_module_is_in_an_import_cycle() {
     assert!(in_or_above_a_cycle(top).contains_key("load"));
 }
 
+/// A folder's `mod.rs` stands above its files, so one that takes a name from there closes a circle.
+#[test]
+fn no_file_of_these_folders_is_in_an_import_cycle() {
+    for (folder, path) in [
+        ("src/commands/diff", "crate::commands::diff"),
+        ("src/commands/freeze", "crate::commands::freeze"),
+        ("src/guess/secrets", "crate::guess::secrets"),
+        ("runtime/controller/src/versions", "crate::versions"),
+        (
+            "runtime/support/src/glue/conversion",
+            "crate::glue::conversion",
+        ),
+        ("runtime/support/src/glue/masking", "crate::glue::masking"),
+    ] {
+        let mut files = imports(&format!("codegen/{folder}"), path);
+        files.remove("mod");
+        for (file, used) in &files {
+            let is_from_above = |name: &&String| !name.is_empty() && !files.contains_key(*name);
+            assert_eq!(used.iter().find(is_from_above), None, "{folder}/{file}.rs");
+        }
+        assert_eq!(in_or_above_a_cycle(files), Imports::new(), "in {folder}");
+    }
+}
+
 /// The dependencies of a manifest or its template. Only the place of a sibling may differ.
 fn dependencies(manifest: &str) -> Table {
     let (_, section) = manifest.split_once("\n[dependencies]\n").unwrap();

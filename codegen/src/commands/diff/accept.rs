@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::{ACCEPTANCE_KIND, Change, Comparison, format1};
-use crate::load::accepted::{ACCEPTANCE_FORMAT, Acceptance};
+use super::change::Change;
+use super::comparison::Comparison;
+use super::format1;
+use crate::load::accepted::{ACCEPTANCE_FORMAT, ACCEPTANCE_KIND, Acceptance};
 
 impl Change {
     /// Names this very change by its data, so that no rewording can void an acceptance.

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use super::change::Change;
+use super::class::Class;
+use super::edit::Edit;
 use super::published::PublishedKind;
-use super::{Change, Class, Edit};
 use crate::lower::rust_types;
 use crate::model::rust::{Body, Content, Module};
 use crate::names::Ident;

@@ -5,24 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use super::attribute::{AttributePair, PlacedField};
-use super::change::keep_distinct;
-use super::schema::Finding;
-use super::{Change, version};
+use super::attribute::AttributePair;
+use super::change::{Change, keep_distinct};
+use super::placed::PlacedField;
+use super::schema::{self, Finding};
+use super::structs::key_in_struct;
 use crate::glue::descriptor::Field;
 use crate::lower::managed::versions::pairing::same_fields;
 use crate::text::child_path;
-
-pub const FOR_PROVIDER: &str = "spec.forProvider";
-pub const INIT_PROVIDER: &str = "spec.initProvider";
-pub const AT_PROVIDER: &str = "status.atProvider";
-
-/// The part of a path below one of the three structs.
-pub fn key_in_struct(path: &str) -> Option<&str> {
-    [FOR_PROVIDER, INIT_PROVIDER, AT_PROVIDER]
-        .iter()
-        .find_map(|root| path.strip_prefix(root)?.strip_prefix('.'))
-}
 
 pub struct AttributeWalk<'f> {
     findings: &'f [Finding<'f>],
@@ -69,7 +59,7 @@ impl<'f> AttributeWalk<'f> {
     pub fn unclaimed(self) -> Vec<Change> {
         let findings = self.findings.iter().zip(self.claimed);
         let left = findings.filter(|(_, claimed)| !claimed);
-        let mut changes = version::by_path(left.map(|(finding, _)| finding));
+        let mut changes = schema::by_path(left.map(|(finding, _)| finding));
         keep_distinct(&mut changes, |change| {
             let key = key_in_struct(&change.path).unwrap_or(&change.path);
             (key.to_owned(), change.edit.clone())

@@ -5,38 +5,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Edit;
+use super::cause::Cause;
+use super::class::Class;
+use super::edit::Edit;
 use super::fact::{Aspect, Fact};
-
-/// What a change harms, from the most to the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Class {
-    /// Breaks stored objects or clients.
-    Breaking,
-    /// Changes behaviour with the same schema.
-    Behaviour,
-    /// Breaks Rust callers only.
-    Rust,
-    Safe,
-    Documentation,
-}
-
-impl Class {
-    pub fn needs_acceptance(self) -> bool {
-        self <= Self::Behaviour
-    }
-
-    /// `Breaking` if the change refuses or alters something that was fine before.
-    pub(super) fn breaking_if(narrows: bool) -> Self {
-        if narrows { Self::Breaking } else { Self::Safe }
-    }
-
-    /// `Behaviour` if the controller now treats some stored object differently.
-    pub(super) fn behaviour_if(differs: bool) -> Self {
-        if differs { Self::Behaviour } else { Self::Safe }
-    }
-}
 
 /// What makes two kinds the same one, whatever their versions.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,6 +76,10 @@ impl Change {
     #[must_use]
     pub(super) fn with_hint(self, hint: Option<Hint>) -> Self {
         Self { hint, ..self }
+    }
+
+    pub fn cause(&self) -> Cause {
+        self.edit.cause(self.class)
     }
 
     /// `Kind.group`, with the versions if the change is not in all of them.

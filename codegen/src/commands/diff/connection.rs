@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::change::ChangeList;
+use super::change::{Change, ChangeList};
+use super::class::Class;
+use super::edit::Edit;
 use super::fact::{Aspect, Fact};
-use super::{Change, Class, Edit};
 use crate::glue::descriptor::{Field, Layer, Secret, SecretForm};
 use crate::glue::template::Template;
 use crate::text::child_path;

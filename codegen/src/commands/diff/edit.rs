@@ -5,12 +5,12 @@
 use serde::Serialize;
 use serde_json::Value;
 
+use super::cause::Cause;
+use super::class::Class;
 use super::fact::{Aspect, Fact, ValueOrigin};
 use super::shape::ValueShape;
-use super::{Change, Class};
 use crate::glue::descriptor::RelationRule;
 use crate::model::schema::Keyword;
-use crate::string_enum::string_enum;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(
@@ -191,51 +191,8 @@ fn keyword_name<S: serde::Serializer>(keyword: &Keyword, out: S) -> Result<S::Ok
     out.serialize_str(keyword.as_str())
 }
 
-string_enum!(
-    /// The sort of an edit, for totals and for tools.
-    Cause {
-        KindRemoved = "kind-removed",
-        KindAdded = "kind-added",
-        VersionRemoved = "version-removed",
-        VersionAdded = "version-added",
-        FieldRemoved = "field-removed",
-        FieldAdded = "field-added",
-        FieldRenamed = "field-renamed",
-        FieldNotStored = "field-not-stored",
-        TypeChanged = "type-changed",
-        NewlyRequired = "newly-required",
-        NoLongerRequired = "no-longer-required",
-        Narrowed = "narrowed",
-        Widened = "widened",
-        RuleAdded = "rule-added",
-        RuleRemoved = "rule-removed",
-        DefaultChanged = "default-changed",
-        ListTypeChanged = "list-type-changed",
-        BecameSecret = "became-secret",
-        NoLongerSecret = "no-longer-secret",
-        ConnectionKeyRemoved = "connection-key-removed",
-        ConnectionKeyAdded = "connection-key-added",
-        NamesChanged = "names-changed",
-        SettingChanged = "setting-changed",
-        IdChanged = "id-changed",
-        ReferenceAdded = "reference-added",
-        ReferenceRemoved = "reference-removed",
-        ReferenceChanged = "reference-changed",
-        TerraformTypeChanged = "terraform-type-changed",
-        SourceChanged = "source-changed",
-        Moved = "moved",
-        Reworded = "reworded",
-    }
-);
-
-impl Change {
-    pub fn cause(&self) -> Cause {
-        self.edit.cause(self.class)
-    }
-}
-
 impl Edit {
-    fn cause(&self, class: Class) -> Cause {
+    pub(super) fn cause(&self, class: Class) -> Cause {
         let narrowed_or = |narrowed, widened| {
             if class.needs_acceptance() {
                 narrowed

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Cause;
+use super::cause::Cause;
 use super::shape::ValueShape;
 use crate::glue::ValueExpr;
 

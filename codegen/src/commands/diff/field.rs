@@ -1,11 +1,12 @@
 //! The changes to a field that only its descriptor shows: what is sent for it, and what is read.
 
-use super::attribute::PlacedField;
-use super::change::ChangeList;
-use super::edit::Addition;
+use super::change::{Change, ChangeList};
+use super::class::Class;
+use super::edit::{Addition, Edit};
 use super::fact::{Aspect, Fact, ValueOrigin};
+use super::placed::PlacedField;
 use super::shape::ValueShape;
-use super::{Change, Class, Edit, members, references};
+use super::{members, references};
 use crate::glue::descriptor::{Field, FieldSource, Immutability, Leaf, SecretForm};
 use crate::model::schema::Keyword;
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Change, Edit};
+use super::change::Change;
+use super::edit::Edit;
 use crate::glue::Descriptor;
 use crate::glue::descriptor::{Field, Immutability, Variant};
 use crate::model::schema::{Keyword, Schema};

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::Edit;
-use super::attribute::PlacedField;
 use super::change::Hint;
+use super::edit::Edit;
+use super::placed::PlacedField;
 use super::schema::Finding;
 use super::shape::ValueShape;
 use crate::glue::descriptor::{Field, FieldReference, Layer, Leaf, Presence, ReferenceTarget};

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 
 use super::git::{GitError, GitFolder};
 use super::published::{is_api_file, marks_generated_tree};
-use super::{Tree, runtime};
+use super::runtime;
+use super::side::Tree;
 use crate::load::{crd, text};
 use crate::tree::{INDEX_FILE, SERVICES, SUPPORT};
 

@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::Value;
 
-use super::{Change, Class, Edit};
+use super::change::Change;
+use super::class::Class;
+use super::edit::Edit;
 use crate::model::schema::{JsonType, Keyword, Schema, is_same_value};
 
 pub fn compare(path: &str, old: &Schema, new: &Schema) -> Vec<Change> {

@@ -4,12 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use serde_json::Value;
 
-use super::change::ChangeList;
+use super::change::{Change, ChangeList, KindId};
+use super::class::Class;
+use super::edit::Edit;
 use super::fact::{Aspect, Fact};
 use super::keywords::missing;
-use super::published::PublishedKind;
+use super::published::{Kinds, PublishedKind};
 use super::shape::ValueShape;
-use super::{Change, Class, Edit, KindId, Kinds, aliases, hints, schema, succession, version};
+use super::{aliases, hints, schema, succession, version};
 use crate::lower::controller::CONFIG_SERVICE;
 use crate::model::KindNames;
 

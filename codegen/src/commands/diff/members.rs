@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::change::ChangeList;
-use super::edit::{Addition, Enforcer};
+use super::class::Class;
+use super::edit::{Addition, Edit, Enforcer};
 use super::shape::ValueShape;
-use super::{Class, Edit};
 use crate::glue::descriptor::{Field, OutlineMember, Presence};
 use crate::text::child_path;
 

@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
-use super::attributes::FOR_PROVIDER;
-use super::{KindId, Tree, format1, format2, runtime};
+use super::change::KindId;
+use super::side::Tree;
+use super::structs::FOR_PROVIDER;
+use super::{format1, format2, runtime};
 use crate::diagnostics::{Quoting, Report, Source};
 use crate::glue::Descriptor;
 use crate::glue::descriptor::{DescriptorFormat, Field, Relation};

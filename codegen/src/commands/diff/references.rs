@@ -1,8 +1,10 @@
 //! The changes to what a field's references read. Keys that come and go show in the schema.
 
-use super::change::ChangeList;
+use super::change::{Change, ChangeList, KindId};
+use super::class::Class;
+use super::edit::Edit;
 use super::fact::{Aspect, Fact, ValueOrigin};
-use super::{Change, Class, Edit, KindId, Kinds};
+use super::published::Kinds;
 use crate::glue::descriptor::{FieldReference, Gvk, Literal, ReferenceTarget};
 
 pub fn compare(old: &FieldReference, new: &FieldReference, list: &mut ChangeList) {

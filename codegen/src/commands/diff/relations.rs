@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::attribute::PlacedField;
+use super::change::Change;
+use super::class::Class;
+use super::edit::Edit;
+use super::placed::PlacedField;
 use super::published::PublishedVersion;
-use super::{Change, Class, Edit};
 use crate::glue::descriptor::{Relation, RelationRule};
 
 pub fn compare(old: &PublishedVersion, new: &PublishedVersion) -> Vec<Change> {

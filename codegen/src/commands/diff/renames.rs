@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::change::Hint;
+use super::change::{Change, Hint};
+use super::edit::Edit;
+use super::hints;
 use super::schema::Finding;
 use super::shape::ValueShape;
-use super::{Change, Edit, hints};
 
 /// How alike two names must be, from 0 to 1, to suggest a rename.
 const ALIKE: f64 = 0.5;

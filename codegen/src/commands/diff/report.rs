@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{ACCEPTANCE_FILE, Change, Class, Comparison, accept};
+use super::accept;
+use super::change::Change;
+use super::class::Class;
+use super::comparison::Comparison;
+use crate::load::accepted::ACCEPTANCE_FILE;
 use crate::text::markdown::{code, fenced, inline};
 use crate::text::printable;
 

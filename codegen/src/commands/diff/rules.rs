@@ -6,8 +6,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
-use super::edit::RuleText;
-use super::{Change, Class, Edit};
+use super::change::Change;
+use super::class::Class;
+use super::edit::{Edit, RuleText};
 use crate::model::schema::{Keyword, Schema};
 
 /// What makes two rules the same, whatever their spaces, comments and messages.

@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Tree;
+use super::side::Tree;
 use crate::text::count;
 use crate::tree::{RUNTIME_CRATES, SUPPORT};
 

@@ -1,11 +1,13 @@
 //! The differences between two schemas, field by field.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use super::edit::{Addition, Enforcer};
+use super::change::Change;
+use super::class::Class;
+use super::edit::{Addition, Edit, Enforcer};
 use super::published::PublishedVersion;
 use super::shape::ValueShape;
-use super::{Change, Class, Edit, keywords, rules};
+use super::{keywords, rules};
 use crate::lower::managed::cel::Demand;
 use crate::lower::rust_types::{KindOrigin, is_same_sort};
 use crate::model::schema::{Keyword, Schema};
@@ -248,4 +250,13 @@ pub fn pruned_paths(served: &Schema, stored: &Schema, path: &str, pruned: &mut B
 /// The server keeps these whatever a schema says.
 fn is_object_header(path: &str) -> bool {
     matches!(path, "apiVersion" | "kind") || path.split('.').next() == Some("metadata")
+}
+
+/// With no descriptor, each path stands for itself.
+pub fn by_path<'f>(findings: impl IntoIterator<Item = &'f Finding<'f>>) -> Vec<Change> {
+    let mut paths = BTreeMap::<&str, Vec<&Finding>>::new();
+    for finding in findings {
+        paths.entry(&finding.change.path).or_default().push(finding);
+    }
+    paths.values().flat_map(|own| distinct(own)).collect()
 }

@@ -5,12 +5,15 @@
 
 use std::collections::BTreeMap;
 
-use super::attribute::PlacedField;
-use super::attributes::{AT_PROVIDER, AttributeWalk, FOR_PROVIDER};
-use super::change::keep_distinct;
+use super::attributes::AttributeWalk;
+use super::change::{Change, keep_distinct};
+use super::class::Class;
+use super::edit::Edit;
 use super::fact::Aspect;
+use super::placed::PlacedField;
 use super::published::{PublishedKind, PublishedVersion};
-use super::{Change, Class, Edit, rules, variant};
+use super::structs::{AT_PROVIDER, FOR_PROVIDER, key_in_struct};
+use super::{rules, variant};
 use crate::glue::Descriptor;
 use crate::glue::conversion::{FrozenVersion, Rewrite};
 use crate::glue::descriptor::Leaf;
@@ -88,12 +91,10 @@ fn left_behind(step: &FrozenVersion) -> Vec<Change> {
     collect_losses(&step.up, "", &step.next, &mut changes);
     // The external name takes over this value.
     let name = step.name_move.as_ref().map(|own| own.in_older.join("."));
-    changes.retain(|change| {
-        name.is_none() || super::attributes::key_in_struct(&change.path) != name.as_deref()
-    });
+    changes.retain(|change| name.is_none() || key_in_struct(&change.path) != name.as_deref());
     // A field is in up to three structs, and the first says the most.
     keep_distinct(&mut changes, |change| {
-        let key = super::attributes::key_in_struct(&change.path);
+        let key = key_in_struct(&change.path);
         key.unwrap_or(&change.path).to_owned()
     });
     for change in &mut changes {

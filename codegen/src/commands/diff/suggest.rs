@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
-use super::Change;
-use super::change::Hint;
+use super::change::{Change, Hint};
 use super::published::{self, KindFiles};
 use crate::diagnostics::Report;
 use crate::glue::descriptor::{Field, FieldSource, Variant};

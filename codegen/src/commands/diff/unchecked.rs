@@ -2,8 +2,11 @@
 //!
 //! Before descriptors had lookups, the provider guessed IDs while it ran.
 
+use super::change::Change;
+use super::class::Class;
+use super::edit::Edit;
 use super::published::Kinds;
-use super::{Change, Class, Edit, Tree};
+use super::side::Tree;
 use crate::glue::descriptor::{DescriptorFormat, Lookup};
 
 /// Only a tree with a provider has a service of this name.
@@ -27,7 +30,7 @@ pub fn kinds(old_tree: &Tree, old: &Kinds, new: &Kinds) -> Vec<Change> {
                     && variants.any(|it| it.identity.lookup == Lookup::Unchecked)
             })
     });
-    let change = |(id, _): (&super::KindId, _)| Change {
+    let change = |(id, _): (&super::change::KindId, _)| Change {
         kind: Some(id.clone()),
         ..Change::of_kind(Class::Behaviour, Edit::NoLookup)
     };

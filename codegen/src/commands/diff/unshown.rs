@@ -5,8 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::attribute::PlacedField;
-use super::{Change, Class, Edit, keywords};
+use super::change::Change;
+use super::class::Class;
+use super::edit::Edit;
+use super::keywords;
+use super::placed::PlacedField;
 use crate::glue::descriptor::{Constraints, Field};
 use crate::model::schema::{Keyword, Schema};
 use crate::text::child_path;

@@ -5,9 +5,11 @@
 use std::collections::BTreeSet;
 
 use super::attributes::AttributeWalk;
-use super::change::{ChangeList, keep_distinct};
+use super::change::{Change, ChangeList, keep_distinct};
+use super::class::Class;
+use super::connection;
+use super::edit::Edit;
 use super::fact::{Aspect, Fact, FedField, ValueOrigin};
-use super::{Change, Class, Edit, connection};
 use crate::glue::descriptor::{Field, FieldSource, Hints, Identity, Lookup, Naming, Variant};
 use crate::glue::{Descriptor, ValueExpr};
 use crate::text::child_path;

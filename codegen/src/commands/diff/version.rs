@@ -1,16 +1,15 @@
 //! The changes to one version that both sides have.
 
-use std::collections::BTreeMap;
-
 use serde_json::{Value, json};
 
 use super::attributes::AttributeWalk;
-use super::change::ChangeList;
+use super::change::{Change, ChangeList};
+use super::class::Class;
+use super::edit::Edit;
 use super::fact::Aspect;
 use super::keywords::missing;
 use super::published::{PublishedKind, PublishedVersion};
-use super::schema::{self, Finding};
-use super::{Change, Class, Edit, relations, renames, variant};
+use super::{relations, renames, schema, variant};
 
 use crate::model::crd::CrdVersion;
 
@@ -37,24 +36,12 @@ pub fn compare(
     let findings = schema::compare(&old, &new, origin);
     let mut changes = match (&old.descriptor, &new.descriptor) {
         (Some(old), Some(new)) => variant::compare_all(old, new, AttributeWalk::new(&findings)),
-        _ => by_path(&findings),
+        _ => schema::by_path(&findings),
     };
     changes.extend(relations::compare(&old, &new));
     renames::suggest(&mut changes, &findings);
     changes.extend(settings(before, after));
     changes
-}
-
-/// With no descriptor, each path stands for itself.
-pub fn by_path<'f>(findings: impl IntoIterator<Item = &'f Finding<'f>>) -> Vec<Change> {
-    let mut paths = BTreeMap::<&str, Vec<&Finding>>::new();
-    for finding in findings {
-        paths.entry(&finding.change.path).or_default().push(finding);
-    }
-    paths
-        .values()
-        .flat_map(|own| schema::distinct(own))
-        .collect()
 }
 
 fn settings(before: &CrdVersion, after: &CrdVersion) -> Vec<Change> {
