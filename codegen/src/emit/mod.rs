@@ -22,11 +22,7 @@ type Emitted<T> = Result<T, String>;
 
 /// All files of the output, sorted by path, and then the index. `on_kind` is called as each kind is done.
 pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Emitted<Vec<File>> {
-    let emitter = Emitter {
-        api,
-        templates,
-        header: FileHeader::new(templates)?,
-    };
+    let emitter = Emitter::new(api, templates)?;
     let kinds: Vec<_> = api.kinds().collect();
     let of_kinds = kinds
         .into_par_iter()
@@ -49,14 +45,34 @@ pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Emi
     Ok(files)
 }
 
+/// The CRDs and descriptors alone, which are all that says what the API is.
+pub fn definitions(api: &Api, templates: &Templates) -> Emitted<Vec<File>> {
+    let emitter = Emitter::new(api, templates)?;
+    let kinds: Vec<_> = api.kinds().collect();
+    let parts = kinds.into_par_iter().map(|kind| emitter.definition(kind));
+    Ok(parts
+        .collect::<Emitted<Vec<_>>>()?
+        .into_iter()
+        .flatten()
+        .collect())
+}
+
 struct Emitter<'a> {
     api: &'a Api,
     templates: &'a Templates,
     header: FileHeader,
 }
 
-impl Emitter<'_> {
-    fn kind(&self, kind: &Kind) -> Emitted<Vec<File>> {
+impl<'a> Emitter<'a> {
+    fn new(api: &'a Api, templates: &'a Templates) -> Emitted<Self> {
+        Ok(Self {
+            api,
+            templates,
+            header: FileHeader::new(templates)?,
+        })
+    }
+
+    fn definition(&self, kind: &Kind) -> Emitted<Vec<File>> {
         let mut crd = self.header.start(layout::crd(kind));
         if kind.apply == Apply::ServerSide {
             crd.text.push_str(
@@ -65,6 +81,17 @@ impl Emitter<'_> {
         }
         crate::text::yaml::write(&mut crd.text, &kind.crd)?;
         let mut files = vec![crd];
+        if let Some(terraform) = kind.terraform() {
+            files.push(descriptor::file(
+                layout::descriptor(kind),
+                &terraform.descriptor,
+            )?);
+        }
+        Ok(files)
+    }
+
+    fn kind(&self, kind: &Kind) -> Emitted<Vec<File>> {
+        let mut files = self.definition(kind)?;
         for version in &kind.versions {
             files.push(self.header.file(
                 layout::module(kind, version),
@@ -74,12 +101,6 @@ impl Emitter<'_> {
         for version in kind.versions.iter().filter(|own| kind.is_frozen(own)) {
             let page = pages::kind(self.api, kind, version);
             files.push(self.rendered(layout::frozen_page(kind, version), "kind.md", &page)?);
-        }
-        if let Some(terraform) = kind.terraform() {
-            files.push(descriptor::file(
-                layout::descriptor(kind),
-                &terraform.descriptor,
-            )?);
         }
         if let Some(version) = kind.versions.first() {
             files.push(self.rendered(

@@ -70,7 +70,11 @@ fn service_file<'p>(path: &'p str, folder: &str) -> Option<ServiceFile<'p>> {
 
 /// Whether a file shows that `codegen generate` wrote its tree.
 pub fn marks_generated_tree(path: &str) -> bool {
-    path == INDEX_FILE || service_file(path, DESCRIPTORS).is_some()
+    path == INDEX_FILE || is_descriptor(path)
+}
+
+pub fn is_descriptor(path: &str) -> bool {
+    service_file(path, DESCRIPTORS).is_some()
 }
 
 /// Whether a file of a generated tree says what its API is, or what code acts on it.

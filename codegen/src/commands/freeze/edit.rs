@@ -1,6 +1,6 @@
 //! Moving entries, and the references to their kinds, by changing only the words that must change.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,20 +20,21 @@ pub fn mappings(
     next: &str,
     report: &mut Report,
 ) -> BTreeMap<PathBuf, String> {
-    let mut texts = BTreeMap::new();
+    let (mut texts, mut starts) = (BTreeMap::new(), HashMap::<_, HashSet<_>>::new());
+    for MappedEntry { span, .. } in moving {
+        let of_file = starts.entry(&span.source.path).or_default();
+        of_file.insert(span.range.start);
+    }
     for provider in &inputs.providers {
         let sources = provider.mappings.iter().map(|own| &own.span.source);
         let sources: BTreeMap<_, _> = sources.map(|own| (&own.path, own)).collect();
         for (path, source) in sources {
-            let own = moving
-                .iter()
-                .filter(|entry| entry.span.source.path == *path);
             let editor = FileEditor {
                 provider,
                 source,
                 next,
                 moved_kinds,
-                moving_starts: own.map(|entry| entry.span.range.start).collect(),
+                moving_starts: starts.remove(path).unwrap_or_default(),
                 replacements: BTreeMap::new(),
                 staying: HashSet::new(),
             };

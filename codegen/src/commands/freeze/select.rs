@@ -2,11 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::FreezeRequest;
 use super::entries::{self, MappedEntry};
-use crate::commands::diff::published::Kinds;
-
-use crate::commands::diff::{self, KindId};
+use super::request::FreezeRequest;
+use crate::commands::diff::{self, KindId, published};
 use crate::diagnostics::{Report, Severity};
 use crate::emit::{self, Templates};
 use crate::load::{self, Mappings};
@@ -16,10 +14,13 @@ pub fn kinds(
     request: &FreezeRequest,
     inputs: &Mappings,
     entries: &[MappedEntry],
-    old: &Kinds,
     report: &mut Report,
 ) -> Option<BTreeSet<KindId>> {
-    if old.values().all(|kind| kind.descriptor().is_none()) && !report.has_errors() {
+    if !request
+        .old
+        .keys()
+        .any(|path| published::is_descriptor(path))
+    {
         report
             .failure("the old side has no kind that Terraform manages")
             .help("name a folder that `codegen generate` wrote; conversion needs its descriptors");
@@ -34,18 +35,13 @@ pub fn kinds(
     let named: Vec<_> = request
         .kinds
         .iter()
-        .map(|name| named(name, &mapped, old, report))
+        .map(|name| named(name, &mapped, report))
         .collect();
     named.into_iter().collect()
 }
 
 /// A name is `Kind`, `Kind.group`, or `service/Kind` with the start of the group.
-fn named(
-    name: &str,
-    mapped: &BTreeSet<&KindId>,
-    old: &Kinds,
-    report: &mut Report,
-) -> Option<KindId> {
+fn named(name: &str, mapped: &BTreeSet<&KindId>, report: &mut Report) -> Option<KindId> {
     let is_named = |id: &&KindId| match name.split_once('/') {
         Some((start, kind)) => {
             id.kind == kind && format!("{}.", id.group).starts_with(&format!("{start}."))
@@ -54,10 +50,7 @@ fn named(
     };
     let found: Vec<&KindId> = mapped.iter().copied().filter(is_named).collect();
     match found[..] {
-        [id] if old.get(id).is_some_and(|kind| kind.descriptor().is_some()) => {
-            return Some(id.clone());
-        }
-        [id] => report.failure(format!("the old side has no managed kind {id} to freeze")),
+        [id] => return Some(id.clone()),
         [] => report
             .failure(format!("no entry has the kind {name}"))
             .suggest(name, mapped.iter().map(|id| &id.kind)),
@@ -83,7 +76,7 @@ fn broken(
         if report.has_errors() {
             return Vec::new();
         }
-        let files = emit::files(&api, &templates, || {});
+        let files = emit::definitions(&api, &templates);
         files
             .map_err(|fault| report.failure(fault))
             .unwrap_or_default()
@@ -94,6 +87,9 @@ fn broken(
         .collect();
     let mut comparison = diff::compare(request.old, &new, report);
     comparison.accept(request.acceptances);
+    if report.has_errors() {
+        return None;
+    }
 
     let kinds = comparison.kinds_to_freeze();
     let others = comparison

@@ -50,6 +50,15 @@ pub fn with_lines(source: &Arc<Source>, lines: &Lines, report: &mut Report) -> S
     text
 }
 
+/// Each line by its whole path, for people.
+pub fn described(lines: &Lines) -> Vec<String> {
+    let each = lines.iter().flat_map(|(key, lines)| {
+        let line = |(path, own)| format!("controller.{}.{path}: {}", key.as_str(), value_text(own));
+        lines.iter().map(line)
+    });
+    each.collect()
+}
+
 struct Editor<'t> {
     text: &'t str,
 }
@@ -147,7 +156,7 @@ fn flow(members: &[(&str, Addition)]) -> String {
 }
 
 /// On one line.
-pub fn value_text(value: &Value) -> String {
+fn value_text(value: &Value) -> String {
     let joined = |each: &mut dyn Iterator<Item = String>| each.collect::<Vec<_>>().join(", ");
     match value {
         Value::String(text) => scalar(text),

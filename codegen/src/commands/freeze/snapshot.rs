@@ -1,33 +1,66 @@
 //! The files that keep an old kind's versions.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
 use serde_json::json;
 
-use super::Freeze;
 use super::entries::MappedEntry;
-use crate::commands::diff::published::PublishedKind;
+use super::request::FreezeRequest;
+use crate::commands::diff::KindId;
+use crate::commands::diff::published::{self, PublishedKind};
 use crate::diagnostics::Report;
 use crate::glue::Descriptor;
 use crate::load::Mappings;
-use crate::load::frozen::{self, FrozenFile};
+use crate::load::frozen::{self, FrozenFile, FrozenInput};
 use crate::model::crd::CrdVersion;
 
-/// Adds a file for each version that the old kind served from its mapping.
-pub fn add(
+/// What is kept of one kind: each version that it served from its mapping.
+pub struct Snapshot {
+    pub kind: KindId,
+    pub versions: Vec<String>,
+    pub files: Vec<(PathBuf, String)>,
+}
+
+/// The versions that are frozen already, by group, kind and name.
+type Known<'a> = HashMap<[&'a str; 3], &'a FrozenInput>;
+
+/// One for each kind of these entries that the old side manages.
+pub fn of_entries(
+    request: &FreezeRequest,
+    moving: &[&MappedEntry],
+    inputs: &Mappings,
+    report: &mut Report,
+) -> Vec<Snapshot> {
+    let entries: HashMap<&KindId, &MappedEntry> = (moving.iter())
+        .flat_map(|entry| entry.kinds.iter().map(move |kind| (kind, *entry)))
+        .collect();
+    let known: Known = (inputs.providers.iter().flat_map(|own| &own.frozen))
+        .map(|own| ([&*own.group, &*own.kind, &*own.name], own))
+        .collect();
+    let files: Vec<_> = published::files(request.old, report)
+        .into_values()
+        .collect();
+    let snapshots = report.par_map(files, |files, report| {
+        let old = published::kinds(&files, report)?.pop()?;
+        of_kind(&old, entries.get(&old.id())?, request.next, &known, report)
+    });
+    snapshots.into_iter().flatten().collect()
+}
+
+fn of_kind(
     old: &PublishedKind,
     entry: &MappedEntry,
     next: &str,
-    inputs: &Mappings,
-    freeze: &mut Freeze,
+    known: &Known,
     report: &mut Report,
-) {
-    let (id, Some(descriptor)) = (old.id(), old.descriptor()) else {
-        return;
-    };
+) -> Option<Snapshot> {
+    let (id, descriptor) = (old.id(), old.descriptor()?);
     if old.version(next).is_some() {
         report
             .error(&entry.span, format!("{id} already has a version {next}"))
             .help("name another with --next, or freeze the other kinds by name");
-        return;
+        return None;
     }
     let mut versions: Vec<&CrdVersion> = old.crd.spec.versions.iter().collect();
     versions.retain(|version| version.served && !descriptor.is_frozen(&version.name));
@@ -38,13 +71,9 @@ pub fn add(
         .map(|own| own.name.as_str())
         .chain([next])
         .collect();
+    let mut files = Vec::new();
     for (version, next) in versions.iter().zip(&names[1..]) {
-        let mut known = inputs
-            .providers
-            .iter()
-            .flat_map(|provider| &provider.frozen);
-        let earlier = known
-            .find(|own| (&own.group, &own.kind, &own.name) == (&id.group, &id.kind, &version.name));
+        let earlier = known.get(&[&*id.group, &*id.kind, &*version.name]);
         let name = format!(
             "{}.{}{}",
             old.names.file_stem(),
@@ -66,12 +95,15 @@ pub fn add(
             None => entry.provider_folder.join(frozen::FOLDER).join(name),
         };
         match text(old, version, descriptor, next) {
-            Ok(text) => drop(freeze.frozen_files.insert(path, text)),
+            Ok(text) => files.push((path, text)),
             Err(error) => drop(report.failure(format!("cannot write {id} as JSON: {error}"))),
         }
     }
-    let kept = versions.iter().map(|version| version.name.clone());
-    freeze.kinds.insert(id, kept.collect());
+    Some(Snapshot {
+        kind: id,
+        versions: versions.iter().map(|own| own.name.clone()).collect(),
+        files,
+    })
 }
 
 fn text(

@@ -1,14 +1,27 @@
 //! Writing a freeze: all of its files, or none.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::Freeze;
+use crate::commands::diff::KindId;
 use crate::sync::write_file;
 
 /// Reading a file drops its byte order mark, and an edit should not.
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+#[derive(Default)]
+pub struct Freeze {
+    /// Each frozen kind, with the versions that are kept of it.
+    pub kinds: BTreeMap<KindId, Vec<String>>,
+    /// The lines that each `provider.yaml` gains, such as `controller.removed.token: string`.
+    pub settings: BTreeMap<PathBuf, Vec<String>>,
+    /// The files to write, by path.
+    pub(super) frozen_files: BTreeMap<PathBuf, String>,
+    pub(super) edited_mappings: BTreeMap<PathBuf, String>,
+    pub(super) edited_settings: BTreeMap<PathBuf, String>,
+}
 
 /// A file as it was before it was written.
 struct Earlier<'f> {
