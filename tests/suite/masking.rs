@@ -227,6 +227,11 @@ fn short_values_and_common_words_do_not_garble_a_message() {
         ),
         ("abc", "the hash abcdef is wrong"),
         ("correct horse", "incorrect value"),
+        ("Role9Word", "error creating role app"),
+        (
+            "redis://:T0K3N@cache.internal:6379/0",
+            "dial tcp cache.internal:6379: refused",
+        ),
         (
             "https://hooks.example.com/T0K3N",
             "GET https://example.org failed",

@@ -200,6 +200,36 @@ fn a_kind_that_loses_its_resource_id_gets_the_name_in_its_spec() {
 }
 
 #[test]
+fn a_name_that_is_the_external_name_in_both_versions_moves_out_of_the_spec_and_back() {
+    let in_spec = NAMED.replace("role_name}, id", "role_name, inSpec: true}, id");
+    for (old, stated) in [
+        (&*in_spec, "roleName: ci"),
+        ("", "roleName: ci"),
+        (NAMED, ""),
+    ] {
+        let new = if old == in_spec { NAMED } else { &in_spec };
+        let descriptor = upgraded(ATTRIBUTES, old, new).descriptor("things");
+        let name = if old.is_empty() { "roles/ci" } else { "ci" };
+        let status = if stated.is_empty() {
+            "status: {atProvider: {id: roles/ci}}"
+        } else {
+            OBSERVED
+        };
+        let made = thing(Some(name), stated, status);
+        let stored = converted(&descriptor, &made, "v2");
+        assert_eq!(external_name(&stored), Some("ci"), "{old}");
+        assert_eq!(sent(&descriptor, &stored, "/role_name"), "ci");
+        assert_eq!(descriptor.unsent(&stored), []);
+        assert_eq!(converted(&descriptor, &stored, "v1"), made);
+
+        let fresh = converted(&descriptor, &thing(None, stated, ""), "v2");
+        assert_eq!(external_name(&fresh), None);
+        let expected = if stated.is_empty() { "x" } else { "ci" };
+        assert_eq!(sent(&descriptor, &fresh, "/role_name"), expected);
+    }
+}
+
+#[test]
 fn random_objects_go_there_and_back_and_diff_does_not_say_that_the_name_is_lost() {
     let by_path = "resourceID: {targetField: path}";
     let prefixed = "resourceID: {targetField: role_name, valueTemplate: 'a/{{value}}'}";

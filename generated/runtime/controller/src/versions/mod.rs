@@ -5,7 +5,6 @@
 //! the stored version, and a way back to an earlier release.
 
 mod certificate;
-mod deep_json;
 mod fit;
 mod kept;
 mod lacking;
@@ -13,7 +12,6 @@ mod leader;
 mod migration;
 mod review;
 mod rollback;
-mod tls;
 mod webhook;
 
 pub use leader::{is_left_to_leader, lead};

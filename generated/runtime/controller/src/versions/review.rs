@@ -9,14 +9,17 @@ use axum::extract::DefaultBodyLimit;
 use axum::routing::post;
 use http::StatusCode;
 use http::header::CONTENT_TYPE;
+use serde::Deserialize;
+use serde_json::{Deserializer, Value as Json};
 use support::glue::conversion::review;
 
-use super::deep_json;
 use crate::catalog::Catalog;
 
 pub const PATH: &str = "/convert";
 /// One request holds a whole list.
 const MAX_BYTES: usize = 256 << 20;
+/// The API server's 10,000 levels, and the request around an object.
+const MAX_DEPTH: usize = 10_100;
 /// Enough for the deepest object. Only the part that is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -39,7 +42,7 @@ pub fn routes(catalog: &'static Catalog) -> Router {
 
 /// `None` if the body is not JSON.
 fn answer(catalog: &'static Catalog, body: &[u8]) -> Option<Vec<u8>> {
-    let request = deep_json::read(body)?;
+    let request = read(body)?;
     let answer = review(request, |group, kind| {
         catalog.find(group, kind)?.descriptor.get().ok()
     });
@@ -47,4 +50,29 @@ fn answer(catalog: &'static Catalog, body: &[u8]) -> Option<Vec<u8>> {
         tracing::warn!("{message}");
     }
     serde_json::to_vec(&answer).ok()
+}
+
+/// A free-form field can be nested far deeper than serde_json's limit, and one unreadable object
+/// would fail a whole list.
+fn read(body: &[u8]) -> Option<Json> {
+    let mut reader = Deserializer::from_slice(body);
+    reader.disable_recursion_limit();
+    (depth(body) <= MAX_DEPTH).then(|| Json::deserialize(&mut reader).ok())?
+}
+
+/// How deeply the brackets outside strings are nested.
+fn depth(json: &[u8]) -> usize {
+    let (mut open, mut deepest, mut is_in_string) = (0_usize, 0, false);
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match (byte, is_in_string) {
+            (b'"', _) => is_in_string = !is_in_string,
+            (b'\\', true) => _ = bytes.next(),
+            (b'[' | b'{', false) => open += 1,
+            (b']' | b'}', false) => open = open.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(open);
+    }
+    deepest
 }

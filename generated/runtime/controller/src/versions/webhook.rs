@@ -7,11 +7,12 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum_server::tls_rustls::RustlsConfig;
 use serde_json::{Value as Json, json};
 use tokio::sync::watch;
 
 use super::certificate::{self, Certificate, CertificateSource};
-use super::{review, tls};
+use super::review;
 use crate::catalog::ManagedKind;
 use crate::cluster::secret;
 use crate::options::{Bind, Options};
@@ -62,10 +63,14 @@ impl Webhook {
             Some(folder) => CertificateSource::Folder(folder),
             None => CertificateSource::issue_once(runtime, &host).await?,
         };
-        let (renewals, certificate) = watch::channel(source.read(runtime).await?);
-        tokio::spawn(reload(runtime.clone(), source, renewals));
-        let listener = tls::TlsListener::new(listener, certificate.clone());
-        tokio::spawn(axum::serve(listener, review::routes(runtime.catalog)).into_future());
+        let first = source.read(runtime).await?;
+        let tls = RustlsConfig::from_config(first.server.clone());
+        let server = (listener.into_std())
+            .and_then(|listener| axum_server::from_tcp_rustls(listener, tls.clone()))
+            .map_err(|error| format!("cannot listen for --webhook-port: {error}"))?;
+        tokio::spawn(server.serve(review::routes(runtime.catalog).into_make_service()));
+        let (renewals, certificate) = watch::channel(first);
+        tokio::spawn(reload(runtime.clone(), source, tls, renewals));
         Ok(Some(Self {
             address,
             certificate,
@@ -132,6 +137,7 @@ fn address(runtime: &Runtime, port: u16) -> Result<(Json, String), String> {
 async fn reload(
     runtime: Arc<Runtime>,
     source: CertificateSource,
+    tls: RustlsConfig,
     renewals: watch::Sender<Certificate>,
 ) {
     loop {
@@ -139,6 +145,7 @@ async fn reload(
         match source.read(&runtime).await {
             Ok(read) if read.is_same_as(&renewals.borrow()) => {}
             Ok(read) => {
+                tls.reload_from_config(read.server.clone());
                 tracing::info!("the webhook's certificate was renewed");
                 renewals.send_replace(read);
             }

@@ -35,14 +35,16 @@ impl Likeness {
     pub fn to(parts: &[Part]) -> Self {
         let (mut exact, mut letters) = (Pieces::default(), Pieces::default());
         for Part { text, role } in parts {
-            exact.add(text.as_bytes(), *role);
+            exact.add_whole(text.as_bytes(), *role);
             if *role == Role::Document {
                 continue;
             }
+            exact.add_words(text.as_bytes());
             let line = text.trim_ascii();
             if line.len() <= LONGEST_RECASED && !line.contains('\n') {
-                for form in [line.into(), line.to_lowercase(), line.to_uppercase()] {
-                    exact.add(form.as_bytes(), *role);
+                exact.add_whole(line.as_bytes(), *role);
+                for form in [line.to_lowercase(), line.to_uppercase()] {
+                    exact.add_whole(form.as_bytes(), Role::Member);
                 }
             }
             let own: Vec<u8> = text.bytes().filter(|byte| is_letter(*byte)).collect();
@@ -84,19 +86,18 @@ impl Likeness {
 }
 
 impl Pieces {
-    fn add(&mut self, secret: &[u8], role: Role) {
-        self.anywhere.extend(secret.windows(RUN).map(piece));
-        if role == Role::Document {
-            return;
-        }
-        match secret.len() {
-            3 if !secret.iter().all(u8::is_ascii_digit) => self.as_word.push(piece(secret)),
-            1..=3 => self.as_value.push(piece(secret)),
-            length if WORD.contains(&length) && role == Role::Plain => {
-                self.anywhere.push(piece(secret));
-            }
-            _ => {}
-        }
+    fn add_whole(&mut self, secret: &[u8], role: Role) {
+        let list = match secret.len() {
+            RUN.. => return self.anywhere.extend(secret.windows(RUN).map(piece)),
+            4.. if role == Role::Plain => &mut self.anywhere,
+            4.. => &mut self.as_word,
+            3 if !secret.iter().all(u8::is_ascii_digit) => &mut self.as_word,
+            _ => &mut self.as_value,
+        };
+        list.push(piece(secret));
+    }
+
+    fn add_words(&mut self, secret: &[u8]) {
         for edge in (0..=secret.len()).filter(|at| is_edge(secret, *at)) {
             let (before, after) = secret.split_at(edge);
             let starts = WORD.filter_map(|length| after.get(..length));

@@ -90,15 +90,20 @@ fn is_field_name(key: &str) -> bool {
     key.split(['_', '-', '.']).all(is_word)
 }
 
-/// The scheme and host of a URL.
+/// The scheme, host and port of a URL.
 fn address_in(text: &str) -> Option<String> {
     let (scheme, rest) = text.split_once("://")?;
     let after_user = rest.rsplit('@').next()?;
-    let mut host = after_user.split(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c));
+    let address = after_user.split(['/', '?', '#']).next()?;
+    let (host, port) = address.split_once(':').unwrap_or((address, ""));
     let is_url = scheme
         .bytes()
-        .all(|it| it.is_ascii_lowercase() || it == b'+');
-    is_url.then(|| format!("{scheme}://{}", host.next().unwrap_or_default()))
+        .all(|it| it.is_ascii_lowercase() || it == b'+')
+        && host
+            .bytes()
+            .all(|it| it.is_ascii_alphanumeric() || b".-".contains(&it))
+        && port.bytes().all(|it| it.is_ascii_digit());
+    is_url.then(|| format!("{scheme}://{address}"))
 }
 
 /// The names in a connection string such as `host=a password=b` or `Server=a;Password=b`.
