@@ -227,6 +227,10 @@ fn short_values_and_common_words_do_not_garble_a_message() {
         ),
         ("abc", "the hash abcdef is wrong"),
         ("correct horse", "incorrect value"),
+        (
+            "http://u:T0K3N@127.0.0.1:1/",
+            "dial tcp 127.0.0.1:1: refused",
+        ),
         ("Role9Word", "error creating role app"),
         (
             "redis://:T0K3N@cache.internal:6379/0",
