@@ -9,7 +9,7 @@ pub mod mutations;
 pub mod probed;
 pub mod project;
 pub mod random;
-mod reaper;
+pub mod reaper;
 pub mod releases;
 pub mod round_trip;
 pub mod running;

@@ -1,8 +1,9 @@
 # Lookups for types that cannot be rehearsed, or where only the real service shows what a create
-# takes over. They are written as an entry's `lookup` is, and tests/live/shipped.rs proves each on
-# the real server.
+# takes over. They are written as an entry's `lookup` is, and tests/conformance/taken.rs proves each
+# on the real server.
 
 # Consul's provider checks its inputs, or the replies, more closely than a rehearsal can satisfy.
+consul_catalog_entry: {byId: {id: unused, read: plannedState, key: [datacenter, node]}}
 consul_config_entry: {byId: {id: "{{kind}}-{{name}}", read: plannedState, key: [kind, name, namespace, partition]}}
 consul_service:
   byId: {id: "[{{service_id}}|{{name}}]", read: plannedState, key: [datacenter, name, namespace, node, partition]}
@@ -22,9 +23,7 @@ postgresql_publication: {byId: {id: "{{name}}", read: plannedState, key: [databa
 postgresql_replication_slot: {byId: {id: "{{name}}", read: plannedState, key: [database, name]}}
 postgresql_role: {byId: {id: "{{name}}"}}
 postgresql_schema: {byId: {id: "{{name}}", read: plannedState, key: [database, name]}}
-postgresql_security_label:
-  byId: {id: unused, read: plannedState, key: [label_provider, object_name, object_type]}
-postgresql_server: {byId: {id: "{{server_name}}"}}
+postgresql_server: {byId: {id: "{{server_name}}", read: plannedState, key: [server_name]}}
 postgresql_subscription: {byId: {id: "{{name}}", read: plannedState, key: [database, name]}}
 postgresql_user_mapping: {byId: {id: unused, read: plannedState, key: [server_name, user_name]}}
 
@@ -36,4 +35,21 @@ vault_identity_group:
 
 # Each create of these makes another.
 vault_approle_auth_backend_role_secret_id: needless
+vault_pki_secret_backend_intermediate_set_signed: needless
 vault_token: needless
+
+# Nothing in the provider says that a PKI engine is a mount, and a new one has defaults for all of these.
+vault_pki_secret_backend_config_acme:
+  byId: {id: "{{backend}}/config/acme", key: [backend, namespace], setting: asks, parentTypes: [vault_mount]}
+vault_pki_secret_backend_config_auto_tidy:
+  byId: {id: "{{backend}}/config/auto-tidy", key: [backend, namespace], setting: asks, parentTypes: [vault_mount]}
+vault_pki_secret_backend_config_issuers:
+  byId: {id: "{{backend}}/config/issuers", key: [backend, namespace], setting: asks, parentTypes: [vault_mount]}
+vault_pki_secret_backend_crl_config:
+  byId: {id: "{{backend}}/config/crl", key: [backend, namespace], setting: asks, parentTypes: [vault_mount]}
+vault_pki_secret_backend_issuer:
+  byId: {id: "{{backend}}/issuer/{{issuer_ref}}", key: [backend, namespace], setting: asks, parentTypes: [vault_mount]}
+
+# Vault answers 500 while this is not set.
+vault_mongodbatlas_secret_backend:
+  byId: {id: "{{mount}}/config", key: [mount, namespace], setting: asks, absence: empty config entry}

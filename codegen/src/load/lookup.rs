@@ -27,6 +27,8 @@ record! {
         "key" => key: Vec<String>,
         /// Whose the resource is, if it reads as present before anyone has made it.
         "setting" => setting: Option<Setting>,
+        /// The Terraform types that the parent of a setting may have, where no reference says so.
+        "parentTypes" => parent_types: Vec<String>,
         /// Words of the error that the provider gives for a missing resource.
         "absence" => absence: Option<String>,
     }
@@ -83,6 +85,7 @@ impl From<ById> for IdLookup {
             read,
             key,
             setting,
+            parent_types,
             absence,
         }: ById,
     ) -> Self {
@@ -92,6 +95,7 @@ impl From<ById> for IdLookup {
             read,
             key,
             setting,
+            parent_types,
             absence,
         }
     }

@@ -12,7 +12,7 @@ pub use self::http::Http;
 pub use gateway::{Fault, Gateway};
 pub use generated::{Generated, Profile, draft};
 pub use object::{APPROVE, EXTERNAL_NAME, Object, Space};
-pub use servers::{Moto, Postgres, Vault, is_root, reachable};
+pub use servers::{Moto, Postgres, Vault, free_port, is_root, isolated, reachable};
 pub use stage::{Replica, Rights, Stage};
 pub use things::Things;
 

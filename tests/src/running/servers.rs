@@ -16,7 +16,7 @@ use crate::succeed;
 
 const NOBODY: u32 = 65534;
 
-fn free_port() -> u16 {
+pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0")
         .unwrap()
         .local_addr()
@@ -85,7 +85,7 @@ impl Postgres {
         ));
         let port = free_port();
         let line = format!(
-            "-D data -h 127.0.0.1 -p {port} -F -c unix_socket_directories= -c max_connections=300"
+            "-D data -h 127.0.0.1 -p {port} -F -c unix_socket_directories= -c max_connections=300 -c wal_level=logical"
         );
         let server = Self {
             port,

@@ -80,6 +80,7 @@ impl DraftEntry {
             Some(path) != identity.name.as_ref() && files.iter().all(|(file, _)| file != path)
         });
         let is_huge = size(&resource.attributes) > MANY_FIELDS;
+        let mut lookup = known.draft_lookup(&identity);
         let reference = |(path, attribute, siblings): &(String, &Attribute, &[Attribute])| {
             let site = CandidateField {
                 terraform_type: name,
@@ -119,6 +120,9 @@ impl DraftEntry {
                     .any(is_taken)
                     .then(|| "It needs a `key` and a `selectorKey` that are free.".into())
             });
+            if doubt.is_some() {
+                lookup.note_doubtful_reference(path, proposal.target);
+            }
             Some(DraftReference {
                 field: scalar(path),
                 gvk: gvk(&place.service.group, &place.service.version, &place.kind),
@@ -127,13 +131,14 @@ impl DraftEntry {
                 doubt: crate::text::printable(&doubt.unwrap_or_default()).replace('\n', " "),
             })
         };
+        let references = sites.iter().filter_map(reference).collect();
         Some(Self {
             name: name.into(),
             place: naming.places.get(name)?.clone(),
             fixes: Vec::new(),
-            lookup: known.draft_lookup(&identity),
+            lookup,
             identity,
-            references: sites.iter().filter_map(reference).collect(),
+            references,
             usage: [
                 known.replace_lines(),
                 known.file_lines(),

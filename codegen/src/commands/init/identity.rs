@@ -125,7 +125,12 @@ impl Known<'_> {
         let parts = self.parts(id)?;
         let name = parts.iter().rev().find(|it| self.is_own_name(it));
         let is_needed = match stated {
-            Some(stated) => *read == Reading::Import && parts.len() > stated.parts.len(),
+            Some(stated) => {
+                // An importer may cut a fixed ending off, and so seem to take the rest alone.
+                let lacks_words =
+                    id.text() != stated.template && id.text().contains(&stated.template);
+                *read == Reading::Import && (parts.len() > stated.parts.len() || lacks_words)
+            }
             None => {
                 let is_importable =
                     *read == Reading::Import || self.facts.importable == Some(false);

@@ -2,6 +2,7 @@
 
 use crate::glue::descriptor::{IdLookup, Lookup, Reading, Search, Setting};
 use crate::glue::template::Template;
+use crate::guess::own_name::LOCATORS;
 use crate::text::is_within;
 use crate::text::yaml::scalar;
 
@@ -20,6 +21,19 @@ impl DraftLookup {
         Self {
             lookup,
             id_template,
+        }
+    }
+
+    /// A reference that is too doubtful for the API can still say what a setting's parent is, since
+    /// the parent's name must match as well.
+    pub fn note_doubtful_reference(&mut self, path: &str, target: &str) {
+        if let Some(Lookup::ById(lookup)) = &mut self.lookup
+            && lookup.setting == Some(Setting::Asks)
+            && lookup.parent_types.is_empty()
+            && lookup.key.iter().any(|it| it == path)
+            && !LOCATORS.contains(&path)
+        {
+            lookup.parent_types.push(target.into());
         }
     }
 
@@ -45,6 +59,7 @@ impl DraftLookup {
             read,
             key,
             setting,
+            parent_types,
             absence,
         } = lookup;
         if id.iter().flat_map(Template::placeholders).any(&is_secret) {
@@ -56,6 +71,7 @@ impl DraftLookup {
                 .filter(|path| !is_secret(path))
                 .map(|path| scalar(path)),
         );
+        let parents = Vec::from_iter(parent_types.iter().map(|it| scalar(it)));
         let members = [
             id.map(|id| format!("id: {}", scalar(id.text()))),
             (*read == Reading::PlannedState).then(|| "read: plannedState".into()),
@@ -65,6 +81,7 @@ impl DraftLookup {
                 Setting::IfEmpty => "setting: ifEmpty".into(),
                 Setting::Ours => "setting: ours".into(),
             }),
+            (!parents.is_empty()).then(|| format!("parentTypes: [{}]", parents.join(", "))),
             absence
                 .as_ref()
                 .map(|words| format!("absence: {}", scalar(words))),

@@ -56,6 +56,7 @@ impl<'a> Catalog<'a> {
             (false, IdOrigin::Assigned) => mention.takes_simple_form,
             // An optional input of that name is as likely to name another resource, such as a source.
             (false, _) if self.names_another_type(second, target) => false,
+            (false, IdOrigin::Other) if target.defaulted.contains(&second) => true,
             (false, _) => {
                 let is_in_id = target.id_parts().any(|part| part == second);
                 mention.takes_simple_form

@@ -73,6 +73,8 @@ struct KnownType<'a> {
     /// The top-level scalars that are no secret.
     attributes: Vec<&'a str>,
     required: Vec<&'a str>,
+    /// The inputs that the provider fills in if the user does not.
+    defaulted: Vec<&'a str>,
     outputs: Vec<&'a str>,
     id_template: Option<&'a str>,
     id_example: Option<&'a str>,
@@ -237,6 +239,7 @@ impl<'a> KnownType<'a> {
             words: words(terraform_type),
             attributes,
             required: names(|it| it == Presence::Required),
+            defaulted: names(|it| it == Presence::Defaulted),
             outputs: names(|it| it == Presence::ReadOnly),
             id_template: facts.and_then(|it| it.id_template.as_deref()),
             id_example: facts.and_then(|it| it.id_example.as_deref()),

@@ -128,6 +128,7 @@ impl Trial<'_, '_, '_> {
             read: way.reading,
             key: key.iter().map(|id| fields[*id].path.clone()).collect(),
             setting,
+            parent_types: Vec::new(),
             absence,
         })
     }

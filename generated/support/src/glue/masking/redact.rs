@@ -76,7 +76,7 @@ struct Open<'p> {
     parts: &'p Parts<'p>,
     /// In lower case.
     public: String,
-    /// The letters of the secrets' harmless words.
+    /// The secrets' harmless words, as they are and as letters alone.
     harmless: String,
 }
 
@@ -86,7 +86,9 @@ impl<'p> Open<'p> {
         Self {
             parts,
             public: public.map(|own| own.to_lowercase() + "\n").collect(),
-            harmless: harmless.map(|own| letters(own) + "\n").collect(),
+            harmless: harmless
+                .map(|own| format!("{own}\n{}\n", letters(own)))
+                .collect(),
         }
     }
 
@@ -97,13 +99,14 @@ impl<'p> Open<'p> {
             let inside = form.trim_matches(['"', '\'']);
             is_long(inside) && self.public.contains(&inside.to_lowercase())
         };
-        let is_harmless = |own: String| own.len() >= FEWEST_LETTERS && self.harmless.contains(&own);
+        let is_harmless = |own: &str| own.len() >= FEWEST_LETTERS && self.harmless.contains(own);
         let has_whole_secret = |form: &String| {
             let mut secrets = self.parts.secret.iter().map(|it| it.text.trim_ascii());
             secrets.any(|own| own == form || is_long(own) && form.contains(own))
         };
         let forms: Vec<String> = unescaped(found).collect();
-        (forms.iter().any(is_public) || pieces.all(|own| is_harmless(letters(own))))
+        (forms.iter().any(is_public)
+            || pieces.all(|own| is_harmless(own) || is_harmless(&letters(own))))
             && !forms.iter().any(has_whole_secret)
     }
 }

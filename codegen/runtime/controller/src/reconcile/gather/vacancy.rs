@@ -131,8 +131,9 @@ fn is_on_our_parent(
         let targets = field.reference.iter().flat_map(|it| it.targets());
         let kinds =
             targets.filter_map(|to| runtime.catalog.find(&to.target.group, &to.target.kind));
-        let types = kinds.flat_map(|kind| kind.terraform_types);
+        let types = kinds.flat_map(|kind| kind.terraform_types.iter().copied());
         types
+            .chain(lookup.parent_types.iter().map(String::as_str))
             .map(move |it| Name::new(it, value))
             .chain([Name::of_any_type(value)])
     });

@@ -113,6 +113,9 @@ pub struct IdLookup {
     /// Set if the resource reads as present on every parent.
     #[serde(skip_serializing_if = "is_default")]
     pub setting: Option<Setting>,
+    /// The Terraform types that the parent of a setting may have, where no reference says so.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parent_types: Vec<String>,
     /// Words of the error that the provider gives for a missing resource, where they are its own.
     #[serde(skip_serializing_if = "is_default")]
     pub absence: Option<String>,
@@ -134,7 +137,8 @@ pub enum Reading {
 #[serde(rename_all = "camelCase")]
 pub enum Setting {
     /// Ours if it is empty, or if this provider created the parent, which is a
-    /// [`key`](IdLookup::key) input with a reference. Otherwise a person approves.
+    /// [`key`](IdLookup::key) input with a reference or of one of the
+    /// [`parent_types`](IdLookup::parent_types). Otherwise a person approves.
     Asks,
     /// Ours only if it is empty. It has a name of its own, and a missing one reads as empty.
     IfEmpty,
