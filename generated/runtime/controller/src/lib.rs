@@ -25,6 +25,7 @@ mod metrics;
 mod options;
 mod overlay;
 mod program;
+mod published_flags;
 mod reader;
 mod reconcile;
 mod redact;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::Parser;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -72,22 +72,22 @@ impl Provider {
 
     /// Reads the command line. It runs the command that it names, or else until SIGTERM or SIGINT.
     pub fn run(self) -> ExitCode {
-        let matches = CommandLine::command()
-            .version(self.version)
-            .try_get_matches();
-        let CommandLine { options, command } =
-            match matches.and_then(|it| CommandLine::from_arg_matches(&it)) {
-                Ok(parsed) => parsed,
-                // Clap would exit with 2, by which `plan` says that something would change.
-                Err(error) if error.use_stderr() => {
-                    _ = error.print();
-                    return ExitCode::FAILURE;
-                }
-                Err(help) => help.exit(),
-            };
+        let parsed = crate::published_flags::parse(self.catalog, self.version);
+        let (CommandLine { options, command }, ignored) = match parsed {
+            Ok(parsed) => parsed,
+            // Clap would exit with 2, by which `plan` says that something would change.
+            Err(error) if error.use_stderr() => {
+                _ = error.print();
+                return ExitCode::FAILURE;
+            }
+            Err(help) => help.exit(),
+        };
         if command.is_none() || options.debug {
             start_logging(options.debug);
             tracing::info!(version = self.version, "starting");
+            for flag in ignored {
+                tracing::warn!(flag, "this flag has no effect");
+            }
         }
         // Each watch is a connection.
         _ = rlimit::increase_nofile_limit(u64::MAX);

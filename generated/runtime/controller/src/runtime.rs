@@ -185,7 +185,11 @@ impl Served {
 
     fn add_kind(&mut self, kind: &'static ManagedKind) {
         let plugin = kind.plugin;
-        if self.plugins.iter().all(|known| known.name != plugin.name) {
+        if self
+            .plugins
+            .iter()
+            .all(|known| !std::ptr::eq(*known, plugin))
+        {
             self.plugins.push(plugin);
             for config in plugin.config_kinds() {
                 self.add(&config.definition, Role::Config(plugin));

@@ -9,12 +9,14 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::descriptor::{Field, FieldSource, Leaf, Presence};
+use super::descriptor::{Field, FieldSource, Leaf, Presence, Purpose, Strings};
 use super::nesting::{FOR_PROVIDER, Path, each_terraform_object, member, set, to_terraform};
 use super::resolve::{is_binding, is_optional};
 use super::subject::is_being_deleted;
 use super::value_expr::Evaluated;
-use super::{Action, AttributePath, Error, Inputs, JsonMap, Result, Subject, ValueExpr, scalar};
+use super::{
+    Action, AttributePath, Error, Inputs, JsonMap, Result, Subject, ValueExpr, extras, scalar,
+};
 
 /// A resource's arguments in Terraform's shape. They hold secrets, so `Debug` shows none.
 #[derive(Clone, PartialEq)]
@@ -48,19 +50,27 @@ impl Subject<'_> {
     pub fn arguments(&self, inputs: &Inputs) -> Result<Arguments> {
         let merged = self.merged();
         self.validate_merged(&merged.parameters)?;
+        if !is_being_deleted(self.object) {
+            self.check_envelope()?;
+        }
         let policies = self.policies()?;
         if policies.allow(Action::Observe) && !policies.allow(Action::Create) {
             self.check_findable(inputs)?;
         }
         Ok(Arguments {
-            values: self.values_of(&merged.parameters, inputs)?,
+            values: self.values_for(Use::Sending, &merged.parameters, inputs)?,
             ignore_changes: merged.ignore_changes,
         })
     }
 
     /// The arguments for these parameters, which are not validated.
     pub(super) fn values_of(&self, parameters: &Value, inputs: &Inputs) -> Result<Value> {
+        self.values_for(Use::Reading, parameters, inputs)
+    }
+
+    fn values_for(&self, usage: Use, parameters: &Value, inputs: &Inputs) -> Result<Value> {
         let builder = ArgumentBuilder {
+            is_strict: usage == Use::Sending && !is_being_deleted(self.object),
             subject: *self,
             inputs,
             needs_inputs: self.policies()?.needs_inputs(),
@@ -71,7 +81,16 @@ impl Subject<'_> {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    Sending,
+    /// The values only help to find and read the resource.
+    Reading,
+}
+
 struct ArgumentBuilder<'a> {
+    /// A value that cannot be honoured is an error. Otherwise it is left out.
+    is_strict: bool,
     subject: Subject<'a>,
     inputs: &'a Inputs,
     needs_inputs: bool,
@@ -81,7 +100,11 @@ impl ArgumentBuilder<'_> {
     fn object(&self, fields: &[Field], parameters: &Value, path: &Path) -> Result<JsonMap> {
         let mut body = JsonMap::new();
         for field in fields {
-            let Some(value) = self.value(field, parameters, path)? else {
+            let mut value = self.value(field, parameters, path)?;
+            if field.crossplane_tags {
+                self.subject.add_tags(&mut value)?;
+            }
+            let Some(value) = value else {
                 continue;
             };
             match &field.source {
@@ -94,7 +117,34 @@ impl ArgumentBuilder<'_> {
                 }
             }
         }
+        for field in fields {
+            match field.purpose.as_deref() {
+                Some(Purpose::AliasOf(name)) => {
+                    if let Some(value) = self.specified(field, parameters, path)? {
+                        let argument = body.entry(name).or_insert(Value::Null);
+                        extras::feed(field, value, argument, &path.member(&field.json_name))?;
+                    }
+                }
+                Some(Purpose::Unsupported) if self.is_strict => {
+                    extras::check_unused(field, parameters, path)?
+                }
+                Some(Purpose::Unsupported | Purpose::Generates(_)) | None => {}
+            }
+        }
         Ok(body)
+    }
+
+    fn strings(&self) -> Strings {
+        self.subject.variant.handling.strings
+    }
+
+    /// A user's value, with its expressions evaluated if the kind has those.
+    fn evaluated(&self, mut value: Value, path: &Path) -> Result<Option<Value>> {
+        match self.strings().evaluate_all(&mut value, path) {
+            Ok(()) => Ok(Some(value)),
+            Err(error) if self.is_strict => Err(error),
+            Err(_) => Ok(None),
+        }
     }
 
     /// The first that has a value wins: `forProvider`, `initProvider`, the object's metadata, its
@@ -116,15 +166,19 @@ impl ArgumentBuilder<'_> {
             (Some(value), _) => Ok(Some(value)),
             (None, Some(default)) => self.converted(field, default, &path),
             (None, None) if field.implied => self.implied(field, &path),
-            (None, None) if field.is_needed() && self.must_be_whole() => {
+            (None, None) if field.is_needed() && self.must_be_whole(parent) => {
                 Err(Error::invalid(path, "is required, and has no value"))
             }
             (None, None) => Ok(None),
         }
     }
 
-    fn must_be_whole(&self) -> bool {
-        self.needs_inputs && !is_being_deleted(self.subject.object)
+    /// Whether the object at this path must have each required member.
+    fn must_be_whole(&self, path: &Path) -> bool {
+        let is_nested = path.steps().len() > FOR_PROVIDER.steps().len();
+        let may_lack_values = !self.is_strict && self.strings() != Strings::Literal
+            || is_nested && self.subject.variant.handling.skips_validation;
+        self.needs_inputs && !is_being_deleted(self.subject.object) && !may_lack_values
     }
 
     /// The value in the spec or, failing that, in the annotation that the field falls back to.
@@ -154,9 +208,15 @@ impl ArgumentBuilder<'_> {
                     .subject
                     .secret_value(field, reference, self.inputs, &path)?;
                 fill_objects(field, &mut secret);
-                Ok(Some(secret))
+                self.evaluated(secret, &path)
             }
-            Some(value) => self.converted(field, value, &path),
+            Some(value) if field.leaf.is_object() || self.strings() == Strings::Literal => {
+                self.converted(field, value, &path)
+            }
+            Some(value) => match self.evaluated(value.clone(), &path)? {
+                Some(value) => self.converted(field, &value, &path),
+                None => Ok(None),
+            },
             None => Ok(None),
         }
     }

@@ -155,7 +155,7 @@ impl Subject<'_> {
     }
 
     /// A namespaced kind reads only its own namespace.
-    fn secret_name(&self, reference: &Value) -> (String, String) {
+    pub(super) fn secret_name(&self, reference: &Value) -> (String, String) {
         let namespace = match self.descriptor.scope {
             Scope::Namespaced => namespace_of(self.object),
             Scope::Cluster => reference["namespace"].as_str(),

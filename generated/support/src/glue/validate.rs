@@ -22,6 +22,7 @@ impl Subject<'_> {
         let fields = &self.variant.fields;
         let mut check = Check {
             terraform_type: &self.variant.terraform_type,
+            demands_members: !self.variant.handling.skips_validation,
             problems: Vec::new(),
         };
         let needs_inputs = self.policies()?.needs_inputs();
@@ -49,6 +50,9 @@ impl Subject<'_> {
 
 struct Check<'a> {
     terraform_type: &'a str,
+    /// Whether the required members of a nested object must be there. upjet's late initialisation
+    /// writes a block without those that are `false` or zero.
+    demands_members: bool,
     problems: Vec<Problem>,
 }
 
@@ -169,7 +173,7 @@ impl Check<'_> {
                 self.problems
                     .push(Problem::new(path.member(&field.json_name), message));
             }
-            if field.fields.is_empty() || field.secret.is_some() {
+            if field.fields.is_empty() || field.secret.is_some() || !self.demands_members {
                 continue;
             }
             if let Some(value) = member(object, &field.json_name) {

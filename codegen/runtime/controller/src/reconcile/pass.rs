@@ -125,6 +125,11 @@ impl<'a> Pass<'a> {
             Start::Released => return Ok(Ending::Released),
         };
         let variant = self.cx.variant(&self.ledger.object)?;
+        // Later, a missing Secret must not change the password of a resource that is in use.
+        if now.phase == Phase::Fresh && now.allowed.create && !is_being_deleted(&self.ledger.object)
+        {
+            execute::make_secrets(self.cx, &self.ledger.object).await?;
+        }
         let ending = self.follow_the_rules(&mut now, variant).await;
         let is_usable = matches!(
             now.phase,

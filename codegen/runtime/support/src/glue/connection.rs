@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::descriptor::{Field, FieldSource, Secret, SecretForm, Variant};
+use super::descriptor::{ConnectionKeys, Field, FieldSource, Secret, SecretForm, Variant};
 use super::inputs::secret_data;
 use super::masking::redact;
 use super::nesting::{Path, Step, at_terraform_path, each_terraform_object};
@@ -45,42 +45,57 @@ impl ConnectionDetails {
         redact(text, self.0.values().map(String::as_str))
     }
 
-    fn publish(&mut self, field: &Field, value: &Value, path: &Path) {
-        let mut put = |path: &Path, value: &Value| {
-            self.0
-                .extend(value.as_str().map(|text| (key(path), text.into())));
+    fn publish(&mut self, field: &Field, value: &Value, path: &Path, keys: ConnectionKeys) {
+        let mut put = |key: String, value: &Value| {
+            self.0.extend(value.as_str().map(|text| (key, text.into())));
         };
         match (field.secret_form(), value) {
             (_, Value::Null) => {}
-            (SecretForm::Json, _) => put(path, &value.to_string().into()),
+            (SecretForm::Json, _) => put(key(path), &value.to_string().into()),
             (_, Value::Array(items)) => {
                 items
                     .iter()
                     .enumerate()
-                    .for_each(|(index, item)| put(&path.then(Step::Index(index)), item));
+                    .for_each(|(index, item)| put(item_key(path, &index.to_string(), keys), item));
             }
             (_, Value::Object(entries)) => {
                 entries
                     .iter()
-                    .for_each(|(key, entry)| put(&path.then(Step::Key(key)), entry));
+                    .for_each(|(name, entry)| put(item_key(path, name, keys), entry));
             }
-            (_, _) => put(path, value),
+            (_, _) => put(key(path), value),
         }
     }
 
     /// The value that was published for a field.
-    pub(super) fn restore(&self, field: &Field, path: &Path) -> Option<Value> {
+    pub(super) fn restore(
+        &self,
+        field: &Field,
+        path: &Path,
+        keys: ConnectionKeys,
+    ) -> Option<Value> {
         let text = |path: &Path| self.0.get(&key(path));
         let value = match field.secret_form() {
             SecretForm::Text => return text(path).map(|text| text.as_str().into()),
             SecretForm::Json => return serde_json::from_str(text(path)?).ok(),
             SecretForm::TextList => (0..)
-                .map_while(|index| text(&path.then(Step::Index(index))).cloned())
+                .map_while(|index: usize| {
+                    self.0
+                        .get(&item_key(path, &index.to_string(), keys))
+                        .cloned()
+                })
                 .collect(),
             SecretForm::TextMap => {
-                let prefix = key(path) + ".";
+                let prefix = item_key(path, "", keys);
                 let entry = |(key, text): (&String, &String)| {
-                    Some((unescape(key.strip_prefix(&prefix)?)?, text.as_str().into()))
+                    let written = key.strip_prefix(&prefix)?;
+                    let name = match keys {
+                        ConnectionKeys::Escaped => unescape(written)?,
+                        ConnectionKeys::Upjet => {
+                            unescape(written).unwrap_or_else(|| written.into())
+                        }
+                    };
+                    Some((name, text.as_str().into()))
                 };
                 Value::Object(self.0.iter().filter_map(entry).collect::<JsonMap>())
             }
@@ -126,7 +141,12 @@ impl Variant {
             if secret.field.secret == Some(Secret::Sensitive)
                 && let Some(value) = secret.holder.get(secret.name)
             {
-                details.publish(secret.field, value, secret.path);
+                details.publish(
+                    secret.field,
+                    value,
+                    secret.path,
+                    self.handling.connection_keys,
+                );
             }
         });
         details
@@ -203,13 +223,35 @@ pub(super) fn each_secret(
     }
 }
 
-fn key(path: &Path) -> String {
-    let byte = |byte: u8| match byte {
-        b'-' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
-        _ => format!("{ESCAPE}{byte:02X}"),
+/// The key for one item of the list or map at `path`.
+fn item_key(path: &Path, item: &str, keys: ConnectionKeys) -> String {
+    let holder = key(path);
+    if keys == ConnectionKeys::Escaped {
+        return format!("{holder}.{}", escaped(item));
+    }
+    let holder = holder.strip_suffix('s').unwrap_or(&holder);
+    // Where upjet could not write the key at all, it is escaped as usual.
+    match item.bytes().all(|byte| is_plain(byte) || byte == b'.') {
+        true => format!("{holder}.{item}"),
+        false => format!("{holder}.{}", escaped(item)),
+    }
+}
+
+fn is_plain(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
+}
+
+fn escaped(text: &str) -> String {
+    let byte = |byte: u8| match is_plain(byte) {
+        true => char::from(byte).to_string(),
+        false => format!("{ESCAPE}{byte:02X}"),
     };
+    text.bytes().map(byte).collect()
+}
+
+fn key(path: &Path) -> String {
     let segment = |step| match step {
-        Step::Member(text) | Step::Key(text) => text.bytes().map(byte).collect(),
+        Step::Member(text) | Step::Key(text) => escaped(text),
         Step::Index(index) => index.to_string(),
     };
     path.steps()

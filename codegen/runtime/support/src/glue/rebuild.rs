@@ -40,7 +40,11 @@ impl Subject<'_> {
         };
         // The published value is the one last applied, so an edited Secret shows as a change.
         each_secret(fields, &mut attributes, &ATTRIBUTES, &mut |secret| {
-            if let Some(value) = details.restore(secret.field, secret.path) {
+            if let Some(value) = details.restore(
+                secret.field,
+                secret.path,
+                self.variant.handling.connection_keys,
+            ) {
                 secret.holder.insert(secret.name.into(), value);
             }
         });

@@ -41,6 +41,8 @@ pub enum ValueExpr {
     Output(String),
     /// Never a value: the resource is not created yet.
     NotCreated,
+    /// Always an error: nobody has said what a reference reads.
+    Unsupported,
     /// Never a value, and an error if this Ref or Selector in the inputs must be resolved first.
     Awaiting(String),
     /// The annotation `key` on the object, else on its namespace.
@@ -179,6 +181,10 @@ impl ValueExpr {
                 .found()
                 .map_or(Evaluated::NotCreated, Evaluated::Found),
             Self::NotCreated => Evaluated::NotCreated,
+            Self::Unsupported => {
+                let message = "is not supported by this provider; state the value itself";
+                return Err(Error::invalid("this reference", message));
+            }
             Self::Awaiting(path) => match context.input(path) {
                 Some(link) if super::resolve::is_binding(link) => {
                     return Err(Error::Pending(last_segment(path).into()));

@@ -11,58 +11,113 @@ use super::configuration::ConfigError;
 use crate::cluster::{Address, SECRETS, secret, text_at};
 use crate::reader::Reader;
 
+/// A configuration, as far as it says where its credentials are.
+#[derive(Clone, Copy)]
+pub struct Selector<'a> {
+    pub reader: Reader<'a>,
+    pub address: &'a Address,
+    pub spec: &'a Json,
+}
+
+impl<'a> Selector<'a> {
+    pub fn source(self) -> &'a str {
+        text_at(self.spec, "/credentials/source").unwrap_or("None")
+    }
+
+    pub fn invalid(self, what: &str) -> ConfigError {
+        ConfigError::Invalid(format!("{}: spec.credentials {what}", self.address))
+    }
+
+    fn needed(
+        self,
+        holder: &'a Json,
+        holder_name: &str,
+        name: &str,
+    ) -> Result<&'a str, ConfigError> {
+        let text = holder[name].as_str().filter(|it| !it.is_empty());
+        text.ok_or_else(|| self.invalid(&format!("needs `{holder_name}.{name}`")))
+    }
+
+    /// What one of Crossplane's sources gives, if it gives a text.
+    pub async fn text(self) -> Result<Option<Vec<u8>>, ConfigError> {
+        let credentials = &self.spec["credentials"];
+        let needed = |holder, name| self.needed(&credentials[holder], holder, name);
+        Ok(Some(match self.source() {
+            "None" | "InjectedIdentity" => return Ok(None),
+            "Secret" => self.secret_text(&credentials["secretRef"]).await?,
+            "Environment" => {
+                let name = needed("env", "name")?;
+                let unset =
+                    |_| self.invalid(&format!("names the variable {name}, which is not set"));
+                std::env::var(name).map_err(unset)?.into_bytes()
+            }
+            "Filesystem" => self.file(needed("fs", "path")?).await?,
+            _ => return Err(self.invalid("has an unknown source")),
+        }))
+    }
+
+    pub async fn file(self, path: &str) -> Result<Vec<u8>, ConfigError> {
+        let unreadable =
+            |error| self.invalid(&format!("names {path}, which cannot be read: {error}"));
+        tokio::fs::read(path).await.map_err(unreadable)
+    }
+
+    /// The key that a reference names.
+    pub async fn secret_text(self, reference: &'a Json) -> Result<Vec<u8>, ConfigError> {
+        let (holder, key) = (
+            self.holder(reference)?,
+            self.needed(reference, "secretRef", "key")?,
+        );
+        let entry = self.secret_entry(reference, key).await?;
+        entry.ok_or_else(|| self.lacks(&holder, key))
+    }
+
+    /// `None` if the Secret is there, and lacks the key.
+    pub async fn secret_entry(
+        self,
+        reference: &'a Json,
+        key: &str,
+    ) -> Result<Option<Vec<u8>>, ConfigError> {
+        let holder = self.holder(reference)?;
+        let found = self.reader.read(&holder).await?;
+        Ok(secret::entry(
+            &found.ok_or_else(|| self.lacks(&holder, key))?,
+            key,
+        ))
+    }
+
+    /// A tenant reads only its own namespace, whichever it names.
+    fn holder(self, reference: &'a Json) -> Result<Address, ConfigError> {
+        let namespace = match &*self.address.namespace {
+            "" => self.needed(reference, "secretRef", "namespace")?,
+            own => own,
+        };
+        Ok(Address::new(
+            &SECRETS,
+            namespace,
+            self.needed(reference, "secretRef", "name")?,
+        ))
+    }
+
+    fn lacks(self, holder: &Address, key: &str) -> ConfigError {
+        ConfigError::Incomplete(format!(
+            "{}: spec.credentials needs key `{key}` of {holder}, which does not exist",
+            self.address
+        ))
+    }
+}
+
 /// `variant` has the arguments that this kind of configuration may set.
-pub async fn read(
-    reader: Reader<'_>,
-    address: &Address,
-    config: &Json,
-    variant: &Variant,
-) -> Result<JsonMap, ConfigError> {
-    let invalid = |what: &str| ConfigError::Invalid(format!("{address}: spec.credentials {what}"));
-    let credentials = &config["spec"]["credentials"];
-    let needed = |pointer: &str| {
-        let field = pointer[1..].replace('/', ".");
-        text_at(credentials, pointer).ok_or_else(|| invalid(&format!("needs `{field}`")))
-    };
-    let is_tenant = !address.namespace.is_empty();
-    let bytes = match text_at(credentials, "/source").unwrap_or("None") {
-        "None" => return Ok(JsonMap::new()),
-        "Secret" => {
-            let namespace = if is_tenant {
-                &address.namespace
-            } else {
-                needed("/secretRef/namespace")?
-            };
-            let holder = Address::new(&SECRETS, namespace, needed("/secretRef/name")?);
-            let key = needed("/secretRef/key")?;
-            let bytes = reader
-                .read(&holder)
-                .await?
-                .and_then(|it| secret::entry(&it, key));
-            bytes.ok_or_else(|| {
-                ConfigError::Incomplete(format!(
-                    "{address}: spec.credentials needs key `{key}` of {holder}, which does not exist"
-                ))
-            })?
-        }
-        _ if is_tenant => {
-            return Err(invalid(
-                "of a namespace can only have the source Secret or None",
-            ));
-        }
-        "InjectedIdentity" => return Ok(JsonMap::new()),
-        "Environment" => {
-            let name = needed("/env/name")?;
-            let unset = |_| invalid(&format!("names the variable {name}, which is not set"));
-            std::env::var(name).map_err(unset)?.into_bytes()
-        }
-        "Filesystem" => {
-            let path = needed("/fs/path")?;
-            let unreadable =
-                |error| invalid(&format!("names {path}, which cannot be read: {error}"));
-            tokio::fs::read(path).await.map_err(unreadable)?
-        }
-        _ => return Err(invalid("has an unknown source")),
+pub async fn read(selector: Selector<'_>, variant: &Variant) -> Result<JsonMap, ConfigError> {
+    let invalid = |what: &str| selector.invalid(what);
+    let is_tenant = !selector.address.namespace.is_empty();
+    if is_tenant && !matches!(selector.source(), "Secret" | "None") {
+        return Err(invalid(
+            "of a namespace can only have the source Secret or None",
+        ));
+    }
+    let Some(bytes) = selector.text().await? else {
+        return Ok(JsonMap::new());
     };
     let arguments: JsonMap = serde_json::from_slice(&bytes).map_err(|_| {
         invalid("must hold a JSON object of the provider's arguments, by their Terraform names")

@@ -7,6 +7,7 @@ mod configuration;
 pub mod copy;
 mod credentials;
 mod place;
+mod published;
 mod resolve;
 pub mod usage;
 

@@ -12,7 +12,7 @@ use tokio::sync::OnceCell;
 
 use super::configuration::{ConfigError, Configuration};
 use super::place::Place;
-use super::{copy, credentials};
+use super::{copy, credentials, published};
 use crate::catalog::{ConfigKind, Plugin};
 use crate::cluster::{Address, Api, ApiError, is_being_deleted, text_at};
 use crate::digest::{self, Key};
@@ -88,7 +88,16 @@ impl Configurations {
         let subject =
             Subject::new(descriptor, &stand_in).map_err(|error| explain(&address, error))?;
 
-        let given = match gather(reader, &address, &config, subject).await {
+        let selector = credentials::Selector {
+            reader,
+            address: &address,
+            spec: &config["spec"],
+        };
+        let given = match &descriptor.published {
+            Some(rules) => published::gather(rules, &subject.variant().fields, selector).await,
+            None => gather(selector, subject).await,
+        };
+        let given = match given {
             Err(ConfigError::Incomplete(missing)) if is_being_deleted(object) => {
                 let copy = copy::read(reader.api, &self.namespace, &address).await?;
                 copy.ok_or(ConfigError::Incomplete(missing))?
@@ -185,7 +194,9 @@ fn configuration(
     } else {
         &[]
     };
-    let reads_secrets = !marked.is_empty() || config["spec"]["credentials"]["source"] == "Secret";
+    let reads_secrets = !marked.is_empty()
+        || config["spec"]["credentials"]["source"] == "Secret"
+        || config["spec"]["credentials"].is_null() && !part("credentials").is_empty();
     Configuration {
         plugin,
         address: address.clone(),
@@ -202,11 +213,10 @@ fn configuration(
 
 /// The arguments from `spec.configuration` and from `spec.credentials`, under those names.
 async fn gather(
-    reader: Reader<'_>,
-    address: &Address,
-    config: &Json,
+    selector: credentials::Selector<'_>,
     subject: Subject<'_>,
 ) -> Result<Json, ConfigError> {
+    let (reader, address) = (selector.reader, selector.address);
     let inputs = subject
         .inputs(&reader)
         .await
@@ -214,7 +224,7 @@ async fn gather(
     let arguments = subject
         .arguments(&inputs)
         .map_err(|error| explain(address, error))?;
-    let credentials = credentials::read(reader, address, config, subject.variant()).await?;
+    let credentials = credentials::read(selector, subject.variant()).await?;
     Ok(json!({ "format": 1, "configuration": arguments.expose(), "credentials": credentials }))
 }
 

@@ -81,7 +81,8 @@ impl Usages {
             other => return other.map(drop),
         }
         let stored = api.get(&address).await?.unwrap_or_default();
-        if stored["providerConfigRef"] != usage["providerConfigRef"] {
+        let metadata = serde_json::from_value(stored["metadata"].clone()).unwrap_or_default();
+        if config_of(plugin, &metadata).as_ref() != Some(config) {
             usage["metadata"]["resourceVersion"] = stored["metadata"]["resourceVersion"].clone();
             api.replace(&address, &usage).await?;
         }
@@ -120,11 +121,17 @@ pub async fn users_of(
 }
 
 fn config_of(plugin: &'static Plugin, usage: &ObjectMeta) -> Option<Address> {
-    let kind = usage.labels.as_ref()?.get(CONFIG_KIND)?;
+    // upjet's usages have only labels, and those of cluster-scoped objects name no kind.
+    let label = |key: &str| usage.labels.as_ref()?.get(key);
+    let kind = label(CONFIG_KIND).map_or(plugin.cluster_config.definition.kind, String::as_str);
     let kind = plugin
         .config_kinds()
         .find(|it| it.definition.kind == kind)?;
-    let name = usage.annotations.as_ref()?.get(CONFIG_NAME)?;
+    let annotation = usage
+        .annotations
+        .as_ref()
+        .and_then(|it| it.get(CONFIG_NAME));
+    let name = annotation.or(label(CONFIG_NAME))?;
     Some(Address::new(
         &kind.definition,
         usage.namespace.as_deref().unwrap_or_default(),

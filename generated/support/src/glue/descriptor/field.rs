@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Constraints, FieldReference, OutlineMember, is_default};
+use super::{Constraints, FieldReference, OutlineMember, Purpose, is_default};
 use crate::glue::ValueExpr;
 
 /// One attribute or block. Its type is [`leaf`](Self::leaf) inside [`layers`](Self::layers).
@@ -40,6 +40,12 @@ pub struct Field {
     /// Where the value comes from.
     #[serde(skip_serializing_if = "is_default")]
     pub source: FieldSource,
+    /// What the field is for, if Terraform lacks it and it is more than a leftover.
+    #[serde(skip_serializing_if = "is_default")]
+    pub purpose: Option<Box<Purpose>>,
+    /// The map also gets Crossplane's tags, which name the object and its configuration.
+    #[serde(skip_serializing_if = "is_default")]
+    pub crossplane_tags: bool,
     /// Set if the value must stay out of objects and logs.
     #[serde(skip_serializing_if = "is_default")]
     pub secret: Option<Secret>,

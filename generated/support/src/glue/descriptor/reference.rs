@@ -55,6 +55,9 @@ pub struct ReferenceTarget {
     /// The mapping's `valueTemplate`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub value_template: Option<Template>,
+    /// The mapping's `extract`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub extract: Option<Template>,
     /// Gives the value from the referenced object, whose own descriptor is then not needed.
     pub value: ValueExpr,
     /// The other fields of `forProvider` that say where the target is, such as its project, by JSON name.

@@ -63,7 +63,7 @@ impl Engine {
         if desired.is_foreseen {
             unknowns::from_text(&mut config);
         }
-        if !desired.is_validated {
+        if !desired.is_validated && !self.variant.handling.skips_validation {
             let call = self.process.provider.validate(self.resource(), &config);
             self.ask("validate", call).await?;
         }

@@ -171,12 +171,15 @@ pub fn says_it_is_absent(errors: &[Diagnostic]) -> bool {
     })
 }
 
-/// As in "no such-and-such found". What was not found may also be the means to ask.
+/// As in "no such-and-such found", or "matched". What was not found may also be the means to ask.
 fn says_none_was_found(text: &str) -> bool {
     let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric()).collect();
     let is_it = |at: usize| {
         let after = &words[at + 1..];
-        let length = after.iter().take(4).position(|word| *word == "found");
+        let length = after
+            .iter()
+            .take(4)
+            .position(|word| matches!(*word, "found" | "matched"));
         length.is_some_and(|length| !mentions(&after[..length].join(" "), &MEANS))
     };
     (0..words.len()).any(|at| words[at] == "no" && is_it(at))
@@ -285,6 +288,7 @@ mod tests {
             ("no matching SNS Topic found", true),
             ("StatusCode: 400, ResourceNotFoundException", true),
             ("no Identity Entity found 'map[name:a]'", true),
+            ("no Step Functions Activities matched", true),
             ("no valid credential sources found", false),
             ("no vault token found", false),
             ("Code: 403. Errors: * not found", false),

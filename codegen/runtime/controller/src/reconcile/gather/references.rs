@@ -15,7 +15,9 @@ use crate::reconcile::marks::Binding;
 
 /// Puts the values into `view`. An object that is being deleted does without those that are missing.
 pub async fn follow(cx: Context<'_>, view: &mut Json, earlier: &Links) -> Outcome<Links> {
-    let reach = match cx.runtime.options.cross_namespace_references {
+    let reach = match cx.runtime.options.cross_namespace_references
+        || cx.variant(view)?.handling.crosses_namespaces
+    {
         true => Reach::AnyNamespace,
         false => Reach::OwnNamespace,
     };

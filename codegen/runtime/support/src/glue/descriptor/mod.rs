@@ -3,23 +3,27 @@
 mod constraints;
 mod field;
 mod format;
+mod handling;
 mod lookup;
 mod outline;
+mod published;
 mod reference;
 mod relation;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 use super::ValueExpr;
 use super::conversion::FrozenVersion;
-use super::template::Template;
+use super::template::{DATA_PREFIX, Template};
 pub use constraints::{Constraints, TextFormat};
 pub use field::{Field, FieldSource, Immutability, Layer, Leaf, Presence, Secret, SecretForm};
 pub use format::DescriptorFormat;
+pub use handling::{ConnectionKeys, Handling, Purpose, Strings};
 pub use lookup::{IdLookup, Lookup, Reading, Search, Setting};
 pub use outline::OutlineMember;
+pub use published::{Argument, Origin, Published};
 pub use reference::{FieldReference, Gvk, Literal, ReferenceTarget};
 pub use relation::{Relation, RelationRule};
 
@@ -40,6 +44,9 @@ pub struct Descriptor {
     /// `status.plan`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub shows_plans: bool,
+    /// Set for a configuration kind whose CRD was published before.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub published: Option<Box<Published>>,
     /// One per Terraform type. With several, `location` picks one.
     pub variants: Vec<Variant>,
     /// The earlier versions that are still served, oldest first. The rest describes the stored one.
@@ -48,7 +55,9 @@ pub struct Descriptor {
 }
 
 /// Where the objects of a kind live.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub enum Scope {
     /// In a namespace.
     #[default]
@@ -84,6 +93,9 @@ pub struct Variant {
     /// an argument of the provider.
     #[serde(default, skip_serializing_if = "is_default")]
     pub connection_details: BTreeMap<String, Template>,
+    /// How objects are treated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub handling: Handling,
     /// Mapping keys that only a controller acts on.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hints: Hints,
@@ -137,6 +149,31 @@ pub struct Identity {
     /// How a resource that a create would take over is looked for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lookup: Lookup,
+}
+
+impl Identity {
+    /// Each `data.TYPE.ATTRIBUTE` that the import ID or the lookup reads. An ID holds these as
+    /// placeholders, since only the provider can fill them in.
+    pub fn data_reads(&self) -> Vec<&str> {
+        let of_import = match &self.import_id {
+            ValueExpr::Expand(template, _) => Some(template),
+            _ => None,
+        };
+        let of_lookup = match &self.lookup {
+            Lookup::ById(lookup) => lookup.id.as_ref(),
+            Lookup::BySearch(_) | Lookup::Needless | Lookup::Unchecked => None,
+        };
+        let templates = of_import.into_iter().chain(of_lookup).chain(&self.template);
+        let names = templates.flat_map(Template::placeholders);
+        names.filter(|it| it.starts_with(DATA_PREFIX)).collect()
+    }
+
+    /// The data sources that the import ID and the lookup need.
+    pub fn data_sources(&self) -> BTreeSet<&str> {
+        let reads = self.data_reads().into_iter();
+        let read = reads.filter_map(|name| name.split('.').nth(1));
+        read.chain(self.lookup.data_sources()).collect()
+    }
 }
 
 /// Who picks the external name.

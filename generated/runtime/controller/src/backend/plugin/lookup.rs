@@ -5,7 +5,7 @@
 
 use serde_json::Value as Json;
 use support::glue::descriptor::{Field, IdLookup, Lookup, Reading, Search};
-use support::glue::template::{DATA_PREFIX, Template};
+use support::glue::template::DATA_PREFIX;
 use support::glue::{JsonMap, at_terraform_path};
 use tfplugin::{Diagnostic, Error, Instance, JsonForm, Presence, Severity, Step, Value};
 
@@ -23,11 +23,17 @@ pub async fn look(engine: &Engine, clue: Clue<'_>) -> Found {
     match clue {
         Clue::State(stored) => refresh(engine, stored).await,
         Clue::Rebuilt(values) => read(engine, &made_of(engine.value(values)?)).await,
-        Clue::Id { id, arguments } => by_id(engine, id, arguments).await,
-        Clue::Remembered { id, values } => remembered(engine, id, values).await,
+        Clue::Id { id, arguments } => by_id(engine, &with_data(engine, id).await?, arguments).await,
+        Clue::Remembered { id, values } => {
+            let (whole, mut values) = (with_data(engine, id).await?, values.clone());
+            if values["id"] == id {
+                values["id"] = whole.as_str().into();
+            }
+            remembered(engine, &whole, &values).await
+        }
         Clue::Aim { id, planned } => match (&engine.variant.identity.lookup, id) {
             (Lookup::ById(lookup), Some(id)) => {
-                let id = with_data(engine, lookup, id).await?;
+                let id = with_data(engine, id).await?;
                 unless_absent(lookup, at_aim(engine, lookup, &id, planned).await)
             }
             (Lookup::BySearch(search), _) => by_search(engine, search, planned).await,
@@ -92,9 +98,9 @@ async fn at_aim(engine: &Engine, lookup: &IdLookup, id: &str, planned: &Json) ->
 }
 
 /// The ID with what its `data.TYPE.ATTRIBUTE` placeholders read, such as the account.
-async fn with_data(engine: &Engine, lookup: &IdLookup, id: &str) -> Result<String, Error> {
+async fn with_data(engine: &Engine, id: &str) -> Result<String, Error> {
     let mut id = id.to_owned();
-    for name in lookup.id.iter().flat_map(Template::placeholders) {
+    for name in engine.variant.identity.data_reads() {
         let placeholder = format!("{{{{{name}}}}}");
         let read = name
             .strip_prefix(DATA_PREFIX)

@@ -10,12 +10,14 @@ mod create;
 mod delete;
 mod executing;
 mod late_init;
+mod make_secrets;
 mod publish;
 mod run;
 mod take;
 mod update;
 
 pub use executing::{Executing, Progress, gathered};
+pub use make_secrets::make_secrets;
 pub use publish::{connection_entries, publish};
 pub use run::{run, suppose_spent};
 pub use take::suppose_taken;

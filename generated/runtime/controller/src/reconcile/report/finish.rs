@@ -229,6 +229,10 @@ impl Report<'_, '_> {
         if is_being_deleted(object) {
             conditions::set(object, Condition::deleting());
         }
+        // Nothing would ever bring upjet's own conditions up to date.
+        for stale in ["AsyncOperation", "LastAsyncOperation"] {
+            conditions::remove(object, stale);
+        }
         let requested = annotation(object, REQUESTED_AT).map(String::from);
         if let Some(requested) = &requested {
             object["status"]["lastHandledReconcileAt"] = requested.as_str().into();
