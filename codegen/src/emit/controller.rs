@@ -17,6 +17,9 @@ struct Shipping<'a> {
     name: &'a str,
     version: &'a str,
     license: Option<&'a str>,
+    /// Finished YAML for `crossplane.yaml`.
+    package_name: String,
+    annotations: Vec<String>,
     /// Each source, with its version.
     plugins: Vec<String>,
     /// Paths in the output.
@@ -117,8 +120,11 @@ fn catalog<'a>(api: &'a Api, controller: &'a Controller) -> Emitted<Vec<CatalogP
     };
     let mut plugins = Vec::new();
     for plugin in &controller.plugins {
-        let is_managed =
-            |kind: &&Kind| kind.terraform().is_some() && kind.service.provider == plugin.name;
+        let is_managed = |kind: &&Kind| {
+            kind.terraform().is_some()
+                && kind.service.provider == plugin.name
+                && kind.scope == plugin.scope
+        };
         plugins.push(CatalogPlugin {
             plugin,
             cluster_config: find(&plugin.cluster_config.names)?,
@@ -147,9 +153,15 @@ fn shipping<'a>(
     }
     let usages: Vec<_> = plugins.iter().map(|plugin| plugin.usage).collect();
     let all = || reconciled.iter().chain(&usages);
+    let unreconciled: Vec<_> = api
+        .kinds()
+        .filter(|it| controller.unreconciled.contains(&it.names.crd_name()))
+        .collect();
+    let packaged = || all().copied().chain(unreconciled.clone());
     let sources = controller
         .plugins
-        .iter()
+        .chunk_by(|a, b| a.name == b.name)
+        .map(|scopes| &scopes[0])
         .map(|plugin| match &plugin.version {
             Some(version) => format!("{} {version}", plugin.source),
             None => plugin.source.clone(),
@@ -158,11 +170,13 @@ fn shipping<'a>(
         name: &controller.name,
         version: &api.version,
         license: api.license.as_deref(),
+        package_name: scalar(controller.package.name.as_ref().unwrap_or(&controller.name)),
+        annotations: annotations(api, controller),
         plugins: sources
             .map(|source| source.escape_default().to_string())
             .collect(),
-        crds: all().map(|kind| layout::crd(kind)).collect(),
-        data_folders: all()
+        crds: packaged().map(layout::crd).collect(),
+        data_folders: packaged()
             .flat_map(|kind| {
                 [tree::CRDS, tree::DESCRIPTORS].map(|it| layout::in_service(&kind.service, it))
             })
@@ -179,6 +193,23 @@ fn shipping<'a>(
         usages: rules(&by_group(&usages)),
         referenced: rules(&controller.referenced),
     }
+}
+
+fn annotations(api: &Api, controller: &Controller) -> Vec<String> {
+    let license = api
+        .license
+        .iter()
+        .map(|it| ("meta.crossplane.io/license", it));
+    let stated = controller
+        .package
+        .annotations
+        .iter()
+        .map(|(key, text)| (key.as_str(), text));
+    let all: BTreeMap<_, _> = license.chain(stated).collect();
+    let quoted = |text: &str| serde_json::Value::from(&*crate::text::printable(text));
+    all.into_iter()
+        .map(|(key, text)| format!("{}: {}", scalar(key), quoted(text)))
+        .collect()
 }
 
 fn by_group(kinds: &[&Kind]) -> BTreeMap<String, BTreeSet<String>> {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::decode::{Keyed, decoded_enum, record};
 use super::overrides::FieldOverride;
 use crate::diagnostics::Spanned;
-use crate::glue::descriptor::{Locality, Lookup};
+use crate::glue::descriptor::{ConnectionKeys, Locality, Lookup, Scope, Strings};
 use crate::glue::template::Template;
 
 pub const KIND: &str = "ServiceMapping";
@@ -86,6 +86,10 @@ record! {
         "kind" => kind: Text,
         /// Overrides the service's version.
         "version" => version: Option<Text>,
+        /// With `scopes`, the version of the cluster-scoped kind, if that is another.
+        "clusterVersion" => cluster_version: Option<Text>,
+        /// With `scopes`, the one scope that has this kind.
+        "scope" => scope: Option<Spanned<Scope>>,
         /// The name in URLs, if not the English plural of the kind.
         "plural" => plural: Option<Text>,
         /// Short names for kubectl.
@@ -101,7 +105,15 @@ record! {
         /// The Terraform import ID.
         "idTemplate" => id_template: TemplateKey,
         /// The ID is the state's `id`, so the provider's importer need not run.
-        "skipImport" => skip_import: bool,
+        "skipImport" => skip_import: Option<bool>,
+        /// `false` has the provider plan without validating first.
+        "validate" => validate: Option<bool>,
+        /// What `${…}` means in a string. The default is `literal`.
+        "strings" => strings: Option<Strings>,
+        /// How the connection Secret's keys for a list or map are spelled. The default is `escaped`.
+        "connectionKeys" => connection_keys: Option<ConnectionKeys>,
+        /// A Ref or a Selector may name another namespace.
+        "crossNamespaceReferences" => cross_namespace_references: Option<bool>,
         /// How a resource that a create would take over is looked for.
         "lookup" => lookup: Option<Spanned<Lookup>>,
         /// A change that needs a new resource deletes the old one. Otherwise it is refused.
@@ -220,6 +232,10 @@ record! {
         "gvk" => gvk: Option<GvkKey>,
         /// The field to read. The default is the target's external name.
         "targetField" => target_field: Option<Text>,
+        /// Cuts `{{value}}` out of what is read, before `valueTemplate` wraps it.
+        "extract" => extract: TemplateKey,
+        /// Keeps the Ref and the Selector, and makes resolving them an error.
+        "unsupported" => unsupported: bool,
         /// Wraps `{{value}}`. Other placeholders read the referenced object.
         "valueTemplate" => value_template: TemplateKey,
         /// Deleting the target deletes this resource too.
@@ -243,6 +259,8 @@ impl ResourceReference {
             selector_key: None,
             gvk: Some(gvk),
             target_field: None,
+            extract: None,
+            unsupported: false,
             value_template: None,
             parent: false,
             json_schema_type: None,

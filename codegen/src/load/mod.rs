@@ -3,6 +3,7 @@
 pub mod accepted;
 pub mod crd;
 pub mod decode;
+pub mod descriptions;
 mod discover;
 mod dispatch;
 pub mod document;
@@ -13,6 +14,7 @@ mod lookup;
 pub mod mapping;
 pub mod overrides;
 pub mod provider;
+pub mod published;
 mod quoting;
 pub mod settings;
 mod syntax;
@@ -51,6 +53,7 @@ pub struct Provider {
     /// `None` if the folder needs none, or if it could not be read.
     pub schema: Option<ProviderSchema>,
     pub facts: Option<crate::facts::Facts>,
+    pub descriptions: descriptions::Descriptions,
 }
 
 /// Reads a provider folder, or a folder of them.
@@ -124,7 +127,10 @@ fn provider(folder: &Path, report: &mut Report) -> Option<(Provider, InputFiles)
     if let (Some(facts), Some(schema), Some(name)) = (&facts, &schema, &file.facts) {
         facts::check_match(facts, schema, name, report);
     }
+    let descriptions = file.descriptions.as_ref();
+    let descriptions = descriptions.and_then(|name| descriptions::read(folder, name, report));
     let provider = Provider {
+        descriptions: descriptions.unwrap_or_default(),
         file,
         mappings,
         crds,

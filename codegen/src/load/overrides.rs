@@ -34,6 +34,15 @@ record! {
         /// Keeps a field that the provider has removed, deprecated and unsent. The value is its
         /// old Terraform type, such as `string` or `[list, string]`.
         "removed" => removed: Key<Value>,
+        /// Adds a field that Terraform lacks, and that stops an object which sets it. The value is
+        /// its Terraform type.
+        "unsupported" => unsupported: Key<Value>,
+        /// Adds a field that gives its value to the argument of this name beside it.
+        "aliasOf" => alias_of: Key<String>,
+        /// Adds a boolean field. If it is true, a missing Secret for the argument of this name is made.
+        "generates" => generates: Key<String>,
+        /// The map also gets Crossplane's tags, which name the object and its configuration.
+        "crossplaneTags" => crossplane_tags: Key<bool>,
         /// The Terraform path that the field had in the kind's last frozen version, if the provider
         /// has renamed or moved it since.
         "movedFrom" => moved_from: Key<String>,
@@ -82,6 +91,10 @@ string_enum!(
         Immutable = "immutable",
         LateInitialize = "lateInitialize",
         Removed = "removed",
+        Unsupported = "unsupported",
+        AliasOf = "aliasOf",
+        Generates = "generates",
+        CrossplaneTags = "crossplaneTags",
         MovedFrom = "movedFrom",
         Rename = "rename",
         Description = "description",

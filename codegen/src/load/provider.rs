@@ -5,6 +5,9 @@ use std::path::Path;
 use super::decode::{Decode, Enabled, Keyed, decoded_enum, record};
 use super::document::{self, Dialect};
 use super::overrides::{FieldOverride, ScalarType};
+use super::published::{
+    Admission, EnvelopeField, PackageMetadata, PublishedSettings, ResourceDefaults, Scopes,
+};
 use crate::diagnostics::{Report, Source, Spanned};
 use crate::glue::descriptor::Scope;
 
@@ -18,10 +21,20 @@ record! {
         "schema" => schema: Option<Spanned<String>>,
         /// What `codegen probe` learned from the provider's binary, relative to this file.
         "facts" => facts: Option<Spanned<String>>,
+        /// Prose for the fields, relative to this file. `--docs` and `codegen takeover` write it.
+        "descriptions" => descriptions: Option<Spanned<String>>,
         /// Which provider, when the schema file holds several.
         "source" => source: Option<Spanned<String>>,
         /// Where objects live. The default is `Namespaced`.
         "scope" => scope: Option<Scope>,
+        /// Makes each entry a kind of both scopes, in groups with these endings.
+        "scopes" => scopes: Option<Scopes>,
+        /// What the CRDs leave to the provider to check.
+        "admission" => admission: Option<Admission>,
+        /// The members of `spec` from earlier releases of Crossplane that the CRDs keep.
+        "envelope" => envelope: Vec<EnvelopeField>,
+        /// Keys for each entry that does not state them.
+        "resourceDefaults" => resource_defaults: Option<ResourceDefaults>,
         /// Replaces `cnrm.cloud.google.com` in groups and annotation keys.
         "domain" => domain: Option<Spanned<String>>,
         /// Overrides for every resource that has the path. A resource's own win, key by key.
@@ -52,6 +65,10 @@ record! {
         /// Keeps an argument that the provider has removed, by its path, deprecated and unsent. The
         /// value is its old Terraform type.
         "removed" => removed: Keyed<serde_json::Value>,
+        /// Serves configuration CRDs from this folder, in place of generated ones.
+        "published" => published: Option<PublishedSettings>,
+        /// The name and the annotations of the Crossplane package.
+        "package" => package: Option<PackageMetadata>,
     }
 }
 
@@ -87,6 +104,14 @@ decoded_enum! {
 decoded_enum!(Scope { "Namespaced" => Namespaced, "Cluster" => Cluster, });
 
 impl ProviderFile {
+    /// The scopes that the entries give kinds of.
+    pub fn scopes(&self) -> Vec<Scope> {
+        match self.scopes {
+            Some(_) => vec![Scope::Namespaced, Scope::Cluster],
+            None => vec![self.scope.unwrap_or_default()],
+        }
+    }
+
     pub fn controller(&self) -> Option<&ControllerSettings> {
         self.controller.as_ref().map(|enabled| &enabled.0)
     }

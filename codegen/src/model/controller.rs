@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::KindNames;
 use crate::glue::Descriptor;
+use crate::glue::descriptor::Scope;
 
 pub struct Controller {
     /// The name of the image, the package and what is deployed, such as `provider-aws`.
@@ -12,11 +13,23 @@ pub struct Controller {
     pub plugins: Vec<Plugin>,
     /// The plurals, by group, that it reads without reconciling them.
     pub referenced: BTreeMap<String, BTreeSet<String>>,
+    /// The names of the further CRDs in its package.
+    pub unreconciled: Vec<String>,
+    pub package: Package,
 }
 
-/// A provider whose `provider.yaml` has `controller`. All its managed kinds are reconciled.
+/// What `crossplane.yaml` says beyond the defaults.
+#[derive(Default)]
+pub struct Package {
+    pub name: Option<String>,
+    pub annotations: BTreeMap<String, String>,
+}
+
+/// A provider whose `provider.yaml` has `controller`, in one of its scopes. All its managed kinds
+/// of that scope are reconciled.
 pub struct Plugin {
     pub name: String,
+    pub scope: Scope,
     pub source: String,
     pub version: Option<String>,
     /// What its processes may read besides.

@@ -56,10 +56,15 @@ impl Comparison {
 
 /// A file that accepts these changes once its reasons are filled in.
 pub fn draft<'c>(changes: impl Iterator<Item = &'c Change>) -> String {
+    draft_acceptances(changes.map(|change| (change.to_string(), change.key())))
+}
+
+/// The same, for whatever has a sentence and a key.
+pub fn draft_acceptances(entries: impl Iterator<Item = (String, Value)>) -> String {
     let mut text = format!("kind: {ACCEPTANCE_KIND}\nformat: {ACCEPTANCE_FORMAT}\nchanges:");
     let empty_length = text.len();
-    for change in changes {
-        let (sentence, key) = (json!(change.to_string()), change.key());
+    for (sentence, key) in entries {
+        let sentence = json!(sentence);
         text.push_str(&format!(
             "\n  - change: {sentence}\n    key: {key}\n    reason:"
         ));

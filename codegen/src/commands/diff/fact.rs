@@ -44,6 +44,15 @@ pub enum Aspect {
     ReconcileInterval,
     Unreadable,
     ControllerHints,
+    Strings,
+    Validate,
+    ConnectionKeys,
+    CrossNamespaceReferences,
+    // Of a published configuration.
+    Credentials,
+    UnreadFields,
+    IgnoredFlags,
+    FlagDefaults,
     // Of a field.
     TerraformName,
     TerraformShape,
@@ -52,6 +61,10 @@ pub enum Aspect {
     Fallback,
     LateInitialize,
     RevisionTwin,
+    Purpose,
+    CrossplaneTags,
+    Extract,
+    Unsupported,
     Reference,
     Companions,
     Immutability,
@@ -79,6 +92,14 @@ impl Aspect {
             | Self::ConnectionDetail
             | Self::Unreadable
             | Self::ControllerHints
+            | Self::Strings
+            | Self::Validate
+            | Self::ConnectionKeys
+            | Self::CrossNamespaceReferences
+            | Self::Credentials
+            | Self::UnreadFields
+            | Self::IgnoredFlags
+            | Self::FlagDefaults
             | Self::RevisionTwin
             | Self::LateInitialize => Cause::SettingChanged,
             Self::Managed
@@ -96,9 +117,15 @@ impl Aspect {
             | Self::Parents
             | Self::Source
             | Self::MovedFrom
+            | Self::Purpose
+            | Self::CrossplaneTags
             | Self::Fallback => Cause::SourceChanged,
             Self::Immutability => Cause::RuleAdded,
-            Self::Reference | Self::Companions | Self::Literal => Cause::ReferenceChanged,
+            Self::Reference
+            | Self::Companions
+            | Self::Literal
+            | Self::Extract
+            | Self::Unsupported => Cause::ReferenceChanged,
         }
     }
 }

@@ -29,17 +29,19 @@ pub fn compare(before: &PlacedField, after: &PlacedField, path: &str) -> Vec<Cha
         unreadable,
         reference,
         moved_from,
-        layers: _,     // by `compare_terraform_type`, and by the schemas
-        leaf: _,       // likewise
-        sent_as: _,    // by `compare_terraform_type`
-        outline: _,    // by `members`
-        skeleton: _,   // a part of the outline
-        json_name: _,  // by `AttributePair`
-        presence: _,   // likewise
-        secret: _,     // likewise, and by `connection`
-        fields: _,     // by `AttributeWalk`, or by `members` for a secret
-        identifier: _, // shows as a change to `initProvider`
-        implied: _,    // follows from the sources of the members
+        layers: _,          // by `compare_terraform_type`, and by the schemas
+        leaf: _,            // likewise
+        sent_as: _,         // by `compare_terraform_type`
+        outline: _,         // by `members`
+        skeleton: _,        // a part of the outline
+        json_name: _,       // by `AttributePair`
+        presence: _,        // likewise
+        secret: _,          // likewise, and by `connection`
+        fields: _,          // by `AttributeWalk`, or by `members` for a secret
+        identifier: _,      // shows as a change to `initProvider`
+        purpose: _,         // by `handling`
+        crossplane_tags: _, // likewise
+        implied: _,         // follows from the sources of the members
     } = after.field;
     let old = before.field;
     let mut list = ChangeList::at(path);
@@ -51,7 +53,11 @@ pub fn compare(before: &PlacedField, after: &PlacedField, path: &str) -> Vec<Cha
     let [from, to] = [&old.moved_from, moved_from].map(Fact::json);
     list.compare(Class::Behaviour, Aspect::MovedFrom, from, to);
 
+    super::handling::of_field(old, after.field, &mut list);
     if *source == FieldSource::Unsent {
+        if let (Some(old), Some(new), Some(_)) = (&old.reference, reference, &after.field.purpose) {
+            references::compare(old, new, &mut list);
+        }
         if old.source != FieldSource::Unsent {
             list.add(Class::Behaviour, Edit::NoLongerSent);
         }

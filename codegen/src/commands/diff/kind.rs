@@ -60,7 +60,7 @@ fn kept_kind(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
     } else if new
         .files
         .service
-        .is_some_and(|own| own.ends_with(CONFIG_SERVICE))
+        .is_some_and(|own| own.contains(CONFIG_SERVICE))
     {
         offer_keeping_arguments(&mut changes);
     }

@@ -18,6 +18,7 @@ mod field;
 mod format1;
 mod format2;
 mod git;
+mod handling;
 mod hints;
 pub mod input;
 mod keywords;
@@ -44,7 +45,8 @@ mod variant;
 mod version;
 mod wording;
 
-pub use change::KindId;
+pub use accept::draft_acceptances;
+pub use change::{Change, KindId};
 pub use class::Class;
 pub use edit::Edit;
 pub use report::ReportFormat;

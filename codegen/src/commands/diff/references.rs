@@ -49,6 +49,8 @@ fn compare_target(old: &ReferenceTarget, new: &ReferenceTarget, list: &mut Chang
     let (from, to) = (target_fact(old), target_fact(new));
     list.compare(Class::Behaviour, Aspect::Reference, from, to);
 
+    super::handling::of_reference(old, new, list);
+
     let [from, to] = [old, new].map(|own| Fact::json(own.companions.keys().collect::<Vec<_>>()));
     list.compare(Class::Behaviour, Aspect::Companions, from, to);
 
@@ -70,6 +72,7 @@ fn compare_target(old: &ReferenceTarget, new: &ReferenceTarget, list: &mut Chang
 
 fn target_fact(target: &ReferenceTarget) -> Fact {
     let ReferenceTarget {
+        extract: _,    // by `handling`
         companions: _, // by `compare_target`
         target,
         target_field,

@@ -20,6 +20,7 @@ pub fn compare_all(old: &Descriptor, new: &Descriptor, mut walk: AttributeWalk) 
         frozen: _,      // each version is compared by itself; see also `succession`
         scope: _,       // compared with the CRD
         shows_plans: _, // shows as members of the CRD
+        published: _,   // only configurations have it
         provider,
         domain,
         variants,
@@ -85,6 +86,7 @@ fn compare(old: &Variant, new: &Variant, walk: &mut AttributeWalk) -> Vec<Change
         locality,
         identity,
         parents,
+        handling,
         hints,
         fields,
     } = new;
@@ -100,6 +102,7 @@ fn compare(old: &Variant, new: &Variant, walk: &mut AttributeWalk) -> Vec<Change
     list.compare(Class::Behaviour, Aspect::Replace, old.replace, *replace);
     connection::compare_stated(&old.connection_details, connection_details, &mut list);
     compare_identity(&old.identity, identity, &mut list);
+    super::handling::of_variant(old.handling, *handling, &mut list);
     compare_hints(&old.hints, hints, &mut list);
     let [from, to] = [old, new].map(fed_fields);
     list.compare(Class::Behaviour, Aspect::NameFeeds, from, to);
@@ -251,6 +254,7 @@ fn collect_metadata(expression: &ValueExpr, read: &mut BTreeSet<String>) {
         | ValueExpr::Input(_)
         | ValueExpr::Output(_)
         | ValueExpr::NotCreated
+        | ValueExpr::Unsupported
         | ValueExpr::Awaiting(_) => {}
         ValueExpr::First(parts) => parts.iter().for_each(|own| collect_metadata(own, read)),
         ValueExpr::ByLocality(parts) => parts.values().for_each(|own| collect_metadata(own, read)),

@@ -156,6 +156,18 @@ impl Display for Aspect {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
         f.write_str(match self {
             Self::Plural => "plural",
+            Self::Strings => "strings",
+            Self::Validate => "validate",
+            Self::ConnectionKeys => "connectionKeys",
+            Self::CrossNamespaceReferences => "crossNamespaceReferences",
+            Self::Credentials => "the arguments of a source of credentials",
+            Self::UnreadFields => "the fields that stop a configuration",
+            Self::IgnoredFlags => "ignoredFlags",
+            Self::FlagDefaults => "flagDefaults",
+            Self::Purpose => "what the field is for",
+            Self::CrossplaneTags => "crossplaneTags",
+            Self::Extract => "the reference's extract",
+            Self::Unsupported => "whether the reference is unsupported",
             Self::Singular => "singular",
             Self::ListKind => "list kind",
             Self::Scope => "scope",

@@ -52,7 +52,11 @@ pub fn missing_lines(
     old: &BTreeMap<&str, Descriptor>,
     acceptances: &[Acceptance],
 ) -> Option<Lines> {
-    let settings = provider.file.controller()?;
+    // Published kinds are files in the folder, which no upgrade changes.
+    let settings = provider
+        .file
+        .controller()
+        .filter(|it| it.published.is_none())?;
     let names = cluster_config_names(provider, settings);
     let old = old.get(&*format!("{CONFIGURATIONS}/{}.json", names.file_stem()))?;
     let new = provider.schema.as_ref()?.configuration.as_ref()?;

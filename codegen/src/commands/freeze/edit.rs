@@ -100,6 +100,7 @@ impl FileEditor<'_> {
     fn entry(&mut self, entry: &Node) {
         let moves = self.moving_starts.contains(&entry.span.range.start);
         self.version(entry.get("version"), moves);
+        self.version(entry.get("clusterVersion"), moves);
         self.version(entry.get("storageVersion"), moves);
         if moves && entry.get("version").is_none() {
             self.add_version(entry);

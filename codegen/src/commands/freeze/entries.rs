@@ -8,6 +8,7 @@ use crate::load::mapping::IamConfig;
 use crate::load::{Mappings, Provider};
 use crate::lower::managed;
 
+/// An entry in one scope.
 pub struct MappedEntry {
     /// Its own kind, and then its IAM kinds.
     pub kinds: Vec<KindId>,
@@ -23,6 +24,11 @@ impl MappedEntry {
     pub fn identity(&self) -> (&KindId, &str) {
         (&self.kinds[0], &self.terraform_type)
     }
+
+    /// What it shares with the same entry in another scope.
+    pub fn place(&self) -> (&Path, usize) {
+        (&self.span.source.path, self.span.range.start)
+    }
 }
 
 pub fn folder(provider: &Provider) -> &Path {
@@ -33,7 +39,7 @@ pub fn folder(provider: &Provider) -> &Path {
 pub fn all(inputs: &Mappings) -> Vec<MappedEntry> {
     let mut entries = Vec::new();
     for provider in &inputs.providers {
-        for mapping in &provider.mappings {
+        for (_, mapping) in managed::scopes::expand(provider) {
             let group = managed::group(provider, &mapping.metadata.name);
             for resource in mapping.spec.resources.iter().filter(|own| !own.direct) {
                 let iam = resource.iam_config.iter().flat_map(IamConfig::kinds);

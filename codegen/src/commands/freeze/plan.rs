@@ -22,10 +22,15 @@ pub fn plan(request: &FreezeRequest, report: &mut Report) -> Option<Freeze> {
     let entries = entries::all(&inputs);
     let wanted = select::kinds(request, &inputs, &entries, report)?;
 
-    // An entry's IAM kinds, and its other localities, share its version.
-    let moving: Vec<&MappedEntry> = entries
+    // An entry's IAM kinds, its other localities and its other scope move with it.
+    let places: BTreeSet<_> = entries
         .iter()
         .filter(|entry| entry.kinds.iter().any(|kind| wanted.contains(kind)))
+        .map(MappedEntry::place)
+        .collect();
+    let moving: Vec<&MappedEntry> = entries
+        .iter()
+        .filter(|entry| places.contains(&entry.place()))
         .collect();
     for snapshot in snapshot::of_entries(request, &moving, &inputs, report) {
         freeze.kinds.insert(snapshot.kind, snapshot.versions);

@@ -31,29 +31,40 @@ pub fn kinds(
     if request.kinds.is_empty() {
         return broken(request, inputs, report);
     }
-    let mapped: BTreeSet<&KindId> = entries.iter().flat_map(|entry| &entry.kinds).collect();
     let named: Vec<_> = request
         .kinds
         .iter()
-        .map(|name| named(name, &mapped, report))
+        .map(|name| named(name, entries, report))
         .collect();
     named.into_iter().collect()
 }
 
 /// A name is `Kind`, `Kind.group`, or `service/Kind` with the start of the group.
-fn named(name: &str, mapped: &BTreeSet<&KindId>, report: &mut Report) -> Option<KindId> {
+fn named(name: &str, entries: &[MappedEntry], report: &mut Report) -> Option<KindId> {
     let is_named = |id: &&KindId| match name.split_once('/') {
         Some((start, kind)) => {
             id.kind == kind && format!("{}.", id.group).starts_with(&format!("{start}."))
         }
         None => id.kind == name || id.to_string() == name,
     };
-    let found: Vec<&KindId> = mapped.iter().copied().filter(is_named).collect();
-    match found[..] {
+    // The kinds that one entry gives in two scopes count as one.
+    let mut places = BTreeSet::new();
+    let found: BTreeSet<&KindId> = entries
+        .iter()
+        .filter_map(|entry| {
+            entry
+                .kinds
+                .iter()
+                .find(is_named)
+                .filter(|_| places.insert(entry.place()))
+        })
+        .collect();
+    let mapped = entries.iter().flat_map(|entry| &entry.kinds);
+    match Vec::from_iter(found)[..] {
         [id] => return Some(id.clone()),
         [] => report
             .failure(format!("no entry has the kind {name}"))
-            .suggest(name, mapped.iter().map(|id| &id.kind)),
+            .suggest(name, mapped.map(|id| &id.kind)),
         [first, ..] => report
             .failure(format!("several groups have the kind {name}"))
             .help(format!("add the group, as in {first}")),

@@ -36,8 +36,12 @@ pub fn catalog(name: &str, version: &str, plugins: &[CatalogPlugin]) -> Emitted<
     }];
     let mut kinds = Vec::new();
     for plugin in plugins {
+        let is_twin = plugins.iter().any(|it| {
+            it.plugin.name == plugin.plugin.name && it.plugin.scope < plugin.plugin.scope
+        });
         let ident = format_ident!(
-            "PLUGIN_{}",
+            "{}PLUGIN_{}",
+            if is_twin { "CLUSTER_" } else { "" },
             plugin.plugin.name.to_uppercase().replace('-', "_")
         );
         let value = plugin_value(plugin);
@@ -98,8 +102,7 @@ fn managed_kind(kind: &Kind, plugin: &proc_macro2::Ident) -> TokenStream {
         .terraform()
         .into_iter()
         .flat_map(|terraform| &terraform.descriptor.variants);
-    let lookups = variants.clone().map(|variant| &variant.identity.lookup);
-    let data_sources = lookups.flat_map(|lookup| lookup.data_sources());
+    let data_sources = variants.clone().flat_map(|it| it.identity.data_sources());
     let types = variants.map(|variant| &variant.terraform_type);
     quote! {
         ManagedKind {

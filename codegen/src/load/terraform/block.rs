@@ -89,6 +89,18 @@ enum NestingMode {
 }
 
 impl ResourceSchema {
+    /// The attribute or block at a dotted path.
+    pub fn attribute(&self, path: &str) -> Option<&Attribute> {
+        let (mut level, mut found) = (&self.attributes, None);
+        for name in path.split('.') {
+            let own = &level[level
+                .binary_search_by(|it| it.name.as_str().cmp(name))
+                .ok()?];
+            (level, found) = (&own.members, Some(own));
+        }
+        found
+    }
+
     pub(super) fn parse(json: &str) -> Result<Self, String> {
         let RawSchema { version, block } =
             serde_json::from_str(json).map_err(|error| error.to_string())?;

@@ -7,7 +7,7 @@ use crate::glue::JsonMap;
 use crate::glue::descriptor::Scope;
 use crate::load::Provider;
 use crate::load::terraform::Attribute;
-use crate::lower::managed::{Shared, conditions, plain_block};
+use crate::lower::managed::{Shared, conditions, plain_block, scopes};
 use crate::lower::provider_arguments;
 use crate::lower::rust_types::{self, KindOrigin};
 use crate::model::controller::ConfigKind;
@@ -24,6 +24,8 @@ pub struct Site<'a> {
     pub provider: &'a Provider,
     pub group: &'a str,
     pub span: &'a Span,
+    /// The scope of the objects that they configure.
+    pub serves: Scope,
 }
 
 impl Site<'_> {
@@ -52,9 +54,7 @@ impl Site<'_> {
                 .named("configuration"),
             credentials(scope),
         ];
-        if scope == Scope::Cluster
-            && self.provider.file.scope.unwrap_or_default() == Scope::Namespaced
-        {
+        if scope == Scope::Cluster && self.serves == Scope::Namespaced {
             members.insert(0, allowed_namespaces());
         }
         let spec = Schema::object(members);
@@ -139,7 +139,10 @@ impl Site<'_> {
         Kind {
             names: names.clone(),
             scope,
-            service: crate::lower::service_id(self.provider, CONFIG_SERVICE),
+            service: crate::lower::service_id(
+                self.provider,
+                &scopes::service_in(&self.provider.file, CONFIG_SERVICE, self.serves),
+            ),
             span: self.span.clone(),
             crd: Crd::new(
                 json!({ "name": names.crd_name() }),

@@ -1,17 +1,20 @@
 //! The runnable provider: the kinds that configure each Terraform provider, and what it must read.
 
 mod kinds;
+mod published;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::managed::scopes;
 use super::provider_arguments;
 use crate::diagnostics::Report;
 use crate::glue::descriptor::{Field, Gvk, Scope};
 use crate::load::Provider;
 use crate::load::provider::ControllerSettings;
-use crate::model::controller::{Controller, Plugin};
+use crate::model::controller::{Controller, Package, Plugin};
 use crate::model::{Kind, KindNames};
 pub use kinds::CONFIG_SERVICE;
+pub use published::is_period;
 
 /// The controller, if any provider asks for one. Its own kinds are added to `kinds`.
 pub fn lower(
@@ -20,16 +23,16 @@ pub fn lower(
     kinds: &mut Vec<Kind>,
     report: &mut Report,
 ) -> Option<Controller> {
-    let mut plugins = Vec::new();
+    let (mut plugins, mut unreconciled) = (Vec::new(), Vec::new());
     for provider in providers {
         if let Some(settings) = provider.file.controller() {
-            plugins.extend(plugin(provider, settings, kinds, report));
+            let own = plugins_of(provider, settings, kinds, &mut unreconciled, report);
+            plugins.extend(own.into_iter().flatten());
         }
     }
     plugins.sort_by(|a, b| a.name.cmp(&b.name));
-    let name = match plugins.as_slice() {
-        [] => return None,
-        [only] => only.name.clone(),
+    let name = match (plugins.first()?, plugins.last()?) {
+        (first, last) if first.name == last.name => first.name.clone(),
         _ => package.trim_end_matches("-apis").replace('_', "-"),
     };
     let mut name = format!("provider-{name}");
@@ -41,7 +44,9 @@ pub fn lower(
             .trim_end_matches("-provider")
             .into(),
         referenced: referenced(&plugins, kinds),
+        package: package_of(providers, report),
         plugins,
+        unreconciled,
     })
 }
 
@@ -55,12 +60,14 @@ fn group<'a>(provider: &'a Provider, settings: &'a ControllerSettings) -> &'a st
     stated.unwrap_or_else(|| super::managed::domain(provider))
 }
 
-fn plugin(
+/// One for each scope.
+fn plugins_of(
     provider: &Provider,
     settings: &ControllerSettings,
     all: &mut Vec<Kind>,
+    unreconciled: &mut Vec<String>,
     report: &mut Report,
-) -> Option<Plugin> {
+) -> Option<Vec<Plugin>> {
     if provider.file.schema.is_none() {
         report
             .error(
@@ -75,12 +82,6 @@ fn plugin(
     {
         return None;
     }
-    let site = kinds::Site {
-        provider,
-        group: group(provider, settings),
-        span: &settings.span,
-    };
-    let scope = provider.file.scope.unwrap_or_default();
     let Some(arguments) = provider_arguments::of(provider, report) else {
         report
             .error(
@@ -90,18 +91,87 @@ fn plugin(
             .help("refresh the snapshot with `codegen schema`, or remove `controller`");
         return None;
     };
-    let cluster_config = site.config(Scope::Cluster, arguments.clone(), all, report);
-    let tenant_config = provider_arguments::for_tenants(arguments, settings, scope, report)
-        .map(|arguments| site.config(Scope::Namespaced, arguments, all, report));
-    Some(Plugin {
-        name: provider.file.name.value.clone(),
-        source: schema.address.clone(),
-        version: schema.version.clone(),
-        files: files(settings, report),
-        cluster_config,
-        tenant_config,
-        usage: site.usage(scope, all),
-    })
+    let (scopes, files) = (provider.file.scopes(), files(settings, report));
+    let of_scope = |scope: Scope| {
+        let (cluster_config, tenant_config, usage) = match &settings.published {
+            Some(_) => published::Site::new(provider, &arguments, all)?.kinds_for(scope, report)?,
+            None => {
+                let site = kinds::Site {
+                    provider,
+                    group: &scopes::group_in(&provider.file, group(provider, settings), scope),
+                    span: &settings.span,
+                    serves: scope,
+                };
+                let cluster = site.config(Scope::Cluster, arguments.clone(), all, report);
+                let has_tenants = scope == Scope::Namespaced || scopes.len() == 1;
+                let tenant = has_tenants
+                    .then(|| {
+                        provider_arguments::for_tenants(arguments.clone(), settings, scope, report)
+                    })
+                    .flatten()
+                    .map(|arguments| site.config(Scope::Namespaced, arguments, all, report));
+                (cluster, tenant, site.usage(scope, all))
+            }
+        };
+        Some(Plugin {
+            name: provider.file.name.value.clone(),
+            scope,
+            source: schema.address.clone(),
+            version: schema.version.clone(),
+            files: files.clone(),
+            cluster_config,
+            tenant_config,
+            usage,
+        })
+    };
+    let plugins = scopes.iter().copied().filter_map(of_scope).collect();
+    if let Some(site) = published::Site::new(provider, &arguments, all) {
+        site.check(settings, report);
+        unreconciled.extend(site.unreconciled(report));
+    }
+    Some(plugins)
+}
+
+/// One program has one package, whichever of its providers describes that.
+fn package_of(providers: &[Provider], report: &mut Report) -> Package {
+    let mut stated = providers
+        .iter()
+        .filter_map(|it| it.file.controller()?.package.as_ref());
+    let Some(first) = stated.next() else {
+        return Package::default();
+    };
+    for other in stated {
+        report
+            .error(&other.span, "these providers share one package")
+            .also(&first.span, "which this describes already");
+    }
+    if let Some(name) = first
+        .name
+        .as_ref()
+        .filter(|it| !crate::names::is_subdomain(it))
+    {
+        report.error(
+            &name.span,
+            format!("`{name}` is not a valid name for a package"),
+        );
+    }
+    let annotations = &first.annotations.0;
+    for (key, _) in annotations
+        .iter()
+        .filter(|(key, _)| !crate::names::is_qualified_name(key))
+    {
+        report.error(
+            &key.span,
+            format!("`{key}` is not a valid key of an annotation"),
+        );
+    }
+    Package {
+        name: first.name.as_deref().cloned(),
+        annotations: annotations
+            .iter()
+            .map(|(key, text)| (key.value.clone(), text.clone()))
+            .collect(),
+    }
 }
 
 fn files(settings: &ControllerSettings, report: &mut Report) -> Vec<String> {

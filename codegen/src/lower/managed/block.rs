@@ -53,6 +53,7 @@ pub fn plain_block(
         domain: declared::domain(provider).into(),
         scope,
         shows_plans: false,
+        published: None,
         frozen: Vec::new(),
         variants: vec![descriptor::variant(&tree, provider, &no_targets, report)],
     };

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::cel::{OwnRule, RuleTopic};
 use super::declared::{Declared, unique};
-use super::envelope::{Planning, Shared, text};
+use super::envelope::{Planning, Shared, retired, text, unbind_policies};
+use super::spec::Strictness;
 use super::tree::ResourceTree;
 use super::views::Structs;
 use crate::diagnostics::Report;
@@ -33,7 +34,14 @@ pub fn schema(
             .named("initProvider"),
     ];
     let planning = Planning::of(declared.has_controller());
-    let mut spec = Schema::object([&inputs[..], &shared.spec, &planning.spec].concat())
+    let file = &declared.provider.file;
+    let mut members = [&inputs[..], &shared.spec, &planning.spec].concat();
+    members.extend(unique(&file.envelope).into_iter().map(retired));
+    let has_validations = declared.kinds.iter().any(|it| !it.validations.is_empty());
+    if !Strictness::of(file.admission.as_ref()).item_limits && !has_validations {
+        unbind_policies(&mut members, rules.len());
+    }
+    let mut spec = Schema::object(members)
         .described("The desired state.")
         .with(Keyword::Required, ["forProvider"]);
     let (on_root, on_spec): (Vec<_>, Vec<_>) = rules

@@ -1,10 +1,11 @@
 //! Which kinds a provider declares: their names, their versions, and the resources behind each.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::agreement;
 use super::spec::{self, Declaration, KindSpec, ResourceSpec, VersionsSpec};
+use super::{agreement, scopes};
 use crate::diagnostics::{Report, Span};
 use crate::glue::descriptor::Scope;
 use crate::load::Provider;
@@ -61,26 +62,28 @@ pub fn group(provider: &Provider, written: &str) -> String {
 }
 
 pub fn kinds<'a>(provider: &'a Provider, report: &mut Report) -> Vec<Declared<'a>> {
-    let of_mapping = |mapping: &ServiceMapping, report: &mut Report| {
+    let of_mapping = |(scope, mapping): (Scope, Cow<ServiceMapping>), report: &mut Report| {
         let entries = mapping.spec.resources.iter();
-        let declarations = entries.flat_map(|entry| spec::declarations(provider, mapping, entry));
+        let declarations = entries.flat_map(|entry| spec::declarations(provider, &mapping, entry));
         (
-            checked_group(provider, mapping, report),
+            checked_group(provider, &mapping, report),
+            scope,
             declarations.collect::<Vec<_>>(),
         )
     };
+    scopes::check(provider, report);
     let mut kinds = BTreeMap::<_, Vec<Declaration>>::new();
-    for (group, declarations) in report.par_map(&provider.mappings, of_mapping) {
+    for (group, scope, declarations) in report.par_map(scopes::expand(provider), of_mapping) {
         for own in declarations {
             kinds
-                .entry((group.clone(), own.kind.name.value.clone()))
+                .entry((group.clone(), own.kind.name.value.clone(), scope))
                 .or_default()
                 .push(own);
         }
     }
     let mut declared: Vec<_> = kinds
         .into_iter()
-        .filter_map(|((group, _), entries)| declare(provider, group, entries, report))
+        .filter_map(|((group, _, scope), entries)| declare(provider, group, scope, entries, report))
         .collect();
     super::frozen::hand_out(provider, &mut declared, report);
     declared
@@ -113,6 +116,7 @@ fn checked_group(provider: &Provider, mapping: &ServiceMapping, report: &mut Rep
 fn declare<'a>(
     provider: &'a Provider,
     group: String,
+    scope: Scope,
     mut entries: Vec<Declaration>,
     report: &mut Report,
 ) -> Option<Declared<'a>> {
@@ -141,7 +145,7 @@ fn declare<'a>(
                     .map(|name| name.value.clone()),
             ),
         },
-        scope: provider.file.scope.unwrap_or_default(),
+        scope,
         service: service_id(provider, &first.service.to_lowercase()),
         span: name.span.clone(),
         versions: versions(&first.versions, report),

@@ -47,6 +47,7 @@ pub fn variant(
             .iter()
             .map(|(key, template)| (key.value.clone(), template.value.clone()))
             .collect(),
+        handling: spec.handling,
         hints: Hints {
             iam_member,
             ..spec.hints.clone()

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use serde_json::json;
 
 use crate::glue::descriptor::Scope;
+use crate::load::published::EnvelopeField;
 use crate::model::schema::{JsonType, Keyword, Property, Schema, SupportType};
 
 const POLICIES: [&str; 6] = [
@@ -175,6 +176,41 @@ fn plan() -> Property {
     support(SupportType::Plan, members, &[])
         .described("What would happen next, while the object waits.")
         .named("plan")
+}
+
+/// Takes the bound off `managementPolicies`, if that many rules fit the server's budget without it.
+pub fn unbind_policies(spec: &mut [Property], rules: usize) {
+    const MOST_RULES: usize = 30;
+    let policies = spec.iter_mut().find(|it| it.name == "managementPolicies");
+    if let Some(policies) = policies.filter(|_| rules <= MOST_RULES) {
+        policies.schema.remove(Keyword::MaxItems);
+    }
+}
+
+/// A member of `spec` that Crossplane once had.
+pub fn retired(field: &EnvelopeField) -> Property {
+    let reference = || Shared::of(Scope::Cluster).reference.clone();
+    let schema = match field {
+        EnvelopeField::ProviderRef => reference(),
+        EnvelopeField::PublishConnectionDetailsTo => {
+            let texts = |name| Schema::map(Schema::of(JsonType::String)).named(name);
+            let metadata = [
+                texts("annotations"),
+                texts("labels"),
+                text("type", "The Secret's type."),
+            ];
+            let store = reference().with(Keyword::Default, json!({ "name": "default" }));
+            let members = [
+                store.described("The secret store.").named("configRef"),
+                Schema::object(metadata).named("metadata"),
+                text("name", "The secret's name."),
+            ];
+            Schema::object(members).with(Keyword::Required, ["name"])
+        }
+    };
+    schema
+        .described("Not supported: an object that sets this stops.")
+        .named(field.as_str())
 }
 
 pub fn text(name: &str, description: &str) -> Property {

@@ -239,6 +239,7 @@ fn is_known_before_create(expr: &ValueExpr) -> bool {
         | ValueExpr::Path(_)
         | ValueExpr::Output(_)
         | ValueExpr::NotCreated
+        | ValueExpr::Unsupported
         | ValueExpr::Awaiting(_)
         | ValueExpr::PartOfId { .. }
         | ValueExpr::NameInId => false,

@@ -18,6 +18,7 @@ mod lookup;
 mod passes;
 mod prose;
 mod sample;
+pub mod scopes;
 mod size_budget;
 mod spec;
 mod targets;
@@ -40,7 +41,7 @@ use declared::Declared;
 pub use declared::domain;
 pub use declared::group;
 pub use envelope::{Shared, conditions};
-use spec::ResourceSpec;
+use spec::{ResourceSpec, Strictness};
 use targets::Targets;
 use tree::{KindTrees, ResourceTree};
 
@@ -115,6 +116,7 @@ fn kind(
         domain: declared::domain(declared.provider).into(),
         scope: declared.scope,
         shows_plans: declared.has_controller(),
+        published: None,
         variants: trees.iter().map(variant).collect(),
         frozen: Vec::new(),
     };
@@ -133,7 +135,15 @@ fn kind(
         &structs.first()?.parameters,
     );
     let structs = union::united(structs, declared, report)?;
-    let schema = crd::schema(declared, trees, structs, &cel::rules(&descriptor));
+    let schema = crd::schema(
+        declared,
+        trees,
+        structs,
+        &cel::enforced(
+            &descriptor,
+            Strictness::of(declared.provider.file.admission.as_ref()).required,
+        ),
+    );
     let whole = frozen::whole_crd(declared, trees, schema, &mut descriptor, report);
     let served = whole.spec.versions.iter();
     let schemas = served

@@ -10,7 +10,7 @@ use crate::diagnostics::{Report, Severity};
 use crate::glue::ValueExpr;
 use crate::glue::descriptor::{Gvk, Leaf, Locality, ReferenceTarget};
 use crate::load::Provider;
-use crate::load::mapping::IamReferenceForm;
+use crate::load::mapping::{IamReferenceForm, ResourceReference, ServiceMapping};
 use crate::model::Kind;
 
 /// A name this close to a known one is taken for a slip. Real kinds can be further apart and still alike.
@@ -20,7 +20,7 @@ pub struct Targets<'a> {
     /// By group, then by kind.
     known: HashMap<&'a str, BTreeMap<&'a str, Target<'a>>>,
     /// The group and kind of each entry whose CRD is written by hand.
-    direct: BTreeSet<(String, &'a str)>,
+    direct: BTreeSet<(String, String)>,
 }
 
 #[derive(Clone, Copy)]
@@ -53,11 +53,16 @@ impl<'a> Targets<'a> {
         }
         let mut direct = BTreeSet::new();
         for provider in providers {
-            for mapping in &provider.mappings {
+            let is_direct =
+                |it: &ServiceMapping| it.spec.resources.iter().any(|entry| entry.direct);
+            if !provider.mappings.iter().any(is_direct) {
+                continue;
+            }
+            for (_, mapping) in super::scopes::expand(provider) {
                 for entry in mapping.spec.resources.iter().filter(|entry| entry.direct) {
                     direct.insert((
                         declared::group(provider, &mapping.metadata.name),
-                        entry.kind.as_str(),
+                        entry.kind.value.clone(),
                     ));
                 }
             }
@@ -95,7 +100,11 @@ impl<'a> Targets<'a> {
             }
         };
         let iam = referrer.spec.iam.as_ref();
+        check_cut(stated, report);
         let value = by_locality(&forms, report, |binder, _| {
+            if stated.unsupported {
+                return Some(ValueExpr::Unsupported);
+            }
             let value = match (iam.map(|iam| iam.form), &stated.target_field) {
                 (Some(IamReferenceForm::Id), _) => binder.import_id(),
                 (Some(IamReferenceForm::Name), _) => {
@@ -107,6 +116,10 @@ impl<'a> Targets<'a> {
                 }
                 (None, None) => binder.external_name(),
             };
+            let value = match &stated.extract {
+                Some(template) => ValueExpr::Extract(template.value.clone(), value.into()),
+                None => value,
+            };
             Some(binder.wrap(value, &stated.value_template))
         });
         ReferenceTarget {
@@ -114,6 +127,7 @@ impl<'a> Targets<'a> {
             selector_key: plan.selector_key.clone(),
             target: gvk,
             target_field: stated.target_field.as_deref().cloned(),
+            extract: stated.extract.as_deref().cloned(),
             value_template: stated.value_template.as_deref().cloned(),
             value: value.unwrap_or(ValueExpr::NotCreated),
             companions: iam
@@ -147,7 +161,7 @@ impl<'a> Targets<'a> {
                 .min()
         });
         let span = &plan.gvk.kind.span;
-        match meant.filter(|_| !self.direct.contains(&(group.clone(), kind.as_str()))) {
+        match meant.filter(|_| !self.direct.contains(&(group.clone(), kind.clone()))) {
             Some(meant) => report
                 .error(span, format!("there is no kind {kind} in {group}"))
                 .help(format!("did you mean `{meant}`? If not, add its CRD, or an entry with `direct: true`")),
@@ -155,6 +169,25 @@ impl<'a> Targets<'a> {
                 .warning(span, format!("the kind {kind} in {group} has no mapping, so it is read as an untyped object"))
                 .help("map it, or add its CRD to a provider folder, to have its fields checked"),
         };
+    }
+}
+
+fn check_cut(stated: &ResourceReference, report: &mut Report) {
+    if let Some(template) = stated.extract.as_ref().filter(|it| !it.can_extract()) {
+        report
+            .error(&template.span, "no value can be cut out with this template")
+            .help("it needs a `{{value}}`, no choice, and a `/` after a leading placeholder");
+    }
+    let reads = stated.target_field.is_some()
+        || stated.extract.is_some()
+        || stated.value_template.is_some();
+    if stated.unsupported && reads {
+        report
+            .error(
+                &stated.span,
+                "this reference says what it reads, and is also `unsupported`",
+            )
+            .help("remove `unsupported`");
     }
 }
 

@@ -22,7 +22,14 @@ enum View {
 }
 
 pub fn of(tree: &ResourceTree, scope: Scope) -> Structs {
-    let object = |view| Projector::new(view, scope).object(&tree.nodes, Presence::Optional);
+    let object = |view| {
+        let marks_sets = tree.spec.strictness.sets;
+        let projector = Projector {
+            marks_sets,
+            ..Projector::new(view, scope)
+        };
+        projector.object(&tree.nodes, Presence::Optional)
+    };
     Structs {
         parameters: object(View::Parameters),
         init_parameters: object(View::InitParameters),
@@ -57,6 +64,7 @@ pub fn is_list(field: &Field) -> bool {
 struct Projector {
     view: View,
     shared: &'static Shared,
+    marks_sets: bool,
 }
 
 impl Projector {
@@ -64,6 +72,7 @@ impl Projector {
         Self {
             view,
             shared: Shared::of(scope),
+            marks_sets: true,
         }
     }
 
@@ -124,7 +133,8 @@ impl Projector {
                     }
                     _ => self.leaf(node, field.leaf, presence),
                 };
-                field.layers.iter().rev().fold(leaf, wrapped)
+                let layers = field.layers.iter().rev();
+                layers.fold(leaf, |inner, layer| wrapped(inner, layer, self.marks_sets))
             }
         };
         if self.view == View::Observation {
@@ -219,14 +229,14 @@ impl Projector {
     }
 }
 
-fn wrapped(inner: Schema, layer: &Layer) -> Schema {
+fn wrapped(inner: Schema, layer: &Layer, marks_sets: bool) -> Schema {
     let is_scalar = !matches!(
         inner.json_type,
         None | Some(JsonType::Array | JsonType::Object)
     );
     match layer {
         Layer::SingletonList | Layer::SingletonSet => inner,
-        Layer::Set if is_scalar => Schema::list(inner).with(Keyword::ListType, "set"),
+        Layer::Set if is_scalar && marks_sets => Schema::list(inner).with(Keyword::ListType, "set"),
         Layer::List | Layer::Set | Layer::Wrapper => Schema::list(inner),
         Layer::Map if is_scalar => Schema::map(inner).with(Keyword::MapType, "granular"),
         Layer::Map => Schema::map(inner),

@@ -11,7 +11,7 @@ use super::spec::NameKey;
 use super::tree::{FieldNode, ResourceTree};
 use crate::diagnostics::{Report, Span, Spanned};
 use crate::glue::descriptor::{FieldSource, Leaf, Naming, Presence};
-use crate::glue::template::{PROVIDER_PREFIX, Template, VALUE};
+use crate::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template, VALUE};
 use crate::glue::{EXTERNAL_NAME, ValueExpr, pointer_token as token};
 use crate::load::mapping::TemplateKey;
 use crate::model::schema::Schema;
@@ -112,6 +112,13 @@ impl<'a> Binder<'a> {
                 Some(value) if name == VALUE => value.clone(),
                 None if name.starts_with(PROVIDER_PREFIX) && !self.has_field(name) => {
                     ValueExpr::Provider(name.into())
+                }
+                // Only the provider can fill it in.
+                _ if name.starts_with(DATA_PREFIX)
+                    && name.split('.').count() == 3
+                    && !self.has_field(name) =>
+                {
+                    ValueExpr::Text(format!("{{{{{name}}}}}"))
                 }
                 _ => self.field(
                     name,

@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 
 use crate::glue::Descriptor;
 use crate::glue::descriptor::{DescriptorFormat, Relation};
+use crate::load::published::Demanded;
 use crate::model::schema::Schema;
 use place::Place;
 
@@ -93,6 +94,19 @@ pub fn rules(descriptor: &Descriptor) -> Vec<OwnRule> {
         shared.retain(|rule| own.contains(rule));
     }
     rules.extend(shared);
+    rules
+}
+
+/// Those of them that a CRD gets.
+pub fn enforced(descriptor: &Descriptor, demanded: Demanded) -> Vec<OwnRule> {
+    let mut rules = rules(descriptor);
+    let fields = || descriptor.variants.iter().flat_map(|it| &it.fields);
+    let is_plain = |path: &str| fields().any(|it| it.json_name == path && it.reference.is_none());
+    rules.retain(|rule| match (&rule.effect, demanded) {
+        (RuleEffect::Requires { path, .. }, Demanded::TopLevel) => is_plain(path),
+        (RuleEffect::Requires { .. }, Demanded::All)
+        | (RuleEffect::Fixes | RuleEffect::Relates { .. }, _) => true,
+    });
     rules
 }
 

@@ -17,7 +17,9 @@ use crate::model::RuleOrigin;
 /// Applies the schema's limits on items, and then the mapping's rules.
 pub fn apply_stated(tree: &mut ResourceTree, report: &mut Report) {
     let spec = tree.spec.clone();
-    apply_item_limits(&mut tree.nodes);
+    if spec.strictness.item_limits {
+        apply_item_limits(&mut tree.nodes);
+    }
     for (path, rules) in &spec.fields {
         if !matches!(tree.role(path), Some(Role::Input | Role::Fed)) {
             continue;

@@ -55,6 +55,7 @@ fn holds_anyway(key: FieldKey, rules: &FieldRules, path: &str) -> bool {
 
         FieldKey::Identifier => is_off(&rules.identifier),
         FieldKey::ItemLimits => is_off(&rules.item_limits),
+        FieldKey::CrossplaneTags => is_off(&rules.crossplane_tags),
         FieldKey::Opaque => is_off(&rules.opaque),
         FieldKey::Immutable => is_off(&rules.immutable),
         FieldKey::LateInitialize => is_off(&rules.late_initialize),
@@ -73,6 +74,10 @@ fn why_idle(key: FieldKey, node: &FieldNode, role: Role) -> Option<&'static str>
     let works = match key {
         // Each of these says what must not be shown or set, which holds in every role.
         FieldKey::Sensitive | FieldKey::Identifier | FieldKey::Opaque | FieldKey::Removed => true,
+        FieldKey::Unsupported
+        | FieldKey::AliasOf
+        | FieldKey::Generates
+        | FieldKey::CrossplaneTags => role == Input,
         FieldKey::Required | FieldKey::ReadOnly | FieldKey::Type => {
             matches!(role, Input | Fed | Output)
         }

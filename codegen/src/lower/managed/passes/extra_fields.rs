@@ -74,30 +74,42 @@ pub fn keep_removed(
     span: &Span,
     report: &mut Report,
 ) {
+    if let Some(node) = add_unsent(tree, path, old_type, "removed", span, report) {
+        (node.deprecated, node.field.skip_late_init) = (true, true);
+        node.description =
+            Some("The provider no longer has this field, so its value is not used.".into());
+    }
+}
+
+/// Adds a field that Terraform lacks, from the type that a mapping's `key` gives it.
+pub fn add_unsent<'t>(
+    tree: &'t mut ResourceTree,
+    path: &str,
+    own_type: &serde_json::Value,
+    key: &str,
+    span: &Span,
+    report: &mut Report,
+) -> Option<&'t mut FieldNode> {
     let name = path.rsplit('.').next().unwrap_or(path);
-    let mut node = match Attribute::of_type(name.into(), old_type) {
-        Ok(attribute) => FieldNode::new(&Attribute {
-            deprecated: true,
-            ..attribute
-        }),
+    let mut node = match Attribute::of_type(name.into(), own_type) {
+        Ok(attribute) => FieldNode::new(&attribute),
         Err(cause) => {
             report
                 .error(span, cause)
                 .help("write a Terraform type, such as `string`, `bool` or `[list, number]`");
-            return;
+            return None;
         }
     };
     node.field.source = FieldSource::Unsent;
-    node.description =
-        Some("The provider no longer has this field, so its value is not used.".into());
-    if tree
-        .siblings_mut(path)
-        .is_some_and(|level| !insert(level, node))
-    {
-        let message = format!(
-            "`{}` still has the field `{path}`",
-            tree.spec.terraform_type
-        );
-        report.error(span, message).help("take `removed` out");
+    if insert(tree.siblings_mut(path)?, node) {
+        return tree.node_mut(path);
     }
+    let message = format!(
+        "`{}` still has the field `{path}`",
+        tree.spec.terraform_type
+    );
+    report
+        .error(span, message)
+        .help(format!("take `{key}` out"));
+    None
 }

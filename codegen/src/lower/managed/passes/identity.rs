@@ -6,6 +6,7 @@ use super::metadata::feed;
 use crate::diagnostics::Report;
 use crate::glue::ValueExpr;
 use crate::glue::descriptor::{FieldSource, Naming, Presence, RelationRule};
+use crate::load::published::Demanded;
 use crate::lower::managed::spec::NameKey;
 use crate::lower::managed::tree::{Fallback, ResourceTree, Role};
 
@@ -113,6 +114,9 @@ pub fn keep_name_in_spec(tree: &mut ResourceTree, report: &mut Report) {
 /// Marks the required inputs without which there is no import ID, and so nothing to observe.
 pub fn mark_id_parts(tree: &mut ResourceTree) {
     let spec = tree.spec.clone();
+    if spec.strictness.required == Demanded::TopLevel {
+        return;
+    }
     let identity = &spec.identity;
     // The external name can then be the whole ID.
     if identity.external_name.in_spec {

@@ -3,6 +3,7 @@
 mod connection;
 mod constraints;
 mod defaults;
+mod described;
 mod effects;
 mod extra_fields;
 mod identity;
@@ -13,6 +14,7 @@ mod metadata;
 mod names;
 mod outline;
 mod parents;
+mod purposes;
 mod references;
 mod relations;
 mod secrets;
@@ -50,6 +52,7 @@ pub fn run(
 
     // Which fields there are, and their shapes. Later passes need the final types and secrets.
     extra_fields::add(tree, provider, report);
+    purposes::add(tree, report);
     shape::apply(tree, report);
     twins::pair(&mut tree.nodes);
 
@@ -74,6 +77,8 @@ pub fn run(
     identity::keep_name_in_spec(tree, report); // Its rivals follow from the relations.
     identity::mark_id_parts(tree); // A field with a default or a fallback is not needed.
     connection::check(tree, provider, report);
+    purposes::finish(tree, report);
     effects::check(tree, report);
+    described::apply(tree, provider);
     resource
 }

@@ -152,6 +152,8 @@ fn check_no_inline_type(reference: &ResourceReference, report: &mut Report) {
         ("selectorKey", reference.selector_key.is_some()),
         ("gvk", reference.gvk.is_some()),
         ("targetField", reference.target_field.is_some()),
+        ("extract", reference.extract.is_some()),
+        ("unsupported", reference.unsupported),
         ("valueTemplate", reference.value_template.is_some()),
         ("jsonSchemaType", reference.json_schema_type.is_some()),
         ("parent", reference.parent),

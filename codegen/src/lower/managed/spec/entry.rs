@@ -2,10 +2,10 @@
 //! compile until it has a place here.
 
 use super::{
-    Declaration, IamKinds, IdentitySpec, KindSpec, NameKey, NameSource, ResourceSpec, VersionsSpec,
-    iam, known_id, rules,
+    Declaration, IamKinds, IdentitySpec, KindSpec, NameKey, NameSource, ResourceSpec, Strictness,
+    VersionsSpec, iam, known_id, rules,
 };
-use crate::glue::descriptor::{Hints, Naming};
+use crate::glue::descriptor::{Handling, Hints, Naming};
 use crate::load::Provider;
 use crate::load::mapping::{
     MetadataMapping, Resource, ResourceId, ServiceMapping, TemplateKey, Text, Timeouts,
@@ -32,6 +32,8 @@ fn declaration(provider: &Provider, mapping: &ServiceMapping, entry: &Resource) 
         name,
         kind,
         version,
+        cluster_version: _, // `scopes` has applied these two
+        scope: _,
         plural,
         short_names,
         categories,
@@ -40,6 +42,10 @@ fn declaration(provider: &Provider, mapping: &ServiceMapping, entry: &Resource) 
         fields,
         id_template,
         skip_import,
+        validate,
+        strings,
+        connection_keys,
+        cross_namespace_references,
         lookup,
         replace,
         connection_details,
@@ -105,14 +111,29 @@ fn declaration(provider: &Provider, mapping: &ServiceMapping, entry: &Resource) 
         object_name.as_ref(),
     );
     let checked = |key, paths: Vec<Text>| paths.into_iter().map(move |path| (key, path));
+    let defaults = provider.file.resource_defaults.as_ref();
+    let handling = Handling {
+        strings: strings
+            .or(defaults.and_then(|it| it.strings))
+            .unwrap_or_default(),
+        skips_validation: validate.or(defaults.and_then(|it| it.validate)) == Some(false),
+        connection_keys: connection_keys
+            .or(defaults.and_then(|it| it.connection_keys))
+            .unwrap_or_default(),
+        crosses_namespaces: cross_namespace_references
+            .or(defaults.and_then(|it| it.cross_namespace_references))
+            == Some(true),
+    };
     let mut resource = ResourceSpec {
+        handling,
+        strictness: Strictness::of(provider.file.admission.as_ref()),
         locality: locationality,
         identity: IdentitySpec {
             external_name: external_name.unwrap_or(plain.identity.external_name),
             object_name,
             server_generated: server_generated_id_field,
             id_template,
-            skip_import,
+            skip_import: skip_import.or(defaults.and_then(|it| it.skip_import)) == Some(true),
             lookup,
             known_lookup: None,
         },

@@ -11,12 +11,13 @@ mod rules;
 use std::collections::BTreeMap;
 
 use crate::diagnostics::Spanned;
-use crate::glue::descriptor::{Hints, Locality, Lookup, Naming, Relation};
+use crate::glue::descriptor::{Handling, Hints, Locality, Lookup, Naming, Relation};
 use crate::glue::template::Template;
 use crate::load::mapping::{
     Container, FieldAndTemplate, HierarchicalReference, IamReferenceForm, IamResource,
     PrinterColumn, ResourceReference, TemplateKey, Text, Validation,
 };
+use crate::load::published::{Admission, Demanded};
 use crate::text::is_within;
 pub use entry::declarations;
 pub use rules::{Constraint, FieldRules, Rule};
@@ -91,6 +92,29 @@ pub struct ResourceSpec {
     /// Further keys of the connection Secret.
     pub connection_details: Vec<(Text, Spanned<Template>)>,
     pub hints: Hints,
+    pub handling: Handling,
+    pub strictness: Strictness,
+}
+
+/// Which rules the CRD has. The provider checks the others when it plans.
+#[derive(Clone, Copy)]
+pub struct Strictness {
+    pub required: Demanded,
+    pub item_limits: bool,
+    pub sets: bool,
+    pub facts: bool,
+}
+
+impl Strictness {
+    pub fn of(stated: Option<&Admission>) -> Self {
+        let is_on = |pick: fn(&Admission) -> Option<bool>| stated.and_then(pick).unwrap_or(true);
+        Self {
+            required: stated.and_then(|it| it.required).unwrap_or(Demanded::All),
+            item_limits: is_on(|it| it.item_limits),
+            sets: is_on(|it| it.sets),
+            facts: is_on(|it| it.facts),
+        }
+    }
 }
 
 /// How a resource is named and found.
@@ -177,6 +201,8 @@ impl ResourceSpec {
             replace: false,
             connection_details: Vec::new(),
             hints: Hints::default(),
+            handling: Handling::default(),
+            strictness: Strictness::of(None),
         }
     }
 

@@ -75,6 +75,10 @@ pub struct FieldRules {
     pub immutable: Option<Rule<bool>>,
     pub late_initialize: Option<Rule<bool>>,
     pub removed: Option<Rule<Value>>,
+    pub unsupported: Option<Rule<Value>>,
+    pub alias_of: Option<Rule<String>>,
+    pub generates: Option<Rule<String>>,
+    pub crossplane_tags: Option<Rule<bool>>,
     pub moved_from: Option<Rule<String>>,
     pub rename: Option<Rule<String>>,
     pub description: Option<Rule<String>>,
@@ -119,6 +123,9 @@ pub fn gather(resource: &mut ResourceSpec, provider: &Provider, own: &[(Text, Fi
         .filter(|relation| !relation.paths().any(is_turned_off))
         .collect();
     resource.has_facts = facts.is_some();
+    if !resource.strictness.facts {
+        *resource = resource.without_facts();
+    }
     if resource.replace {
         // The CRD must admit the changes that the provider carries out by replacing.
         resource
@@ -218,6 +225,10 @@ impl FieldRules {
             immutable,
             late_initialize,
             removed,
+            unsupported,
+            alias_of,
+            generates,
+            crossplane_tags,
             moved_from,
             rename,
             description,
@@ -259,6 +270,14 @@ impl FieldRules {
             &mut self.late_initialize,
         );
         taker.rule(FieldKey::Removed, removed, &mut self.removed);
+        taker.rule(FieldKey::Unsupported, unsupported, &mut self.unsupported);
+        taker.rule(FieldKey::AliasOf, alias_of, &mut self.alias_of);
+        taker.rule(FieldKey::Generates, generates, &mut self.generates);
+        taker.rule(
+            FieldKey::CrossplaneTags,
+            crossplane_tags,
+            &mut self.crossplane_tags,
+        );
         taker.rule(FieldKey::MovedFrom, moved_from, &mut self.moved_from);
         taker.rule(FieldKey::Rename, rename, &mut self.rename);
         taker.rule(FieldKey::Description, description, &mut self.description);
