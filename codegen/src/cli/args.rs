@@ -8,6 +8,7 @@ use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use serde_json::Value;
 
+use crate::commands::takeover::TakeoverFormat;
 use crate::diagnostics::MessageFormat;
 use crate::load::decode::Decode;
 use crate::load::mapping::ServiceMapping;
@@ -73,6 +74,8 @@ pub enum Command {
     Render(Render),
     /// Draft mappings for a provider's resources, adding only what is new
     Init(Init),
+    /// Derive mappings from a checkout of an upjet provider, and report how they differ from what it publishes
+    Takeover(TakeoverArgs),
     /// Save a provider's schema, or refresh the saved schemas and facts
     Schema(SchemaArgs),
     /// Learn enums, integers, immutability and IDs from a provider's binary
@@ -170,6 +173,49 @@ pub struct Origin {
 }
 
 #[derive(Args)]
+pub struct TakeoverArgs {
+    /// The top folder of the upjet provider's source. It is read as text, and nothing in it is run
+    pub checkout: PathBuf,
+    /// Ask the Terraform provider in this folder, or this file, for its schema and its lookups
+    #[arg(
+        long,
+        value_name = "DIR",
+        required_unless_present = "schema",
+        conflicts_with = "schema"
+    )]
+    pub plugin_dir: Option<PathBuf>,
+    /// Take the schema from the output of `codegen schema` or `terraform providers schema -json`, and run no provider
+    #[arg(long, value_name = "FILE")]
+    pub schema: Option<PathBuf>,
+    /// The output of `codegen probe` that goes with --schema
+    #[arg(long, value_name = "FILE", conflicts_with = "plugin_dir")]
+    pub facts: Option<PathBuf>,
+    /// The Terraform provider's address [default: the one in the checkout's Makefile]
+    #[arg(long, value_name = "ADDRESS")]
+    pub source: Option<String>,
+    /// The Terraform provider's version. With --schema: the version that the file is of, if it does not say [default: the one in the checkout's Makefile]
+    #[arg(long, value_name = "VERSION")]
+    pub version: Option<String>,
+    #[command(flatten)]
+    pub mappings: MappingsArg,
+    /// The findings and breaks that have been accepted [default: accepted-changes.yaml, if it exists]
+    #[arg(long, value_name = "FILE")]
+    pub accept: Option<PathBuf>,
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: TakeoverFormat,
+}
+
+impl TakeoverArgs {
+    pub fn origin(&self) -> Origin {
+        Origin {
+            version: self.version.clone(),
+            plugin_dir: self.plugin_dir.clone(),
+            binary: None,
+        }
+    }
+}
+
+#[derive(Args)]
 pub struct Init {
     /// The provider to ask, such as `hashicorp/aws`, or the path of its binary. With --schema: which provider, if the file holds several
     #[arg(long, value_name = "ADDRESS", required_unless_present = "schema")]
@@ -187,6 +233,9 @@ pub struct Init {
         conflicts_with = "Origin"
     )]
     pub facts: Option<PathBuf>,
+    /// Describe the fields that the schema does not, from a checkout of the provider or its folder of docs
+    #[arg(long, value_name = "DIR")]
+    pub docs: Option<PathBuf>,
     /// The provider's short name, such as `aws`
     #[arg(long)]
     pub name: String,
@@ -218,6 +267,9 @@ pub struct SchemaArgs {
     /// Leave out the provider's descriptions
     #[arg(long)]
     pub no_descriptions: bool,
+    /// Also refresh one folder's descriptions, from a checkout of the provider or its folder of docs
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["source", "no_descriptions"])]
+    pub docs: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 mod args;
 mod console;
 mod diff;
+mod docs;
 mod freeze;
 mod generate;
 mod init;
@@ -11,6 +12,7 @@ mod probe;
 mod progress;
 mod providers;
 mod schema;
+mod takeover;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -94,6 +96,7 @@ fn dispatch(cli: Cli, console: &mut Console) -> Status {
         Command::Init(args) => init::run(&args, console),
         Command::Schema(args) => schema::run(&args, console),
         Command::Probe(args) => probe::run(&args, console),
+        Command::Takeover(args) => takeover::run(&args, console),
         Command::Diff(args) => diff::run(&args, console),
         Command::Freeze(args) => freeze::run(&args, console),
         Command::Convert(args) => inspect::convert(&args, console),

@@ -1,17 +1,13 @@
 //! `codegen probe`: save one provider's facts, or those of each provider folder's mapped resources.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::args::{Origin, Probe};
 use super::console::{Console, Outcome, Stopped};
 use super::providers::{self, Folder, Saves};
-use crate::commands::init::folder::unused_name;
 use crate::commands::probe::Startup;
-use crate::diagnostics::{Quoting, Report, Source};
 use crate::load::facts::parse_file;
-use crate::load::provider::{self, PROVIDER_FILE};
 use crate::load::terraform::short_name;
-use crate::load::text;
 
 pub fn run(args: &Probe, console: &mut Console) -> Outcome {
     let mut saves = Saves::default();
@@ -97,28 +93,8 @@ fn probe_folder(
     )?;
     let path = match folder.facts_path() {
         Some(path) => path,
-        None => name_facts_file(folder, saves, console)?,
+        None => providers::name_new_file("facts", &folder.path, &folder.file, saves, console)?,
     };
     saves.add_facts(path, facts, &plugin);
     Ok(())
-}
-
-/// Adds a `facts` line to the end of a `provider.yaml` that has none, and returns the file named.
-fn name_facts_file(folder: &Folder, saves: &mut Saves, console: &mut Console) -> Outcome<PathBuf> {
-    let name = unused_name(&folder.path, "facts", "json");
-    let path = folder.path.join(PROVIDER_FILE);
-    let old = text::read(&path, text::MAX_YAML_BYTES).unwrap_or_default();
-    let line_break = if old.ends_with('\n') { "" } else { "\n" };
-    let new = format!("{old}{line_break}facts: {name}\n");
-    let source = Source::new(&path, new.clone(), Quoting::Allowed);
-    if provider::parse(&source, &mut Report::default()).is_none() {
-        console
-            .report
-            .error(&folder.file.span, "this provider names no `facts`")
-            .help(format!("add `facts: {name}`, and run `probe` again"));
-        return Err(Stopped);
-    }
-    saves.say(format!("Added `facts: {name}` to {}.", path.display()));
-    saves.add(path, new);
-    Ok(folder.path.join(name))
 }

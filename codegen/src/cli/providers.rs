@@ -6,14 +6,17 @@ use std::path::{Path, PathBuf};
 use wildmatch::WildMatch;
 
 use super::args::Origin;
-use super::console::{Console, Outcome};
+use super::console::{Console, Outcome, Stopped};
 use super::progress::Progress;
+use crate::commands::init::folder::unused_name;
 use crate::commands::plugin::{LoadedPlugin, Wanted};
 use crate::commands::probe::{self, Startup};
 use crate::commands::snapshot::{self, Settings};
 use crate::diagnostics::Report;
+use crate::diagnostics::{Quoting, Source};
 use crate::facts::Facts;
 use crate::load::mapping::ServiceMapping;
+use crate::load::provider::PROVIDER_FILE;
 use crate::load::provider::{self, ProviderFile};
 use crate::load::terraform::SchemaFile;
 use crate::{load, sync};
@@ -103,6 +106,32 @@ pub fn check_facts_name(file: &ProviderFile, report: &mut Report) {
 pub fn mappings_in(folder: &Path, report: &mut Report) -> Vec<ServiceMapping> {
     let mappings = report.quietly(|report| load::documents(folder, report).mappings);
     mappings.unwrap_or_default()
+}
+
+/// Adds a line for `key` to the end of a `provider.yaml` that has none, and returns the file named.
+pub fn name_new_file(
+    key: &str,
+    folder: &Path,
+    file: &ProviderFile,
+    saves: &mut Saves,
+    console: &mut Console,
+) -> Outcome<PathBuf> {
+    let name = unused_name(folder, key, "json");
+    let path = folder.join(PROVIDER_FILE);
+    let old = load::text::read(&path, load::text::MAX_YAML_BYTES).unwrap_or_default();
+    let line_break = if old.ends_with('\n') { "" } else { "\n" };
+    let new = format!("{old}{line_break}{key}: {name}\n");
+    let source = Source::new(&path, new.clone(), Quoting::Allowed);
+    if load::provider::parse(&source, &mut Report::default()).is_none() {
+        console
+            .report
+            .error(&file.span, format!("this provider names no `{key}`"))
+            .help(format!("add `{key}: {name}`, and run the command again"));
+        return Err(Stopped);
+    }
+    saves.say(format!("Added `{key}: {name}` to {}.", path.display()));
+    saves.add(path, new);
+    Ok(folder.join(name))
 }
 
 pub fn mapped_types(mappings: &[ServiceMapping]) -> BTreeSet<String> {

@@ -4,18 +4,23 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::args::SchemaArgs;
-use super::console::{Console, Outcome};
+use super::console::{Console, Outcome, Stopped};
 use super::providers::{self, Folder, Saves};
 use crate::commands::probe::Startup;
 use crate::commands::snapshot::{self, Settings};
 use crate::load;
+use crate::load::terraform::SchemaFile;
 
 pub fn run(args: &SchemaArgs, console: &mut Console) -> Outcome {
     let mut saves = Saves::default();
     if let (Some(source), Some(out)) = (&args.source, &args.out) {
         save_one(args, source, out, &mut saves, console)?;
     } else {
-        for folder in Folder::all(&args.mappings.folder, &args.origin, console)? {
+        let folders = Folder::all(&args.mappings.folder, &args.origin, console)?;
+        if folders.len() > 1 && args.docs.is_some() {
+            return console.fail("--docs needs one provider; name its folder with --mappings");
+        }
+        for folder in folders {
             refresh(args, &folder, &mut saves, console)?;
         }
     }
@@ -51,6 +56,22 @@ fn refresh(
 ) -> Outcome {
     let plugin = folder.plugin(&args.origin, console)?;
     let text = snapshot::text(&plugin, &settings(args, &folder.settings), &folder.mapped);
+    if let Some(docs) = &args.docs {
+        let file = SchemaFile::new(&folder.snapshot, text.clone());
+        let schema = file.provider(
+            None,
+            &|name| folder.mapped.contains(name),
+            &mut console.report,
+        );
+        super::docs::add(
+            docs,
+            &folder.path,
+            &folder.file,
+            &schema.ok_or(Stopped)?,
+            saves,
+            console,
+        )?;
+    }
     saves.add_schema(folder.snapshot.clone(), text, &plugin);
     if let Some(path) = folder.facts_path() {
         let facts = providers::facts(

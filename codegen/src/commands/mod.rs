@@ -2,6 +2,7 @@
 
 pub mod convert;
 pub mod diff;
+pub mod docs;
 pub mod explain;
 pub mod freeze;
 pub mod init;
@@ -9,3 +10,4 @@ pub mod plugin;
 pub mod probe;
 pub mod render;
 pub mod snapshot;
+pub mod takeover;

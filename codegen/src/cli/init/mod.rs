@@ -14,7 +14,9 @@ use crate::commands::init::{self, folder};
 use crate::diagnostics::{Quoting, Source};
 use crate::emit::Templates;
 use crate::load::Provider;
+use crate::load::descriptions::Descriptions;
 use crate::load::provider::{self, PROVIDER_FILE, ProviderFile};
+use crate::load::terraform::ProviderSchema;
 use crate::names;
 use crate::text::yaml::scalar;
 use schema::NewSchema;
@@ -53,7 +55,7 @@ pub fn run(args: &Init, console: &mut Console) -> Outcome {
     };
 
     let existing = run.existing_file()?;
-    let new = run.new_schema(existing.as_ref())?;
+    let mut new = run.new_schema(existing.as_ref())?;
     let wanted = run.wanted(&new)?;
     let file = match existing {
         Some(file) => file,
@@ -62,11 +64,14 @@ pub fn run(args: &Init, console: &mut Console) -> Outcome {
     run.save_schema(&file, &new, &wanted)?;
     let facts = run.facts(&file, &new, &wanted)?;
 
+    let descriptions = run.descriptions(&file, &mut new.parsed, &wanted)?;
+
     let progress = Progress::start("Drafting");
     let domain = file.domain.as_deref().cloned().unwrap_or(domain);
     let provider = Provider {
         // Facts never ask for an override, so the trial runs need none.
         facts: None,
+        descriptions,
         file,
         mappings,
         crds: Vec::new(),
@@ -102,6 +107,34 @@ impl Run<'_, '_> {
         Ok(Some(file))
     }
 
+    /// What `--docs` says of the types that are mapped or drafted now.
+    fn descriptions(
+        &mut self,
+        file: &ProviderFile,
+        schema: &mut ProviderSchema,
+        wanted: &BTreeSet<String>,
+    ) -> Outcome<Descriptions> {
+        let Some(docs) = &self.args.docs else {
+            return Ok(Descriptions::default());
+        };
+        if let Some(name) = &file.descriptions {
+            self.check_inside(name)?;
+        }
+        let is_other =
+            |name: &String, _: &mut _| !wanted.contains(name) && !self.mapped.contains(name);
+        let others: Vec<_> = schema.resources.extract_if(.., is_other).collect();
+        let described = super::docs::add(
+            docs,
+            &self.folder,
+            file,
+            schema,
+            &mut self.saves,
+            self.console,
+        );
+        schema.resources.extend(others);
+        described
+    }
+
     /// The types to draft now, which are added to the list of those drafted.
     fn wanted(&mut self, new: &NewSchema) -> Outcome<BTreeSet<String>> {
         let path = self.folder.join(folder::DRAFTED_FILE);
@@ -131,6 +164,7 @@ impl Run<'_, '_> {
             "name": scalar(&self.args.name),
             "schema": scalar(&self.snapshot_name(new)),
             "facts": self.facts_name().map(|name| scalar(&name)),
+            "descriptions": self.args.docs.as_ref().map(|_| folder::unused_name(&self.folder, "descriptions", "json")),
             "source": scalar(&new.parsed.address),
             "domain": scalar(domain),
             "controller": new.parsed.configuration.is_some(),

@@ -2,10 +2,11 @@
 
 mod dump;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::path::Path;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -49,6 +50,22 @@ pub fn text(plugin: &LoadedPlugin, settings: &Settings, mapped: &BTreeSet<String
     let mut text = String::new();
     push_json(&snapshot, 0, &mut text);
     text + "\n"
+}
+
+/// The output of `terraform providers schema -json`, with the provider's version noted in it.
+pub fn with_version(text: &str, version: Option<&str>) -> String {
+    let is_plain = || {
+        serde_json::from_str::<BTreeMap<String, IgnoredAny>>(text)
+            .is_ok_and(|it| !it.is_empty() && !it.contains_key("snapshot"))
+    };
+    match version.filter(|_| is_plain()) {
+        Some(version) => text.replacen(
+            '{',
+            &format!("{{\"snapshot\":{},", json!({ "provider_version": version })),
+            1,
+        ),
+        None => text.into(),
+    }
 }
 
 /// The bytes of a file of this name: compressed if it ends in `.gz`.

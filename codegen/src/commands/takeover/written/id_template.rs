@@ -1,0 +1,71 @@
+//! From the Go template of an upjet ID to a mapping's template.
+
+use super::template::{literal, placeholder, without_indexes};
+
+/// Stand for the external name, a setting of the provider, and what the provider learns as it logs in.
+pub const NAME: &str = "{{(name)}}";
+pub const SETTING: &str = "(setting).";
+pub const METADATA: &str = "(metadata).";
+
+/// `None` for a function, a loop, or a condition that is not about a value in its own branch.
+pub fn translate(go_template: &str) -> Option<String> {
+    // The text before each open `if`, and the placeholder that it asks about.
+    let mut open: Vec<(String, String)> = Vec::new();
+    let (mut text, mut rest) = (String::new(), go_template);
+    while let Some((before, after)) = rest.split_once("{{") {
+        let (action, after) = after.split_once("}}")?;
+        text += &literal(before)?;
+        match action.trim() {
+            "else" => {
+                text.contains(&open.last()?.1).then_some(())?;
+                text.push('|');
+            }
+            "end" => {
+                let (before, asked) = open.pop()?;
+                text.contains(&asked).then_some(())?;
+                let otherwise = if text.contains('|') { "" } else { "|" };
+                text = format!("{before}[{text}{otherwise}]");
+            }
+            action => match action.strip_prefix("if ") {
+                Some(asked) => open.push((std::mem::take(&mut text), value(asked.trim())?)),
+                None => text += &value(action)?,
+            },
+        }
+        rest = after;
+    }
+    open.is_empty().then_some(text + &literal(rest)?)
+}
+
+fn value(action: &str) -> Option<String> {
+    // `(index .parameters.block 0).name`
+    let path = match action.strip_prefix("(index ") {
+        Some(inner) => inner
+            .split_once(" 0)")
+            .map(|(list, member)| format!("{list}{member}"))?,
+        None => action.into(),
+    };
+    let is_plain = path
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "._".contains(c));
+    let names: Vec<_> = path
+        .strip_prefix('.')
+        .filter(|_| is_plain)?
+        .split('.')
+        .collect();
+    of_names(&names)
+}
+
+/// The placeholder for what upjet gives a template, or a function, under these names.
+pub fn of_names(names: &[&str]) -> Option<String> {
+    Some(match names {
+        ["external_name" | "externalName"] => NAME.into(),
+        ["parameters", path @ ..] if !path.is_empty() => {
+            placeholder(&without_indexes(&path.join(".")))
+        }
+        ["setup", "configuration", name] | ["terraformProviderConfig", name] => {
+            placeholder(&format!("{SETTING}{name}"))
+        }
+        ["setup", "client_metadata", name] => placeholder(&format!("{METADATA}{name}")),
+        _ => return None,
+    })
+}
