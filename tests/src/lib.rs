@@ -17,6 +17,7 @@ pub mod shorthand;
 pub mod soundness;
 pub mod tofu;
 pub mod upgrade;
+pub mod upjet;
 
 use std::path::{Path, PathBuf};
 

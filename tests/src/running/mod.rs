@@ -6,14 +6,16 @@ mod http;
 mod object;
 mod servers;
 mod stage;
+mod swap;
 mod things;
 
 pub use self::http::Http;
 pub use gateway::{Fault, Gateway};
 pub use generated::{Generated, Profile, draft};
 pub use object::{APPROVE, EXTERNAL_NAME, Object, Space};
-pub use servers::{Moto, Postgres, Vault, free_port, is_root, isolated, reachable};
+pub use servers::{AuditLog, Moto, Postgres, Vault, free_port, is_root, isolated, reachable};
 pub use stage::{Replica, Rights, Stage};
+pub use swap::{Estate, Lost};
 pub use things::Things;
 
 use crate::api_server::eventually;

@@ -96,7 +96,7 @@ impl<'a> Space<'a> {
         self.at(format!("/api/v1/namespaces/{}/secrets/{name}", self.name))
     }
 
-    fn at(&self, path: String) -> Object<'a> {
+    pub(super) fn at(&self, path: String) -> Object<'a> {
         Object {
             stage: self.stage,
             path,

@@ -191,6 +191,52 @@ impl Vault {
     }
 }
 
+/// What Vault is asked from the moment that this is made.
+pub struct AuditLog(std::path::PathBuf);
+
+impl AuditLog {
+    pub fn start(vault: &Vault) -> Self {
+        let path = vault._folder.path().join("audit");
+        let device = json!({ "type": "file", "options": { "file_path": path } });
+        vault
+            .api
+            .send("PUT", "/v1/sys/audit/watcher", &device)
+            .unwrap();
+        Self(path)
+    }
+
+    /// The operation and the path of each request.
+    pub fn requests(&self) -> Vec<(String, String)> {
+        let entries = crate::json_lines(&crate::read(&self.0)).into_iter();
+        let text = |entry: &Value, name| {
+            entry["request"][name]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        entries
+            .filter(|it| it["type"] == "request")
+            .map(|it| (text(&it, "operation"), text(&it, "path")))
+            .collect()
+    }
+
+    /// The paths that were written. Vault's API also takes its lookups as writes.
+    pub fn writes(&self) -> Vec<String> {
+        let is_write = |(operation, path): &(String, String)| {
+            !matches!(&**operation, "read" | "list")
+                && !path.ends_with("/lookup")
+                && !path.ends_with("/lookup-accessor")
+                && !path.starts_with("identity/lookup/")
+                && path != "sys/audit/test"
+        };
+        self.requests()
+            .into_iter()
+            .filter(is_write)
+            .map(|(_, path)| path)
+            .collect()
+    }
+}
+
 /// A stand-in for AWS.
 pub struct Moto {
     pub url: String,
