@@ -18,7 +18,8 @@ pub fn compare(before: &PlacedField, after: &PlacedField, path: &str) -> Vec<Cha
         unobserved: _,        // shows as a change to `atProvider`
         immutable,
         default,
-        constraints: _, // by the schemas, or else by `unshown`
+        provider_default: _, // never sent
+        constraints: _,      // by the schemas, or else by `unshown`
         secret_keys,
         terraform_name,
         source,

@@ -60,7 +60,7 @@ fn notes(node: &FieldNode, is_input: bool) -> String {
         None => {}
     }
     if is_input {
-        match (&field.default, &node.provider_default) {
+        match (&field.default, &field.provider_default) {
             (Some(default), _) => {
                 notes.push_str(&format!(" If nothing sets it, `{default}` is used."))
             }

@@ -43,8 +43,6 @@ pub struct FieldNode {
     pub secrecy_is_stated: bool,
     /// The API server fills the default in, because the field is read straight from the spec.
     pub default_in_crd: bool,
-    /// What the provider picks when the field is unset.
-    pub provider_default: Option<Box<serde_json::Value>>,
     /// Wraps the value of a [`FieldSource::Name`].
     pub template: Box<TemplateKey>,
     pub fallback: Option<Box<Fallback>>,

@@ -76,7 +76,7 @@ pub fn apply_learned(tree: &mut ResourceTree) {
         else {
             continue;
         };
-        node.provider_default = rules.provider_default.clone().map(Box::new);
+        node.field.provider_default = rules.provider_default.clone().map(Box::new);
         let mut applied = Vec::new();
         for (key, rule) in rules
             .constraints
