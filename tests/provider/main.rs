@@ -5,6 +5,7 @@ mod aws_faults;
 mod aws_meaning;
 mod aws_scene;
 mod bench;
+mod bench_commands;
 mod chaos;
 mod cloud;
 mod load;
