@@ -13,6 +13,7 @@ mod deletion;
 mod doubts;
 mod lifecycle;
 mod limits;
+mod moving;
 mod operation;
 mod places;
 mod plan;

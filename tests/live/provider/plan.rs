@@ -53,11 +53,7 @@ fn entries(planned: &Planned) -> Value {
 }
 
 fn apply(space: &Space, manifests: &[Value]) {
-    space
-        .stage
-        .server
-        .kubectl("apply --server-side -f -", &stream(manifests))
-        .unwrap();
+    space.stage.apply(&stream(manifests));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod gateway;
 mod generated;
 mod http;
+pub mod moving;
 mod object;
 mod servers;
 mod stage;

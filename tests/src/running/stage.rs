@@ -114,6 +114,13 @@ impl Stage {
 
     /// `provider plan`, with no rights but those of the generated role for it.
     pub fn plan_command(&self) -> Command {
+        let mut command = self.reading_command();
+        command.arg("plan");
+        command
+    }
+
+    /// The provider's binary, with those rights.
+    pub fn reading_command(&self) -> Command {
         let kubeconfig = self.planner.get_or_init(|| {
             let (name, path) = (&self.generated.name, self.folder.path().join("planner"));
             let role = self.generated.out.join("deploy/plan-rbac.yaml");
@@ -132,7 +139,6 @@ impl Stage {
         });
         let mut command = self.command(&self.generated.binary);
         command
-            .arg("plan")
             .env("KUBECONFIG", kubeconfig)
             .env_remove("POD_NAMESPACE");
         command
@@ -175,6 +181,12 @@ impl Stage {
             child: Process::of(child),
             log,
         }
+    }
+
+    /// Applies manifests, and waits for their kinds to be served.
+    #[track_caller]
+    pub fn apply(&self, manifests: &str) {
+        eventually(|| self.server.kubectl("apply --server-side -f -", manifests));
     }
 
     /// A new namespace.

@@ -4,7 +4,7 @@
 //! The command line. Where upjet's providers have a flag, this has the same.
 
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::ArgAction::Set;
@@ -105,6 +105,11 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn plugin_folder(&self) -> Result<&Path, &'static str> {
+        let missing = "name the folder that holds the Terraform provider with --plugin-dir";
+        self.plugin_dir.as_deref().ok_or(missing)
+    }
+
     /// How many reconciles may be under way, slow ones included.
     pub fn most_reconciles(&self) -> usize {
         const SLOW_PER_WORKER: usize = 25;

@@ -86,6 +86,11 @@ impl Secrets {
         }
     }
 
+    /// Whether a value has one of them as it is, however short.
+    pub fn are_in(&self, value: &Json) -> bool {
+        has_text(value, &|text| self.values.contains(text))
+    }
+
     pub fn is_echoed_in(&self, value: &Json, public: &Json) -> bool {
         let echoes = self.echoes(public);
         has_text(value, &|text| echoes.are_in(text))

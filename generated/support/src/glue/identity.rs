@@ -102,12 +102,17 @@ impl Variant {
 
     /// The external name that the state shows, if the provider assigns it or the spec may hold it.
     pub fn assigned_name(&self, state: &State) -> Result<Option<String>> {
+        if self.identity.naming == Naming::User && self.name_in_spec().is_none() {
+            return Ok(None);
+        }
+        self.name_in(state)
+    }
+
+    /// The external name that stands for the state's resource, whoever chose it.
+    pub fn name_in(&self, state: &State) -> Result<Option<String>> {
         let identity = &self.identity;
-        let is_secret = self
-            .fields
-            .iter()
-            .any(|f| f.secret.is_some() && f.terraform_name == identity.field);
-        if identity.naming == Naming::User && self.name_in_spec().is_none() || is_secret {
+        let is_secret = |it: &Field| it.secret.is_some() && it.terraform_name == identity.field;
+        if self.fields.iter().any(is_secret) {
             return Ok(None);
         }
         let observed = at_terraform_path(state.expose(), &identity.field).and_then(scalar::text);

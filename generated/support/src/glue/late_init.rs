@@ -11,6 +11,12 @@ use super::state::ATTRIBUTES;
 use super::{Action, JsonMap, Result, State, Subject, scalar};
 
 impl Field {
+    /// For a field such as `tags_all`, the `tags` that it follows from. In a spec it would undo edits to that.
+    pub fn summed_up<'a>(&self, siblings: &'a [Self]) -> Option<&'a Self> {
+        let source = self.terraform_name.strip_suffix("_all")?;
+        siblings.iter().find(|it| it.terraform_name == source)
+    }
+
     /// Whether the mapping asks for late initialisation of the field, or of one inside it.
     pub fn asks_for_late_init(&self) -> bool {
         self.late_initialize || self.fields.iter().any(Self::asks_for_late_init)
@@ -31,7 +37,7 @@ impl Subject<'_> {
             // A resource in a folder also reports its organization, which would be a second parent.
             let is_rival = parents.len() > 1 && parents.contains(&field.terraform_name);
             let is_set = field.keys().any(|key| member(&parameters, key).is_some());
-            if is_rival || is_set || sums_up_another(field, &self.variant.fields) {
+            if is_rival || is_set || field.summed_up(&self.variant.fields).is_some() {
                 continue;
             }
             if let Copied::Value(value) = copy(field, state.expose(), &ATTRIBUTES)?
@@ -79,12 +85,6 @@ impl Subject<'_> {
             additions.iter().rposition(|(field, _)| takes_part(field))
         })
     }
-}
-
-/// A field such as `tags_all` follows from `tags`. In the spec it would undo edits to that.
-fn sums_up_another(field: &Field, siblings: &[Field]) -> bool {
-    let source = field.terraform_name.strip_suffix("_all");
-    source.is_some_and(|source| siblings.iter().any(|it| it.terraform_name == source))
 }
 
 /// Whether a relation holds in each object at the path `within`.
@@ -189,7 +189,7 @@ fn copy_leaf(field: &Field, value: &Value, path: &Path) -> Result<Option<Value>>
 }
 
 /// Whether a value is one that older providers report for "unset".
-fn is_zero(value: &Value) -> bool {
+pub fn is_zero(value: &Value) -> bool {
     match value {
         Value::Bool(flag) => !flag,
         Value::Number(number) => number.as_f64() == Some(0.0),

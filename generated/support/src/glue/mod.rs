@@ -39,6 +39,7 @@ pub use error::{Error, Problem, Result, Unresolved};
 pub use extras::SecretToMake;
 pub use identity::Id;
 pub use inputs::Inputs;
+pub use late_init::is_zero;
 pub use masking::{MASK, redact};
 pub use merge::{AttributePath, PathStep};
 pub use nesting::{at_terraform_path, pointer_token};
@@ -46,7 +47,9 @@ pub use policy::{Action, Policies};
 pub use resolve::{Followed, Links, Owner, Reach, Resolution, Target, follow, resolve};
 pub use state::State;
 pub use subject::{Subject, is_being_deleted};
-pub use terraform_json::{Configuration, RESOURCE_LABEL, escape, escape_all};
+pub use terraform_json::{
+    Configuration, META_ARGUMENTS, RESOURCE_LABEL, escape, escape_all, quoted, traversal,
+};
 pub use value_expr::{EXTERNAL_NAME, ValueExpr};
 
 /// A JSON object.

@@ -47,6 +47,23 @@ impl Variant {
 }
 
 impl Field {
+    /// A value of the field with the collections that Kubernetes shows. `leaf` converts what is
+    /// inside them, or leaves it out.
+    pub fn reshaped(
+        &self,
+        value: &Value,
+        leaf: &mut dyn FnMut(&Value) -> Option<Value>,
+    ) -> Result<Option<Value>> {
+        let path = ATTRIBUTES.member(&self.terraform_name);
+        from_terraform(&self.layers, value, &path, &mut |it, _| Ok(leaf(it)))
+    }
+
+    /// One scalar of the field as a spec would hold it. `None` if that would change the value.
+    pub fn spelled(&self, value: &Value) -> Option<Value> {
+        let is_exact = |it: &Value| !it.as_number().is_some_and(scalar::may_be_rounded);
+        scalar::convert(value, self.leaf).filter(is_exact)
+    }
+
     /// A value of the field as `status.atProvider` would show it.
     pub fn observed(&self, value: &Value) -> Result<Value> {
         let holder = serde_json::json!({ &self.terraform_name: value });

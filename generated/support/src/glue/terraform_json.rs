@@ -14,7 +14,7 @@ use super::subject::is_being_deleted;
 use super::{AttributePath, ConnectionDetails, Inputs, JsonMap, PathStep, Result, State, Subject};
 
 /// Terraform reads these itself. An argument of such a name goes in the block `_`.
-const META_ARGUMENTS: [&str; 9] = [
+pub const META_ARGUMENTS: [&str; 9] = [
     "_",
     "connection",
     "count",
@@ -143,7 +143,7 @@ fn set_meta_arguments_aside(body: &mut Value) {
 }
 
 /// A path in Terraform's native syntax, such as `rule[0].tags["a"]`.
-fn traversal(path: &AttributePath) -> String {
+pub fn traversal(path: &AttributePath) -> String {
     let mut text = String::new();
     for step in path {
         match step {
@@ -156,16 +156,17 @@ fn traversal(path: &AttributePath) -> String {
     text
 }
 
-/// A map key as a quoted string of Terraform's native syntax.
-fn quoted(key: &str) -> String {
+/// A text as a quoted string of Terraform's native syntax.
+pub fn quoted(text: &str) -> String {
     let character = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
+        '\n' => "\\n".into(),
         c if c.is_control() || c == BYTE_ORDER_MARK => format!("\\u{:04x}", u32::from(c)),
         c => c.to_string(),
     };
     format!(
         "\"{}\"",
-        escape(&key.chars().map(character).collect::<String>())
+        escape(&text.chars().map(character).collect::<String>())
     )
 }
 

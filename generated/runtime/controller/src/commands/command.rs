@@ -6,7 +6,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use super::plan;
+use super::{export, import, plan};
 use crate::catalog::Catalog;
 use crate::hooks::Registry;
 use crate::options::Options;
@@ -18,6 +18,14 @@ pub enum Command {
     /// It exits with 0 if nothing would change, 2 if something would or an object would wait for a
     /// person, and 1 after an error.
     Plan(plan::Arguments),
+    /// Print manifests that adopt the resources of a Terraform state
+    ///
+    /// It needs no cluster and no credentials. What it leaves out is named on standard error.
+    Import(import::Arguments),
+    /// Write a Terraform configuration that imports the resources of the cluster's objects
+    ///
+    /// It holds no secret value. What it leaves out is named on standard error.
+    Export(export::Arguments),
 }
 
 impl Command {
@@ -29,6 +37,8 @@ impl Command {
     ) -> ExitCode {
         let outcome = match self {
             Self::Plan(arguments) => plan::run(catalog, hooks, options, arguments).await,
+            Self::Export(arguments) => export::run(catalog, hooks, options, arguments).await,
+            Self::Import(arguments) => import::run(catalog, options, arguments).await,
         };
         let printed =
             outcome.and_then(

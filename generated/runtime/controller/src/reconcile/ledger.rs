@@ -16,7 +16,7 @@ use super::failure::{During, Outcome, Reason, Step};
 use super::marks::{Attempt, Binding};
 use crate::backoff::backoff;
 use crate::cluster::{ApiError, annotation, conditions, finalizers_of, remove, uid_of};
-use crate::state::{Holder, Loaded, Record};
+use crate::state::{Handover, Holder, IMPORTED_FROM, Loaded, Record};
 
 /// How often a write is redone on a newer version before it counts as failed.
 const CONFLICTS: usize = 5;
@@ -183,7 +183,16 @@ impl<'a> Ledger<'a> {
         deleted.during(Step::Save)?;
         self.loaded = None;
         store.index.evict(&self.holder());
+        if self.annotation(IMPORTED_FROM).is_some() {
+            self.drop_handover().await;
+        }
         Ok(())
+    }
+
+    /// One that stays is only litter: an object that has taken its resource never reads it.
+    pub async fn drop_handover(&self) {
+        let address = Handover::address(&self.cx.runtime.namespace, self.cx.address);
+        _ = self.cx.runtime.api.delete(&address).await;
     }
 
     /// Writes the object's metadata and spec if they changed, and unless someone else has written.

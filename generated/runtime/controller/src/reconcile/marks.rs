@@ -16,7 +16,7 @@ use crate::cluster::{annotate, annotation, format_time, remove_annotation};
 use crate::config::Place;
 use crate::digest;
 use crate::lifecycle::Doubt;
-use crate::state::{StoredStanding, witnesses};
+use crate::state::{IMPORTED_FROM, StoredStanding, witnesses};
 
 pub const FINALIZER: &str = "finalizer.managedresource.crossplane.io";
 pub const PENDING: &str = "crossplane.io/external-create-pending";
@@ -188,6 +188,11 @@ impl Binding {
             remove_annotation(object, key);
         }
     }
+}
+
+/// Whether the object came from `provider import`, and has not tried to create a resource since.
+pub fn is_imported(object: &Json) -> bool {
+    annotation(object, IMPORTED_FROM).is_some() && annotation(object, PENDING).is_none()
 }
 
 pub fn has_our_marks(object: &Json) -> bool {

@@ -30,4 +30,4 @@ pub use connection::address as connection_address;
 pub use describe::{UNKNOWN, Verb};
 pub use marks::has_our_marks;
 pub use pass::run;
-pub use preview::{Gate, Preview, preview};
+pub use preview::{Gate, Holding, Preview, examine, preview};

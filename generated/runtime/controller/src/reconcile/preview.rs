@@ -16,10 +16,10 @@ use super::execute::{self, Executing};
 use super::failure::Outcome;
 use super::gather::{self, Findings, Gathering, Planned, Session, identify};
 use super::ledger::Ledger;
-use super::marks::Binding;
+use super::marks::{Binding, has_our_marks, is_imported};
 use super::report::{self, Ending};
 use super::situation::{self, Start};
-use crate::backend::unknown;
+use crate::backend::{Resource, unknown};
 use crate::catalog::ManagedKind;
 use crate::cluster::{Address, annotate, remove_annotation, uid_of};
 use crate::digest;
@@ -27,6 +27,7 @@ use crate::lifecycle::{
     self, Action, Answers, Decision, Farewell, Situation, Taking, Wait, conclude, decide,
 };
 use crate::memory::Memory;
+use crate::redact::Secrets;
 use crate::runtime::Runtime;
 
 /// What would happen to one object's resource.
@@ -74,6 +75,16 @@ struct Previewing<'a> {
     found: Findings,
     memory: Memory,
     preview: Preview,
+    taken: Option<Resource>,
+}
+
+/// A resource that an object has, as it is now.
+pub struct Holding {
+    pub session: Arc<Session>,
+    pub resource: Resource,
+    /// What the spec asks for, and how the resource differs from that.
+    pub planned: Arc<Planned>,
+    pub secrets: Secrets,
 }
 
 /// What the object would reserve stays reserved, so that a second one for that name is seen to stop.
@@ -83,14 +94,27 @@ pub async fn preview(
     address: &Address,
     object: Json,
 ) -> Preview {
+    examine(runtime, kind, address, object).await.0
+}
+
+/// The same, with the object's resource if the rules got as far as to plan for it.
+pub async fn examine(
+    runtime: &Runtime,
+    kind: &'static ManagedKind,
+    address: &Address,
+    object: Json,
+) -> (Preview, Option<Holding>) {
     let cx = match Context::new(runtime, kind, address) {
         Ok(cx) => cx,
         Err(error) => {
             let gate = Gate::Fails(error);
-            return Preview {
-                gate,
-                ..Preview::default()
-            };
+            return (
+                Preview {
+                    gate,
+                    ..Preview::default()
+                },
+                None,
+            );
         }
     };
     let mut previewing = Previewing {
@@ -99,6 +123,7 @@ pub async fn preview(
         memory: Memory::of(uid_of(&object)),
         ledger: Ledger::new(cx, object),
         preview: Preview::default(),
+        taken: None,
     };
     if let Err(failure) = Box::pin(previewing.go()).await {
         previewing.preview = Preview {
@@ -107,7 +132,21 @@ pub async fn preview(
             ..Preview::default()
         };
     }
-    previewing.preview
+    let Previewing {
+        found,
+        taken,
+        preview,
+        ..
+    } = previewing;
+    let holding = || {
+        Some(Holding {
+            session: found.session?,
+            resource: taken?,
+            planned: found.change?,
+            secrets: found.secrets,
+        })
+    };
+    (preview, holding())
 }
 
 impl<'a> Previewing<'a> {
@@ -156,8 +195,11 @@ impl<'a> Previewing<'a> {
     ) -> Outcome<Option<lifecycle::Outcome>> {
         match action {
             Action::Take(taking) => {
+                let object = &self.ledger.object;
+                let is_moving_in = is_imported(object) && !has_our_marks(object);
                 execute::suppose_taken(&mut self.executing(now), taking)?;
-                if taking != Taking::Known {
+                self.taken = self.found.own.as_ref().map(|it| it.resource.clone());
+                if taking != Taking::Known || is_moving_in {
                     self.preview.adopts = self.found.own.as_ref().and_then(|it| it.name.clone());
                     self.preview.verb = Some(Verb::Adopt);
                 }

@@ -12,7 +12,7 @@ use super::context::Context;
 use super::failure::{During, Failure, Outcome, Step};
 use super::gather::has_values_of_references;
 use super::ledger::Ledger;
-use super::marks::{Attempt, Binding, FINALIZER, SUCCEEDED};
+use super::marks::{Attempt, Binding, FINALIZER, SUCCEEDED, is_imported};
 use crate::cluster::{conditions, finalizers_of, is_being_deleted};
 use crate::lifecycle::{
     Age, Allowed, Answers, Doubt, Ids, Intent, Phase, ReplacePolicy, Situation, Standing,
@@ -103,7 +103,9 @@ fn phase(cx: Context, ledger: &Ledger, variant: &Variant) -> Phase {
         }
         (Some(_), None) => Phase::Fresh,
         // The rest has no mark of ours, so whatever else it has is another controller's.
-        (None, _) if ledger.has_observation() => Phase::Restored(Standing::Inherited),
+        (None, _) if ledger.has_observation() || is_imported(&ledger.object) => {
+            Phase::Restored(Standing::Inherited)
+        }
         (None, Some(_)) if was_created => Phase::Restored(Standing::Inherited),
         (None, Some(_)) => Phase::Named,
         // upjet writes that a create succeeded as soon as it has started.

@@ -80,6 +80,9 @@ pub struct Field {
     /// The value, in Kubernetes form, when nothing else gives one.
     #[serde(skip_serializing_if = "is_default")]
     pub default: Option<Box<Value>>,
+    /// What the provider was seen to plan when the field is unset, unless that is a zero. It is never sent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub provider_default: Option<Box<Value>>,
     /// The rules that a value must meet.
     #[serde(skip_serializing_if = "is_default")]
     pub constraints: Option<Box<Constraints>>,
@@ -167,6 +170,14 @@ impl Field {
     /// Whether Kubernetes shows the field as one value rather than a list or map.
     pub fn is_single(&self) -> bool {
         self.layers.iter().all(|layer| layer.is_singleton())
+    }
+
+    /// How many collections Terraform has around the leaf.
+    pub fn terraform_depth(&self) -> usize {
+        self.layers
+            .iter()
+            .filter(|it| **it != Layer::Wrapper)
+            .count()
     }
 
     /// The keys that can stand in for the value: its Ref and Selector, or its `xFrom`.

@@ -230,6 +230,14 @@ impl<C: Cluster> Lookup<'_, C> {
     }
 }
 
+impl ReferenceTarget {
+    /// What a Ref would read from this object now, if its namespace has no annotations.
+    pub fn value_of(&self, target: &Value) -> Option<String> {
+        let observed = as_observed(target)?;
+        text_of(&self.value, Context::new(&observed, &Value::Null), "").ok()
+    }
+}
+
 pub(super) fn text_of(recipe: &ValueExpr, context: Context, label: &str) -> Result<String, Miss> {
     match recipe.follow(context) {
         Ok(Evaluated::Found(text)) => Ok(text),

@@ -99,6 +99,16 @@ impl Confinement {
         Ok(launch)
     }
 
+    /// For a process that is given no configuration, and so needs nothing.
+    pub fn launch_bare(&self, binary: &Binary) -> Launch {
+        let mut launch = Launch::new(binary.clone(), Environment::Empty);
+        let variables = NO_IDENTITY.map(|(name, value)| (name.into(), value.into()));
+        launch.variables = variables.into();
+        let readable = Vec::new();
+        launch.sandbox = self.is_enforced.then_some(Sandbox { readable });
+        launch
+    }
+
     fn admit_tenant(&self, config: &Configuration) -> Result<(), String> {
         if !self.is_enforced {
             let text = "this kernel cannot confine a provider's process, so only a ClusterProviderConfig can be used";

@@ -81,7 +81,7 @@ impl Installed {
     }
 }
 
-fn find_binary(plugin: &Plugin, folder: &Path) -> Result<Binary, String> {
+pub fn find_binary(plugin: &Plugin, folder: &Path) -> Result<Binary, String> {
     // Terraform and OpenTofu keep one provider under different hosts.
     let without_host = plugin
         .source

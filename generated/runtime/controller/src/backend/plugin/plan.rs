@@ -192,7 +192,7 @@ impl Engine {
         inputs
     }
 
-    async fn plan(&self, prior: &Instance, config: &Value) -> Result<Plan, Error> {
+    pub async fn plan(&self, prior: &Instance, config: &Value) -> Result<Plan, Error> {
         let proposed = &propose(self.block(), &prior.state, config);
         let change = Change {
             prior,
@@ -312,7 +312,7 @@ fn clear(value: &mut Value, path: &[Step]) {
     }
 }
 
-fn terraform_path(path: &AttributePath) -> Path {
+pub fn terraform_path(path: &AttributePath) -> Path {
     let step = |step: &PathStep| match step {
         PathStep::Attribute(name) => Step::Attribute(name.clone()),
         PathStep::Key(key) => Step::Key(key.clone()),
@@ -321,7 +321,7 @@ fn terraform_path(path: &AttributePath) -> Path {
     Path(path.iter().map(step).collect())
 }
 
-fn plain_step(step: &Step) -> PathStep {
+pub fn plain_step(step: &Step) -> PathStep {
     match step {
         Step::Attribute(name) => PathStep::Attribute(name.clone()),
         Step::Key(key) => PathStep::Key(key.clone()),
@@ -342,12 +342,12 @@ fn reset_by(plan: &Plan, prior: &Value, candidates: Vec<Unstated>) -> Vec<Path> 
         .collect()
 }
 
-fn keep(target: &mut Value, prior: &Value, paths: &[Path]) {
+pub fn keep(target: &mut Value, prior: &Value, paths: &[Path]) {
     paths
         .iter()
         .for_each(|path| copy_at(target, prior, &path.0));
 }
 
-fn at<'a>(value: &'a Value, path: &Path) -> &'a Value {
+pub fn at<'a>(value: &'a Value, path: &Path) -> &'a Value {
     value.at(path).unwrap_or(&Value::Null)
 }

@@ -88,10 +88,7 @@ impl Pool {
         options: &Options,
         running: Gauge,
     ) -> Result<Self, String> {
-        let folder = options
-            .plugin_dir
-            .as_deref()
-            .ok_or("name the folder that holds the Terraform provider with --plugin-dir")?;
+        let folder = options.plugin_folder()?;
         let mut installed = HashMap::new();
         for plugin in plugins {
             installed.insert(plugin.name, Installed::find(plugin, kinds, folder)?);

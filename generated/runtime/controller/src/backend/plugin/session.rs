@@ -48,7 +48,7 @@ struct Shared {
 }
 
 #[derive(Clone)]
-struct Session(Arc<Inner>);
+pub(super) struct Session(Arc<Inner>);
 
 struct Inner {
     shared: Arc<Shared>,
@@ -78,6 +78,12 @@ impl Plugins {
 #[async_trait]
 impl Connector for Plugins {
     async fn connect(&self, request: Request) -> Result<Box<dyn Backend>, Fault> {
+        Ok(Box::new(self.open(request).await?))
+    }
+}
+
+impl Plugins {
+    pub(super) async fn open(&self, request: Request) -> Result<Session, Fault> {
         let (shared, config) = (self.0.clone(), request.config.address.clone());
         let others = {
             let mut sessions = lock(&shared.sessions);
@@ -94,7 +100,7 @@ impl Connector for Plugins {
             return Err(Fault::new(Nature::Busy, text));
         }
         session.engine().await?;
-        Ok(Box::new(session))
+        Ok(session)
     }
 }
 
@@ -109,7 +115,7 @@ impl Drop for Inner {
 }
 
 impl Session {
-    async fn engine(&self) -> Result<Engine, Fault> {
+    pub(super) async fn engine(&self) -> Result<Engine, Fault> {
         let Inner {
             shared,
             request,
@@ -146,7 +152,7 @@ impl Session {
     }
 
     /// Runs calls that change nothing. If their process fails them, they are tried once in another.
-    async fn read<T, Calls>(&self, calls: impl Fn(Engine) -> Calls) -> Result<T, Fault>
+    pub(super) async fn read<T, Calls>(&self, calls: impl Fn(Engine) -> Calls) -> Result<T, Fault>
     where
         Calls: Future<Output = Result<T, Error>>,
     {

@@ -105,7 +105,7 @@ impl Engine {
     }
 }
 
-fn drop_removed(ty: &Type, json: &mut Json) {
+pub fn drop_removed(ty: &Type, json: &mut Json) {
     match (ty, json) {
         (Type::Object(types), Json::Object(members)) => members.retain(|name, member| {
             let ty = types.get(name);

@@ -9,7 +9,10 @@ use std::path::{Path, PathBuf};
 use serde_json::Value as Json;
 use walkdir::WalkDir;
 
-const LARGEST_FILE: u64 = 64 << 20;
+use crate::commands::text_files;
+
+/// In mebibytes.
+const LARGEST_FILE: u64 = 64;
 const MOST_NODES: usize = 4_000_000;
 
 pub struct Document {
@@ -53,20 +56,7 @@ pub fn documents(paths: &[PathBuf]) -> Result<Vec<Document>, String> {
 }
 
 fn parse(name: &str, source: impl Read) -> Result<Vec<Document>, String> {
-    let mut bytes = Vec::new();
-    let size = source
-        .take(LARGEST_FILE + 1)
-        .read_to_end(&mut bytes)
-        .map_err(|error| format!("{name}: {error}"))?;
-    if size as u64 > LARGEST_FILE {
-        return Err(format!(
-            "{name} is over the limit of {} MiB",
-            LARGEST_FILE >> 20
-        ));
-    }
-    let (text, _, false) = encoding_rs::UTF_8.decode(&bytes) else {
-        return Err(format!("{name} is not UTF-8 text; save it as UTF-8"));
-    };
+    let text = text_files::read(name, source, LARGEST_FILE)?;
     let options = serde_saphyr::options! {
         legacy_octal_numbers: true,
         with_snippet: false,

@@ -9,6 +9,7 @@ use support::glue::MASK;
 
 use super::order::Previews;
 use crate::cluster::Address;
+use crate::commands::notes::without_controls;
 use crate::reconcile::{Gate, Preview, UNKNOWN, Verb};
 
 const JSON_FORMAT: u32 = 1;
@@ -128,20 +129,6 @@ fn line_of(change: &PlannedChange) -> String {
         "{sign}     {} = {values}{note}",
         change.path.as_deref().unwrap_or_default()
     )
-}
-
-/// A value must not move a terminal's cursor, or turn the text around.
-fn without_controls(line: &str) -> String {
-    let is_control =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    let escaped = |c: char| {
-        if is_control(c) {
-            c.escape_unicode().to_string()
-        } else {
-            c.into()
-        }
-    };
-    line.chars().map(escaped).collect()
 }
 
 fn summary(previews: &Previews) -> String {

@@ -9,12 +9,10 @@ use std::process::ExitCode;
 use super::render::{self, Format};
 use super::{admit, order, stage};
 use crate::catalog::Catalog;
-use crate::cluster::Api;
+use crate::commands::listing;
 use crate::hooks::Registry;
 use crate::options::Options;
-use crate::overlay::Overlay;
 use crate::reconcile::{Gate, Preview};
-use crate::runtime::Runtime;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,15 +38,9 @@ pub async fn run(
     let read = |paths| admit::manifests(catalog, paths, &arguments.default_namespace);
     let (manifests, before) = (read(&arguments.files)?, read(&arguments.before)?);
 
-    let (api, _) = Api::connect(catalog.name).await?;
-    let namespace = options.namespace.clone().unwrap_or(catalog.name.into());
-    let (runtime, pool) = Runtime::with_plugins(catalog, hooks, options, api, &namespace)?;
-    let runtime = Runtime {
-        overlay: Some(Overlay::default()),
-        ..runtime
-    };
+    let (runtime, pool) = listing::connect(catalog, hooks, options).await?;
     let staged = match arguments.files.is_empty() {
-        true => stage::cluster(&runtime).await?,
+        true => listing::all_objects(&runtime).await?,
         false => stage::manifests(&runtime, manifests, before).await?,
     };
     let previews = order::preview_all(&runtime, staged).await;

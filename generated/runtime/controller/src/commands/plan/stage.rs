@@ -10,40 +10,13 @@ use serde_json::Value as Json;
 
 use super::admit::Manifest;
 use super::merge;
-use crate::cluster::{Address, ApiError, format_time, text_at};
+use crate::cluster::{Address, ApiError, format_time};
+use crate::commands::listing::{REQUESTS_AT_ONCE, with_state};
 use crate::digest;
-use crate::reconcile::has_our_marks;
 use crate::runtime::Runtime;
-
-const REQUESTS_AT_ONCE: usize = 16;
 
 /// Each object as it would be stored. Some are Secrets and configurations, which are only read.
 pub type Staged = BTreeMap<Address, Json>;
-
-pub async fn cluster(runtime: &Runtime) -> Result<Staged, String> {
-    let list = async |definition| {
-        let collection = Address::new(definition, "", "");
-        let objects = match runtime.api.list_whole(&collection).await {
-            Err(ApiError::NotServed) => Vec::new(),
-            listed => {
-                listed.map_err(|error| format!("cannot list {}: {error}", definition.crd_name()))?
-            }
-        };
-        let address = |object: &Json| {
-            let text = |key| text_at(&object["metadata"], key).unwrap_or_default();
-            Address::new(definition, text("/namespace"), text("/name"))
-        };
-        Ok::<_, String>(Vec::from_iter(
-            objects.into_iter().map(|it| (address(&it), it)),
-        ))
-    };
-    let lists = stream::iter(&runtime.served.kinds).map(|it| list(&it.definition));
-    let objects: Vec<_> = lists
-        .buffer_unordered(REQUESTS_AT_ONCE)
-        .try_concat()
-        .await?;
-    with_state(runtime, objects.into_iter().collect()).await
-}
 
 pub async fn manifests(
     runtime: &Runtime,
@@ -91,20 +64,4 @@ async fn live(runtime: &Runtime, address: &Address) -> Result<Option<Json>, Stri
         )),
         read => read.map_err(|error| format!("cannot read {address}: {error}")),
     }
-}
-
-/// In the wrong namespace, every object would seem to have lost its state.
-async fn with_state(runtime: &Runtime, staged: Staged) -> Result<Staged, String> {
-    let (namespace, advice) = (
-        &runtime.namespace,
-        "name the provider's namespace with --namespace",
-    );
-    let has_key = runtime.store.open_for_reading().await;
-    let has_key = has_key.map_err(|error| {
-        format!("cannot read the state in the namespace {namespace}: {error}; {advice}")
-    })?;
-    if !has_key && staged.values().any(has_our_marks) {
-        return Err(format!("the namespace {namespace} has no state; {advice}"));
-    }
-    Ok(staged)
 }

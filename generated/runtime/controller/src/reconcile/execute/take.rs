@@ -14,7 +14,7 @@ use crate::cluster::{conditions, finalizers_of, is_being_deleted, remove};
 use crate::lifecycle::{Outcome as Achieved, Phase, Standing, Taking, conclude};
 use crate::reconcile::failure::{During, Outcome, Step};
 use crate::reconcile::gather::{Identified, Session};
-use crate::reconcile::marks::{Attempt, FAILED, FINALIZER, SUCCEEDED, end_attempt};
+use crate::reconcile::marks::{Attempt, FAILED, FINALIZER, SUCCEEDED, end_attempt, is_imported};
 use crate::state::{Claim, Record, StoredStanding};
 
 pub async fn take(x: &mut Executing<'_, '_>, taking: Taking) -> Outcome<Progress> {
@@ -33,6 +33,9 @@ pub async fn take(x: &mut Executing<'_, '_>, taking: Taking) -> Outcome<Progress
     note_in_object(x);
     x.ledger.save_object().await.during(Step::Save)?;
     set_readiness(x, standing)?;
+    if x.found.is_handed_over {
+        x.ledger.drop_handover().await;
+    }
     tell_of(x, taking, left).await;
     Ok(Progress::Made(Achieved::Taken(taking)))
 }
@@ -142,7 +145,7 @@ fn record_of(
         .filter(|_| matches!(taking, Taking::Known | Taking::Moved));
     let mut record = known.unwrap_or_else(|| Record {
         // Whoever made the resource, what the spec leaves out is kept: its history is not known.
-        is_partial: true,
+        is_partial: !x.found.is_handed_over,
         stated: Some(BTreeSet::new()),
         attempt: match taking {
             Taking::Known | Taking::Moved => ledger.binding().and_then(|it| it.attempt),
@@ -189,6 +192,13 @@ async fn tell_of(x: &Executing<'_, '_>, taking: Taking, left: Option<String>) {
         (Taking::Known, Phase::Restored(Standing::Whole | Standing::Incomplete)) => {
             let text = "The state was lost, and has been rebuilt. What cannot be read back is taken to be as the spec says";
             x.tell("RebuiltState", text).await;
+        }
+        (Taking::Known, Phase::Restored(Standing::Inherited)) if is_imported(&x.ledger.object) => {
+            x.tell(
+                "AdoptedExternalResource",
+                "Adopted the resource that Terraform made",
+            )
+            .await;
         }
         (Taking::Known, _) => {}
         (Taking::CutShort, _) => {

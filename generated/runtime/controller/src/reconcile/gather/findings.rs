@@ -29,6 +29,8 @@ pub struct Findings {
     pub own: Option<Identified>,
     /// Its attributes as the record had them before this pass.
     pub state_before: Option<Json>,
+    /// It was read from the state that `provider import` handed over.
+    pub is_handed_over: bool,
     /// The resource that a create would take over.
     pub in_the_way: Option<Identified>,
     pub aim: Option<Arc<Aim>>,

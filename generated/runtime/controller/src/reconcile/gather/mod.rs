@@ -8,6 +8,7 @@ mod answer;
 mod change;
 mod desired;
 mod findings;
+mod handover;
 mod identify;
 mod proposal;
 mod references;

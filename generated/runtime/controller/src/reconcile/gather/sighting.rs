@@ -11,6 +11,7 @@ use support::glue::{EXTERNAL_NAME, Error, Id, State, Subject};
 use super::aim::{aim, creation, intended_values, showing};
 use super::change::on_adoption;
 use super::findings::Gathering;
+use super::handover::handed_state;
 use super::identify::Identified;
 use super::session::Session;
 use super::vacancy::{is_empty, is_ours_for_the_asking};
@@ -19,8 +20,8 @@ use crate::lifecycle::{Likeness, Phase, Retrial, Sighting, Whereabouts};
 use crate::reconcile::connection;
 use crate::reconcile::context::Context;
 use crate::reconcile::failure::{During, Failure, Outcome, Step};
-use crate::reconcile::marks::{Attempt, SUCCEEDED};
-use crate::state::witnesses;
+use crate::reconcile::marks::{Attempt, SUCCEEDED, is_imported};
+use crate::state::{IMPORTED_ID, witnesses};
 
 /// A shorter name could be the same in two accounts by chance.
 const DISTINCTIVE: usize = 12;
@@ -78,6 +79,18 @@ pub async fn sighting(g: &mut Gathering<'_, '_>) -> Outcome<Sighting> {
             {
                 likeness = Likeness::Different;
             }
+            found
+        }
+        (Phase::Restored(_), None) if let Some(state) = handed_state(g).await? => {
+            let found = g.look(Clue::State(&state)).await?;
+            let is_other = |it: &Identified| {
+                witnesses(session.variant, &state.attributes)
+                    .any(|(name, value)| it.resource.value(name) != value)
+            };
+            if found.as_ref().is_some_and(is_other) {
+                likeness = Likeness::Different;
+            }
+            g.found.is_handed_over = true;
             found
         }
         (Phase::Restored(_), None) => {
@@ -220,6 +233,9 @@ async fn restored(g: &mut Gathering<'_, '_>, session: &Session) -> Outcome<Optio
             return Ok(Some(found));
         }
     }
+    if is_imported(&g.ledger.object) {
+        return imported(g, session, &details).await;
+    }
     let binding = g.ledger.binding();
     let is_made = binding
         .as_ref()
@@ -243,6 +259,29 @@ async fn restored(g: &mut Gathering<'_, '_>, session: &Session) -> Outcome<Optio
     let id = import_id(g, session).await?;
     let values = state.as_ref().map_or(&values, State::expose);
     g.look(Clue::Remembered { id: &id, values }).await
+}
+
+/// Terraform made the resource from what the spec says, so that and its `id` stand for its state.
+async fn imported(
+    g: &mut Gathering<'_, '_>,
+    session: &Session,
+    details: &ConnectionDetails,
+) -> Outcome<Option<Identified>> {
+    let (identity, name) = (&session.variant.identity, g.ledger.external_name());
+    let own_id = g.ledger.annotation(IMPORTED_ID).or(name);
+    let mut values = intended_values(g).await?;
+    if identity.naming == Naming::Provider && identity.template.is_none() {
+        values[&identity.field] = name.into();
+    }
+    values["id"] = own_id.into();
+    let state = recovered(g.cx.subject(&showing(session, &values)?)?, session, details)?;
+    let values = state.as_ref().map_or(&values, State::expose);
+    let id = import_id(g, session).await?;
+    match g.look(Clue::Remembered { id: &id, values }).await? {
+        // The manifest is a copy of another's, with a new external name.
+        Some(found) if name.is_some() && found.name.as_deref() != name => named(g, session).await,
+        found => Ok(found),
+    }
 }
 
 fn recovered(

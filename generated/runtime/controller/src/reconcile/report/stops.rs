@@ -13,7 +13,7 @@ use crate::reconcile::describe::field_names;
 use crate::reconcile::failure::Step;
 use crate::reconcile::gather::Findings;
 use crate::reconcile::ledger::Ledger;
-use crate::reconcile::marks::{Attempt, PENDING};
+use crate::reconcile::marks::{Attempt, PENDING, is_imported};
 
 const ALLOW_REPLACING: &str = "set spec.changePolicy.replace to Approved or Automatic";
 
@@ -140,6 +140,16 @@ fn explain(stop: Stop, ledger: &Ledger, found: &Findings) -> (Step, String, Stri
             format!("the create failed half way, so the resource is incomplete: {error}"),
             "To keep it instead, set spec.changePolicy.replace to Refused, and approve the plan that follows".into(),
         ),
+        Cause::Inherited if is_imported(&ledger.object) && stop.way_out == Some(Action::Create) => (
+            Step::Observe,
+            format!("the imported resource{name} is not found"),
+            "First check that the configuration leads to where Terraform made it".into(),
+        ),
+        Cause::Inherited if is_imported(&ledger.object) => (
+            Step::Update,
+            format!("the object was imported, and its first plan would change {}", changed_fields(found, |_| true)),
+            "Otherwise make the spec or the configuration agree with the resource".into(),
+        ),
         Cause::Inherited => (
             Step::Update,
             match changed_fields(found, |_| true) {
@@ -209,6 +219,7 @@ fn moved(ledger: &Ledger, found: &Findings) -> String {
         .as_ref()
         .map_or("", |it| &it.config.place.config);
     let change = match ledger.record.as_ref().map(|it| it.last_seen.config()) {
+        None if found.is_handed_over => format!("{now} may lead elsewhere than Terraform did"),
         None => format!("its state is lost, and {now} may lead elsewhere than it did"),
         Some(before) if before != now => format!("it was last seen through {before}, not {now}"),
         Some(_) => format!("{now} has changed since it was last seen"),
