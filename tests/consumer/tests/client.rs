@@ -7,6 +7,7 @@ use kube::api::{Api, ListParams, Patch, PatchParams, PostParams, WatchEvent, Wat
 use provider_apis::REGISTRY;
 use provider_apis::aws::cloudcontrol::v1alpha1::Resource;
 use provider_apis::aws::iam::v1alpha1::{Role, RoleList};
+use provider_apis::support::glue::Error;
 use provider_apis::support::glue::descriptor::Gvk;
 use provider_apis::support::{
     Cluster, Condition, KubeCluster, Managed, Reach, Selector, install_crds,
@@ -86,18 +87,11 @@ async fn a_kind_is_created_read_patched_listed_watched_and_referred_to() {
     );
 
     // The test that starts this one has made the Secret in kube-system.
-
-    for (kind, name) in [
-        ("Secret", "../../kube-system/secrets/other"),
-        ("Secret", ""),
-        ("NotInstalled", "x"),
-    ] {
-        assert_eq!(
-            cluster
-                .get(&Gvk::core(kind), Some("default"), name)
-                .await
-                .unwrap(),
-            None
-        );
+    let get = async |kind, name| cluster.get(&Gvk::core(kind), Some("default"), name).await;
+    for name in ["../../kube-system/secrets/other", ""] {
+        assert_eq!(get("Secret", name).await.unwrap(), None);
     }
+    // Objects of a kind that is not served may exist, so they do not count as absent.
+    let unknown = get("NotInstalled", "x").await;
+    assert!(matches!(unknown, Err(Error::NotServed(_))), "{unknown:?}");
 }
