@@ -1,4 +1,4 @@
-//! The README's two commands from a clean checkout, against the first release. Each runs once.
+//! The README's two commands from a clean checkout, against the last release. Each runs once.
 
 use std::process::Command;
 
@@ -7,13 +7,13 @@ use e2e::{repository, succeed};
 use crate::Bench;
 use crate::measure::{Cost, cost, within};
 
-const FIRST_RELEASE: &str = "aac2be9";
+const LAST_RELEASE: &str = "98dcebd";
 
 pub fn run(bench: &Bench) {
-    for (line, target) in [("run -p codegen", 0.6), ("test --workspace", 1.5)] {
-        let [now, first] = ["HEAD", FIRST_RELEASE].map(|commit| from_clean(bench, commit, line));
+    for (line, target) in [("run -p codegen", 1.1), ("test --workspace", 1.3)] {
+        let [now, last] = ["HEAD", LAST_RELEASE].map(|commit| from_clean(bench, commit, line));
         let work = format!("`cargo {line}` from a clean checkout");
-        within(&work, now, (FIRST_RELEASE, first), target);
+        within(&work, now, (LAST_RELEASE, last), target);
     }
 }
 

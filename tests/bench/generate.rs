@@ -85,7 +85,7 @@ pub fn run(bench: &Bench) {
         stamps() == before,
         "a run with nothing to change touched a file"
     );
-    faster("generate into an empty folder", ours, peer, 4.0);
+    faster("generate into an empty folder", ours, peer, 5.0);
     row(
         "its peak memory",
         format!("{:.0} MB", ours.megabytes),
@@ -101,6 +101,6 @@ pub fn run(bench: &Bench) {
         1.0,
     );
     within("`--check`", check, ("the first run", ours), 1.0);
-    faster("the generated CRDs as input", imported, peer, 3.0);
+    faster("the generated CRDs as input", imported, peer, 3.5);
     within("the dev profile", dev, ("release", ours), 4.0);
 }

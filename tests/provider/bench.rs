@@ -109,13 +109,46 @@ fn cpu_of(ids: &[u32]) -> f64 {
     ids.iter().map(ticks).sum::<f64>() / TICKS_PER_SECOND
 }
 
-/// Resident memory, and the part of it that no file backs.
+/// The resident memory of the whole pod, and the part of it that no file backs.
 fn memory_of(replica: &Replica) -> String {
     format!(
-        "{:.0} MB, of which {:.0} anonymous",
+        "{:.0} MB, of which {:.0} anonymous; without the Terraform provider {:.0} MB",
+        replica.memory_of_the_pod("VmRSS"),
+        replica.memory_of_the_pod("RssAnon"),
         replica.memory("VmRSS"),
-        replica.memory("RssAnon")
     )
+}
+
+/// The requests that the API server has had for objects, and the writes among them.
+fn requests(stage: &Stage) -> [f64; 2] {
+    let metrics = stage.server.kubectl("get --raw /metrics", "").unwrap();
+    let is_ours = |line: &&str| {
+        let parts = [
+            ".example.org",
+            r#"resource="secrets""#,
+            r#"resource="events""#,
+        ];
+        line.starts_with("apiserver_request_total") && parts.iter().any(|it| line.contains(it))
+    };
+    let count = |verbs: &[&str]| {
+        let has_verb = |line: &&str| {
+            verbs
+                .iter()
+                .any(|it| line.contains(&format!("verb=\"{it}\"")))
+        };
+        metrics
+            .lines()
+            .filter(is_ours)
+            .filter(has_verb)
+            .map(sample_of)
+            .sum::<f64>()
+    };
+    let writes = count(&["POST", "PUT", "PATCH", "APPLY", "DELETE"]);
+    [writes + count(&["GET", "LIST"]), writes]
+}
+
+fn sample_of(line: &str) -> f64 {
+    line.rsplit(' ').next().unwrap().parse().unwrap()
 }
 
 /// The sum of the samples whose lines start so.
@@ -126,9 +159,7 @@ fn metric(metrics: &Http, start: &str) -> f64 {
         .unwrap()
         .lines()
         .filter(|line| line.starts_with(start));
-    lines
-        .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
-        .sum()
+    lines.map(sample_of).sum()
 }
 
 fn wait_until_ready(replica: &Replica, count: usize) {
@@ -218,6 +249,11 @@ fn a_reconcile_with_no_change() {
     let after = sample();
     let [reconciles, own, provider] = [0, 1, 2].map(|index| after[index] - before[index]);
     let [own, provider] = [own, provider].map(|cpu| cpu / reconciles * 1000.0);
+    row(
+        "Memory of a pod that polls VPCs",
+        memory_of(&replica),
+        String::new(),
+    );
     drop(replica);
 
     let module = Module::new(
@@ -293,16 +329,20 @@ fn a_thousand_things() {
 
 fn burst(stage: &Stage, replica: &Replica, create: impl FnOnce()) -> String {
     let cluster = || cpu_of(&stage.server.process_ids());
+    let asked_before = requests(stage);
     let (start, before) = (Instant::now(), cluster());
     create();
     let applied = start.elapsed().as_secs_f64();
     wait_until_ready(replica, 1000);
+    let (wall, of_cluster) = (start.elapsed().as_secs_f64(), cluster() - before);
+    let asked = requests(stage);
+    // The request that makes the object is its user's.
+    let [all, writes] = [0, 1].map(|index| (asked[index] - asked_before[index]) / 1000.0 - 1.0);
     format!(
-        "{:.1} s, of which {applied:.1} to apply; CPU {:.1} s, {:.1} in the provider, {:.1} in the API server and etcd",
-        start.elapsed().as_secs_f64(),
+        "{wall:.1} s, of which {applied:.1} to apply; CPU {:.1} s, {:.1} in the provider, {of_cluster:.1} in the API server and etcd; \
+         {all:.1} requests an object, of which {writes:.1} write",
         cpu_of(&[replica.id()]),
         cpu_of(&replica.provider_processes()),
-        cluster() - before,
     )
 }
 

@@ -12,7 +12,9 @@ fn processes_and_memory_stay_bounded() {
         Stage::new(Generated::standard(), Rights::Generated),
         Things::start(),
     );
-    let replica = stage.start("--service=restapi-core");
+    let replica = stage.start(&format!(
+        "--service=restapi-core --max-provider-processes={MOST_PROCESSES}"
+    ));
     let space = stage.space("load");
     for number in 0..20 {
         let config = json!({ "configuration": things.configuration() });

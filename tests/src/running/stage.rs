@@ -287,10 +287,13 @@ impl Replica {
 
     /// In megabytes, by its key in `/proc/PID/status`.
     pub fn memory(&self, key: &str) -> f64 {
-        let status = read(format!("/proc/{}/status", self.id()).as_ref());
-        let line = status.lines().find_map(|line| line.strip_prefix(key));
-        let size = line.unwrap().trim_matches(|c: char| !c.is_ascii_digit());
-        size.parse::<f64>().unwrap() * 1024.0 / 1e6
+        memory_of(self.id(), key)
+    }
+
+    /// The same, with that of its provider processes.
+    pub fn memory_of_the_pod(&self, key: &str) -> f64 {
+        let processes = self.provider_processes().into_iter();
+        self.memory(key) + processes.map(|id| memory_of(id, key)).sum::<f64>()
     }
 
     /// Its children, zombies included, whose names start with this.
@@ -394,4 +397,11 @@ fn crossplane_role(generated: &Generated) -> Value {
         "metadata": { "name": generated.name },
         "rules": rules,
     })
+}
+
+fn memory_of(process: u32, key: &str) -> f64 {
+    let status = read(format!("/proc/{process}/status").as_ref());
+    let line = status.lines().find_map(|line| line.strip_prefix(key));
+    let size = line.unwrap().trim_matches(|c: char| !c.is_ascii_digit());
+    size.parse::<f64>().unwrap() * 1024.0 / 1e6
 }
