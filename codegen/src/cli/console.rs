@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Status;
+use super::status::Status;
 use crate::diagnostics::{MessageFormat, Report, Severity, render};
 pub use crate::text::count;
 

@@ -12,33 +12,17 @@ mod probe;
 mod progress;
 mod providers;
 mod schema;
+mod status;
 mod takeover;
 
 use std::ffi::OsString;
 use std::io::Write;
-use std::process::ExitCode;
 
 use clap::CommandFactory;
 
 use args::{Cli, Command};
 use console::Console;
-
-/// How a run ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// The command did its job.
-    Success,
-    /// Faults in the input, stale output or a breaking change.
-    Failure,
-    /// The command line itself is wrong.
-    WrongUsage,
-}
-
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> Self {
-        Self::from(status as u8)
-    }
-}
+pub use status::Status;
 
 /// Starts this program anew in a user namespace, if the command line needs one for its sandbox.
 ///

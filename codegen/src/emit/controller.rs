@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use super::emitted::Emitted;
+use super::emitter::Emitter;
 use super::rust::{self, CatalogPlugin};
-use super::{Emitted, Emitter, descriptor, layout, manifests, runtime};
+use super::{descriptor, layout, manifests, runtime};
 use crate::model::controller::Controller;
 use crate::model::{Api, Kind, KindNames};
 use crate::text::yaml::scalar;

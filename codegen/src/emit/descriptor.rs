@@ -5,7 +5,7 @@ use std::io::{Result, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use super::Emitted;
+use super::emitted::Emitted;
 use crate::glue::Descriptor;
 use crate::tree::{File, marker};
 

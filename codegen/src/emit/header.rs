@@ -1,6 +1,7 @@
 //! The comment that opens each file: the writer's marker, then the `header` template.
 
-use super::{Emitted, Templates};
+use super::Templates;
+use super::emitted::Emitted;
 use crate::tree::{File, marker};
 
 pub struct FileHeader(Vec<String>);

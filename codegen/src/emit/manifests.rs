@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Emitter;
+use super::emitter::Emitter;
 use crate::names::Ident;
 
 #[derive(Serialize)]

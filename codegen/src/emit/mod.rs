@@ -2,6 +2,8 @@
 
 mod controller;
 mod descriptor;
+mod emitted;
+mod emitter;
 mod header;
 mod layout;
 mod manifests;
@@ -14,11 +16,10 @@ use rayon::prelude::*;
 
 use crate::model::{Api, Apply, Kind, Service};
 use crate::tree::File;
+use emitted::Emitted;
+use emitter::Emitter;
 use header::FileHeader;
 pub use templates::Templates;
-
-/// Only a user's own template can make emitting fail.
-type Emitted<T> = Result<T, String>;
 
 /// All files of the output, sorted by path, and then the index. `on_kind` is called as each kind is done.
 pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Emitted<Vec<File>> {
@@ -55,12 +56,6 @@ pub fn definitions(api: &Api, templates: &Templates) -> Emitted<Vec<File>> {
         .into_iter()
         .flatten()
         .collect())
-}
-
-struct Emitter<'a> {
-    api: &'a Api,
-    templates: &'a Templates,
-    header: FileHeader,
 }
 
 impl<'a> Emitter<'a> {

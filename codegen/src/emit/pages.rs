@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Emitted, layout};
+use super::emitted::Emitted;
+use super::layout;
 use crate::glue::ValueExpr;
 use crate::glue::descriptor::{Field, FieldSource, Naming, Scope, Variant};
 use crate::model::schema::{Keyword, Schema};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use handlebars::Handlebars;
 
-use super::Emitted;
+use super::emitted::Emitted;
 use crate::diagnostics::{Report, Source};
 use crate::load::settings::SETTINGS_FILE;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
-use super::{check_group, check_label};
+use super::groups::{check_group, check_label};
 use crate::diagnostics::{Report, Span};
 use crate::load::Provider;
 use crate::model::Api;

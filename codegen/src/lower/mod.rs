@@ -5,6 +5,7 @@ mod clashes;
 pub mod controller;
 mod example;
 mod formats;
+mod groups;
 pub mod imported;
 mod json_path;
 pub mod managed;
@@ -16,10 +17,10 @@ mod size;
 
 use std::collections::BTreeMap;
 
-use crate::diagnostics::{Report, Span};
-use crate::load::{Mappings, Provider};
-use crate::model::{Api, Kind, Service, ServiceId};
-use crate::names;
+use crate::diagnostics::Report;
+use crate::load::Mappings;
+use crate::model::{Api, Kind, Service};
+use groups::{check_group, check_label, service_id};
 
 /// Makes the model. It takes the inputs, so that the memory of each is reused as soon as it has been lowered.
 pub fn api(mut inputs: Mappings, report: &mut Report) -> Api {
@@ -62,32 +63,4 @@ fn services(mut kinds: Vec<Kind>) -> Vec<Service> {
             Service { id, kinds }
         })
         .collect()
-}
-
-/// Reports a name that Kubernetes would refuse. Passing also makes it safe in a path.
-fn check_label(name: &str, what: &str, span: &Span, report: &mut Report) -> bool {
-    let is_label = names::is_label(name);
-    if !is_label {
-        report
-            .error(span, format!("`{name}` is not a valid {what}"))
-            .help("use at most 63 lower-case letters, digits and inner hyphens, and start with a letter");
-    }
-    is_label
-}
-
-fn check_group(group: &str, span: &Span, report: &mut Report) -> bool {
-    let is_group = names::is_group(group);
-    if !is_group {
-        report
-            .error(span, format!("`{group}` is not a valid API group"))
-            .help("use a lower-case DNS name with a dot, such as `storage.example.org`");
-    }
-    is_group
-}
-
-fn service_id(provider: &Provider, name: &str) -> ServiceId {
-    ServiceId {
-        provider: provider.file.name.value.clone(),
-        name: name.into(),
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::KindNames;
+use super::kind_names::KindNames;
 use crate::glue::Descriptor;
 use crate::glue::descriptor::Scope;
 

@@ -2,6 +2,7 @@
 
 pub mod controller;
 pub mod crd;
+mod kind_names;
 pub mod rust;
 pub mod schema;
 
@@ -14,6 +15,7 @@ use crate::glue::Descriptor;
 use crate::glue::descriptor::Scope;
 use crate::names::Ident;
 use crd::Crd;
+pub use kind_names::KindNames;
 use schema::Schema;
 
 pub struct Api {
@@ -92,35 +94,6 @@ impl Kind {
     pub fn is_frozen(&self, version: &Version) -> bool {
         self.terraform()
             .is_some_and(|own| own.descriptor.is_frozen(&version.name))
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct KindNames {
-    pub group: String,
-    pub kind: String,
-    pub list_kind: String,
-    pub plural: String,
-    pub singular: String,
-    pub short_names: Vec<String>,
-}
-
-impl KindNames {
-    pub fn crd_name(&self) -> String {
-        format!("{}.{}", self.plural, self.group)
-    }
-
-    /// The name, without extension, of the kind's CRD, descriptor, page and example.
-    pub fn file_stem(&self) -> String {
-        format!("{}_{}", self.group, self.plural)
-    }
-
-    pub fn rust_type(&self) -> Ident {
-        Ident::kind(&self.kind)
-    }
-
-    pub fn rust_module(&self) -> Ident {
-        Ident::module(&self.kind)
     }
 }
 

@@ -1,10 +1,10 @@
 //! One run at a time in an output folder.
 
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use super::{Mode, at};
+use super::mode::Mode;
+use super::paths::at;
 
 /// Holds an output folder until it is dropped. A folder that it made and nobody filled goes with it.
 pub struct FolderLock {

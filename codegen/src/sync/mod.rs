@@ -4,6 +4,8 @@
 //! file that lost its header to a merge is still replaced. Nothing else is ever changed.
 
 mod lock;
+mod mode;
+mod paths;
 mod plan;
 mod write;
 
@@ -13,15 +15,9 @@ use std::path::Path;
 use crate::diagnostics::Report;
 use crate::tree::File;
 use lock::FolderLock;
+pub use mode::Mode;
 pub use plan::{FileChange, Plan};
 pub use write::write_file;
-
-/// Whether a run changes the output folder.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    Write,
-    Check,
-}
 
 /// Compares a folder with some files and, to write, carries out the difference.
 ///
@@ -51,14 +47,4 @@ pub fn run<'f>(
         report.failure(format!("cannot update {}: {error}", out.display()));
         None
     })
-}
-
-/// The folders of a path, outermost first.
-fn parents(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    path.match_indices('/').map(|(end, _)| &path[..end])
-}
-
-/// An error that names its file.
-fn at(path: &Path, error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("{}: {error}", path.display()))
 }

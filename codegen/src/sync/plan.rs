@@ -7,7 +7,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{at, parents};
+use super::paths::{at, parents};
 use crate::diagnostics::{Report, Severity};
 use crate::text::count;
 use crate::tree::{BUILD_FOLDER, CRDS, FOLDERS, File, INDEX_FILE, MARKER, marker};

@@ -8,7 +8,8 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{FileChange, Plan, at, parents};
+use super::paths::{at, parents};
+use super::{FileChange, Plan};
 use crate::tree::File;
 
 const STAGING: &str = ".codegen-staging";

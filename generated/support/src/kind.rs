@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::reflect::Node;
-use crate::{CustomResourceDefinition, Descriptor, Managed, Scope};
+use crate::{CustomResourceDefinition, Descriptor, Scope};
 
 /// One served version of a kind.
 #[derive(Clone, Copy)]
@@ -78,17 +78,6 @@ pub trait Typed:
 {
     /// The kind as a value.
     fn info() -> &'static Kind;
-}
-
-/// Runs generic code for each kind of a crate: see its `visit` function.
-pub trait Visitor {
-    /// Called for each served version of each kind, unless [`managed`](Self::managed) takes it.
-    fn typed<K: Typed>(&mut self) {}
-
-    /// Called for the kinds that Terraform manages, but not for their frozen versions.
-    fn managed<K: Managed>(&mut self) {
-        self.typed::<K>();
-    }
 }
 
 /// The kinds of the services whose features are on.

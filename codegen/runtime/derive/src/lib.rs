@@ -7,12 +7,14 @@
 mod enums;
 mod kube_traits;
 mod object;
+mod parts;
 mod resource;
 
 use proc_macro::TokenStream;
 use quote::quote;
-use syn::ext::IdentExt;
-use syn::{Attribute, DeriveInput, Expr, ExprLit, Ident, Lit, Meta};
+use syn::DeriveInput;
+
+use parts::{Expansion, Parts};
 
 /// For a struct.
 #[proc_macro_derive(Object, attributes(json))]
@@ -38,8 +40,6 @@ pub fn derive_choice(input: TokenStream) -> TokenStream {
     derive(input, enums::expand_choice)
 }
 
-type Expansion = syn::Result<proc_macro2::TokenStream>;
-
 fn derive(input: TokenStream, expand: impl Fn(&DeriveInput) -> Expansion) -> TokenStream {
     let input = syn::parse_macro_input!(input as DeriveInput);
     let name = &input.ident;
@@ -60,44 +60,4 @@ fn derive(input: TokenStream, expand: impl Fn(&DeriveInput) -> Expansion) -> Tok
         }
     }
     .into()
-}
-
-/// The fields or variants of a type.
-struct Parts<'a> {
-    idents: Vec<&'a Ident>,
-    names: Vec<String>,
-    unknown: Option<&'a Ident>,
-}
-
-impl<'a> Parts<'a> {
-    fn of(parts: impl Iterator<Item = (&'a Ident, &'a [Attribute])>) -> Self {
-        let mut found = Self {
-            idents: Vec::new(),
-            names: Vec::new(),
-            unknown: None,
-        };
-        for (ident, attributes) in parts {
-            let name = match attributes
-                .iter()
-                .find(|a| a.path().is_ident("json"))
-                .map(|a| &a.meta)
-            {
-                Some(Meta::NameValue(pair)) => match &pair.value {
-                    Expr::Lit(ExprLit {
-                        lit: Lit::Str(name),
-                        ..
-                    }) => name.value(),
-                    _ => ident.unraw().to_string(),
-                },
-                Some(_) => {
-                    found.unknown = Some(ident);
-                    continue;
-                }
-                None => ident.unraw().to_string(),
-            };
-            found.idents.push(ident);
-            found.names.push(name);
-        }
-        found
-    }
 }

@@ -18,6 +18,7 @@ mod plan;
 #[doc(hidden)]
 pub mod reflect;
 mod values;
+mod visitor;
 
 #[cfg(feature = "client")]
 pub use client::{KubeCluster, install_crds, is_about_an_absent_object};
@@ -30,10 +31,11 @@ pub use glue::{
 };
 pub use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions::v1::CustomResourceDefinition;
 pub use k8s_openapi::apimachinery::pkg::apis::meta::v1::{LabelSelector, ObjectMeta};
-pub use kind::{Kind, Registry, Typed, Visitor};
+pub use kind::{Kind, Registry, Typed};
 pub use kube::core::ObjectList as List;
 pub use managed::Managed;
 pub use meta::{IntOrString, MetaCondition, Quantity};
 pub use plan::{ChangePolicy, Plan, PlannedChange, ReplacePolicy, UpdatePolicy};
 pub use values::{Base64, DateTime, Json, Map, Nullable, Number};
+pub use visitor::Visitor;
 pub use {k8s_openapi, kube, serde, serde_json};

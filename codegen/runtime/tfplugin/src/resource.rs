@@ -5,24 +5,16 @@ use super::error::{Error, ValueError};
 use super::identity::Identity;
 use super::json::JsonForm;
 use super::provider::Provider;
-use super::schema::{Block, Schema};
+use super::request::{CAPABILITIES, encode, message};
+use super::schema::Resource;
 use super::transport::Call;
 use super::value::Value;
 use super::{replies, wire};
 
-pub(super) const CAPABILITIES: Option<wire::ClientCapabilities> =
-    Some(wire::ClientCapabilities { write_only: true });
 const NIL: u8 = 0xc0;
 /// The plugin framework says this after a read that had no error and set no identity, as a read
 /// that finds its resource gone does.
 const NO_IDENTITY_AFTER_READ: &str = "Missing Resource Identity After Read";
-
-/// A resource type, or a data source.
-#[derive(Clone, Copy)]
-pub struct Resource<'a> {
-    pub name: &'a str,
-    pub schema: &'a Schema,
-}
 
 /// One resource as the provider holds it. The default is one that does not exist.
 #[derive(Clone, Default)]
@@ -269,19 +261,7 @@ impl Resource<'_> {
     }
 }
 
-pub(super) fn encode(
-    block: &Block,
-    value: &Value,
-) -> Result<Option<wire::DynamicValue>, ValueError> {
-    Ok(message(block.to_msgpack(value)?))
-}
-
 /// A provider with a `provider_meta` schema wants a value for it, and any other ignores one.
 fn null() -> Option<wire::DynamicValue> {
     message(vec![NIL])
-}
-
-fn message(msgpack: Vec<u8>) -> Option<wire::DynamicValue> {
-    let json = Vec::new();
-    Some(wire::DynamicValue { msgpack, json })
 }

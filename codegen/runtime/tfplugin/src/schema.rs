@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::resource::Resource;
 use super::types::Type;
 use super::value::Value;
 
@@ -184,4 +183,11 @@ impl Nested {
             Nesting::Map => Type::Map(object.into()),
         }
     }
+}
+
+/// A resource type, or a data source.
+#[derive(Clone, Copy)]
+pub struct Resource<'a> {
+    pub name: &'a str,
+    pub schema: &'a Schema,
 }

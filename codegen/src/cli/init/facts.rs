@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::Run;
+use super::run::Run;
 use super::schema::NewSchema;
 use crate::cli::console::Outcome;
 use crate::cli::providers;

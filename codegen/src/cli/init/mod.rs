@@ -1,10 +1,10 @@
 //! `codegen init`: draft what a provider folder lacks, and change no mapping that it has.
 
 mod facts;
+mod run;
 mod schema;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use super::args::Init;
 use super::console::{Console, Outcome, Stopped, count};
@@ -19,17 +19,8 @@ use crate::load::provider::{self, PROVIDER_FILE, ProviderFile};
 use crate::load::terraform::ProviderSchema;
 use crate::names;
 use crate::text::yaml::scalar;
+use run::Run;
 use schema::NewSchema;
-
-/// One run: the folder, and what will be written to it if all goes well.
-struct Run<'a, 'c> {
-    args: &'a Init,
-    folder: PathBuf,
-    /// The types that the folder's mappings use.
-    mapped: BTreeSet<String>,
-    saves: Saves,
-    console: &'a mut Console<'c>,
-}
 
 pub fn run(args: &Init, console: &mut Console) -> Outcome {
     let default_domain = || format!("{}.example.org", args.name);

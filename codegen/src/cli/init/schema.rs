@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path};
 
-use super::Run;
+use super::run::Run;
 use crate::cli::console::{Outcome, Stopped};
 use crate::cli::providers;
 use crate::commands::init::folder;
@@ -12,10 +12,8 @@ use crate::commands::probe::Startup;
 use crate::commands::snapshot::{self, Settings};
 use crate::diagnostics::{Report, Spanned};
 use crate::load::provider::ProviderFile;
-use crate::load::terraform;
-use crate::load::terraform::short_name;
-use crate::load::terraform::{ProviderSchema, SchemaFile};
-use crate::load::text;
+use crate::load::terraform::{ProviderSchema, SchemaFile, short_name};
+use crate::load::{terraform, text};
 
 /// A larger snapshot is compressed.
 const LARGEST_PLAIN_SNAPSHOT: usize = 10 << 20;

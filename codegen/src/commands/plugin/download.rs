@@ -4,10 +4,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::wanted::Wanted;
 use serde_json::json;
 use tempfile::TempDir;
-
-use super::Wanted;
 
 const PROGRAMS: [&str; 2] = ["tofu", "terraform"];
 

@@ -3,6 +3,7 @@
 mod download;
 mod isolation;
 pub mod seal;
+mod wanted;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -11,21 +12,10 @@ use std::time::Duration;
 use crate::tfplugin::{Binary, FindError, IdentitySchema, Provider, ProviderSchema};
 use download::Download;
 pub use isolation::{Asked, Isolation};
+pub use wanted::Wanted;
 
 /// How long a provider may take to describe itself. The largest need about a second of CPU time.
 pub const PATIENCE: Duration = Duration::from_secs(40);
-
-/// Which provider, and where to look for it.
-pub struct Wanted<'a> {
-    /// Its address, or the path of its binary.
-    pub source: &'a str,
-    /// A version or a constraint.
-    pub version: Option<&'a str>,
-    /// A plugin folder, or the binary.
-    pub plugin_dir: Option<&'a Path>,
-    /// What downloads it, if there is no `plugin_dir`.
-    pub program: Option<&'a Path>,
-}
 
 /// A provider that is at hand, and has described itself.
 pub struct LoadedPlugin {

@@ -1,6 +1,7 @@
 //! What manifests mean to Terraform, worked out by the support crate's own code with no cluster.
 
 mod admit;
+mod manifest;
 mod references;
 
 use pollster::block_on;
@@ -8,10 +9,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::diagnostics::Report;
-use crate::glue::{self, Descriptor, Error, Id, MemoryCluster, Reach, Subject, Unresolved};
+use crate::glue::{self, Error, Id, MemoryCluster, Reach, Subject, Unresolved};
 use crate::load::document::Node;
 use crate::model::Api;
 use admit::KindIndex;
+use manifest::Manifest;
 
 /// Stands in for a value that a reference cannot give yet.
 pub const UNRESOLVED: &str = "(unresolved)";
@@ -32,13 +34,6 @@ pub struct RenderedObject {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     unresolved: Vec<String>,
     configuration: Value,
-}
-
-struct Manifest<'a> {
-    node: &'a Node,
-    json: Value,
-    descriptor: &'a Descriptor,
-    unresolved: Vec<Unresolved>,
 }
 
 /// One meaning per managed object. Other objects only serve as targets.

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use pollster::block_on;
 use serde_json::Value;
 
-use super::Manifest;
+use super::manifest::Manifest;
 use crate::glue::descriptor::Gvk;
 use crate::glue::{self, Cluster, Error, MemoryCluster, Reach};
 

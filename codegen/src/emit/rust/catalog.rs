@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::print;
+use super::print::print;
 use crate::emit::{Emitted, layout};
 use crate::glue::descriptor::Scope;
 use crate::model::Kind;

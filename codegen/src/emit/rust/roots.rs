@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::{Emitted, print};
+use super::Emitted;
+use super::print::print;
 use crate::model::{Api, Kind, Service, Version};
 use crate::names::Ident;
 

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use quote::quote;
 use syn::{Attribute, Type};
 
+use super::Emitted;
+use super::print::{parse, print, push_piece};
 use super::syntax::{self, doc, docs, ident, list_attribute, type_of, word};
-use super::{Emitted, parse, print, push_piece};
 use crate::emit::layout;
 use crate::glue::descriptor::Scope;
 use crate::model::rust::{

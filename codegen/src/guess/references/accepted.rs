@@ -1,8 +1,9 @@
 //! Checking a target against what the field was seen to accept.
 
+use super::candidate::TypeId;
+use super::catalog::Catalog;
 use super::target::Reading;
 use super::wording::Mention;
-use super::{Catalog, TypeId};
 
 impl Catalog<'_> {
     /// For a field that takes only one form of path: the type whose ID has that form. The `named`

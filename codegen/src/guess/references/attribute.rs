@@ -1,8 +1,9 @@
 //! Which attribute of its target a field holds.
 
+use super::NAME_IN_METADATA;
+use super::catalog::{Catalog, IdOrigin, KnownType};
 use super::target::Reading;
 use super::wording::{Form, Mention};
-use super::{Catalog, IdOrigin, KnownType, NAME_IN_METADATA};
 
 impl<'a> Catalog<'a> {
     pub(super) fn attribute(&self, mention: &Mention, reading: &Reading) -> Option<&'a str> {

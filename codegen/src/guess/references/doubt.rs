@@ -1,10 +1,9 @@
 //! Whether a match is sure enough to become API.
 
-use super::Catalog;
-use super::target::{Match, MatchBasis};
+use super::catalog::Catalog;
+use super::target::{Match, MatchBasis, ONLY_THE_NAME};
 use super::wording::{Ending, Form, Mention, is_role};
 
-pub const ONLY_THE_NAME: &str = "Only the name suggests this.";
 /// The roles in which a resource names another of its own type.
 const KIN: [&str; 9] = [
     "backup",

@@ -5,6 +5,8 @@
 
 mod accepted;
 mod attribute;
+mod candidate;
+mod catalog;
 mod doubt;
 mod target;
 mod together;
@@ -18,7 +20,10 @@ use crate::glue::descriptor::{Leaf, Lookup, Presence};
 use crate::guess::secrets::{Suspect, looks_secret};
 use crate::load::terraform::{Attribute, ProviderSchema, ResourceSchema};
 use crate::names::words;
-use usage::Usage;
+use candidate::TypeId;
+pub use candidate::{Candidate, CandidateField, Proposal};
+pub use catalog::Catalog;
+use catalog::{IdOrigin, KnownType};
 use wording::Mention;
 
 /// Fields down to this depth show what the provider's words usually mean.
@@ -26,75 +31,6 @@ const SURVEYED_DEPTH: usize = 3;
 
 /// Where providers in the manner of Kubernetes keep a name.
 const NAME_IN_METADATA: &str = "metadata.name";
-
-/// A type that could be referred to.
-pub struct Candidate<'a> {
-    pub terraform_type: &'a str,
-    /// The top-level scalars that are no secret.
-    pub attributes: Vec<&'a str>,
-}
-
-/// A field that could be a reference.
-pub struct CandidateField<'a> {
-    pub terraform_type: &'a str,
-    pub path: &'a str,
-    pub description: Option<&'a str>,
-}
-
-pub struct Proposal<'a> {
-    pub target: &'a str,
-    pub target_field: &'a str,
-    /// Why a person should decide.
-    pub doubt: Option<String>,
-}
-
-/// All of a provider's types.
-#[derive(Default)]
-pub struct Catalog<'a> {
-    types: Vec<KnownType<'a>>,
-    by_type: HashMap<&'a str, TypeId>,
-    /// By their words, run together.
-    by_name: HashMap<String, TypeId>,
-    /// The same, by each ending of their words.
-    by_ending: HashMap<String, Vec<TypeId>>,
-    /// The types whose IDs are paths, by their shape.
-    by_id_shape: HashMap<String, Vec<TypeId>>,
-    facts: Option<&'a Facts>,
-    usage: Usage,
-}
-
-/// An index into a catalog's types.
-type TypeId = usize;
-
-#[derive(Default)]
-struct KnownType<'a> {
-    terraform_type: &'a str,
-    words: Vec<&'a str>,
-    /// The top-level scalars that are no secret.
-    attributes: Vec<&'a str>,
-    required: Vec<&'a str>,
-    /// The inputs that the provider fills in if the user does not.
-    defaulted: Vec<&'a str>,
-    outputs: Vec<&'a str>,
-    id_template: Option<&'a str>,
-    id_example: Option<&'a str>,
-    id_origin: IdOrigin,
-    /// It has a kind, so a reference to it can be drafted.
-    is_placed: bool,
-    host: Option<&'a str>,
-}
-
-/// What the probe showed of a type's `id`.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum IdOrigin {
-    #[default]
-    NotProbed,
-    /// Its importer refused every ID that the probe made up.
-    Structured,
-    /// The service assigns it, so it is none of the inputs.
-    Assigned,
-    Other,
-}
 
 impl<'a> Catalog<'a> {
     pub fn of_schema(

@@ -1,7 +1,8 @@
 //! Which type a field names.
 
+use super::candidate::TypeId;
+use super::catalog::{Catalog, KnownType};
 use super::wording::{Ending, Form, Mention, initials, is_role};
-use super::{Catalog, KnownType, TypeId};
 
 /// An ending that more types than this share says nothing, and is not searched.
 const MOST_RIVALS: usize = 200;
@@ -233,7 +234,7 @@ impl Catalog<'_> {
             .take(3)
             .map(|it| self.types[*it].terraform_type);
         let doubt = match others.collect::<Vec<_>>().join(", ").as_str() {
-            "" => super::doubt::ONLY_THE_NAME.into(),
+            "" => ONLY_THE_NAME.into(),
             others => format!("It could also mean {others}."),
         };
         Some(Reading {
@@ -268,3 +269,5 @@ impl KnownType<'_> {
 fn only(mut ids: impl Iterator<Item = TypeId>) -> Option<TypeId> {
     ids.next().filter(|_| ids.next().is_none())
 }
+
+pub const ONLY_THE_NAME: &str = "Only the name suggests this.";

@@ -1,7 +1,8 @@
 //! Blocks whose members all come from one target, as an alias's `name` and `zone_id` come from a
 //! load balancer.
 
-use super::{Catalog, KnownType, Proposal};
+use super::candidate::Proposal;
+use super::catalog::{Catalog, KnownType};
 
 const DOUBT: &str = "This type has an output for each member of the block. Others may have too.";
 

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::candidate::TypeId;
+use super::catalog::{Catalog, Usage};
 use super::wording::{Ending, Form, Mention};
-use super::{Catalog, TypeId};
 
 /// A type is the usual meaning of a word if this many other services spell it out.
 const USUAL_SERVICES: usize = 3;
@@ -11,24 +12,6 @@ const USUAL_SERVICES: usize = 3;
 const USUAL_LEAD: usize = 3;
 /// Fewer fields than this make no habit.
 const FEWEST_CLEAR: usize = 3;
-
-#[derive(Default)]
-pub struct Usage {
-    /// By the last words of types' names, the type that they mean where nothing else is said.
-    usual: HashMap<String, TypeId>,
-    /// By a noun's last words and its handle.
-    counts: HashMap<(String, Option<Form>), Count>,
-    mentions: HashMap<TypeId, usize>,
-    /// By target and handle, the forms that descriptions and facts ask for.
-    forms: HashMap<(TypeId, Option<Form>), BTreeMap<Option<Form>, usize>>,
-}
-
-#[derive(Default)]
-struct Count {
-    all: usize,
-    /// Those that beyond doubt mean each type.
-    clear: HashMap<TypeId, usize>,
-}
 
 /// How one type is named.
 #[derive(Default)]

@@ -1,6 +1,6 @@
 //! What a field's name, its description and its facts say, before any type is looked up.
 
-use super::{CandidateField, TypeId};
+use super::candidate::{CandidateField, TypeId};
 use crate::facts::FieldFacts;
 
 /// The last words of a field that say how it points at its target.

@@ -7,7 +7,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
 use super::faults::Faults;
-use super::list;
+use super::members::list;
 use crate::diagnostics::Severity;
 use crate::glue::JsonMap;
 use crate::lower::formats::string_format;

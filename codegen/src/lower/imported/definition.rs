@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::faults::Faults;
-use super::{conversion, list, structural};
+use super::members::list;
+use super::{conversion, structural};
 use crate::lower::{check_group, check_label, json_path};
 use crate::model::KindNames;
-use crate::model::crd::{APPROVAL, MAX_WARNING_BYTES};
-use crate::model::crd::{Crd, CrdVersion};
+use crate::model::crd::{APPROVAL, Crd, CrdVersion, MAX_WARNING_BYTES};
 use crate::model::schema::{JsonType, Schema};
 use crate::names::{is_group, is_label, is_label_value, is_protected_group, is_qualified_name};
 

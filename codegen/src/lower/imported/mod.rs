@@ -7,6 +7,7 @@ mod conversion;
 mod definition;
 mod faults;
 mod junctors;
+mod members;
 mod repair;
 mod shape;
 mod structural;
@@ -29,6 +30,7 @@ use crate::model::crd::{API_VERSION, Crd, CrdVersion};
 use crate::model::schema::Schema;
 use crate::model::{Kind, KindNames};
 use faults::Faults;
+use members::{list, without};
 
 const OLD_API_VERSION: &str = "apiextensions.k8s.io/v1beta1";
 const OWN_METADATA: [&str; 4] = ["name", "labels", "annotations", "finalizers"];
@@ -173,19 +175,6 @@ fn scope(crd: &Crd, faults: &mut Faults) -> Option<Scope> {
         });
     }
     scope
-}
-
-/// The items of a list, and none of anything else.
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn without(object: &Value, keys: &[&str]) -> JsonMap {
-    let members = object.as_object().into_iter().flatten();
-    members
-        .filter(|(key, _)| !keys.contains(&key.as_str()))
-        .map(|(key, value)| (key.clone(), value.clone()))
-        .collect()
 }
 
 /// The names that a CRD states, with the server's defaults for those that it leaves out.

@@ -85,7 +85,7 @@ pub fn kinds<'a>(provider: &'a Provider, report: &mut Report) -> Vec<Declared<'a
         .into_iter()
         .filter_map(|((group, _, scope), entries)| declare(provider, group, scope, entries, report))
         .collect();
-    super::frozen::hand_out(provider, &mut declared, report);
+    hand_out_frozen(provider, &mut declared, report);
     declared
 }
 
@@ -222,4 +222,35 @@ fn versions(spec: &VersionsSpec, report: &mut Report) -> Vec<String> {
         versions.sort_by_key(|version| *version != storage.value);
     }
     versions
+}
+
+/// Gives each kind its frozen versions. One that belongs to no kind is an error.
+fn hand_out_frozen<'a>(provider: &'a Provider, kinds: &mut [Declared<'a>], report: &mut Report) {
+    let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+    for input in &provider.frozen {
+        by_kind
+            .entry((input.group.clone(), input.kind.clone()))
+            .or_default()
+            .push(input);
+    }
+    for kind in kinds {
+        let id = (kind.names.group.clone(), kind.names.kind.clone());
+        kind.frozen = by_kind.remove(&id).unwrap_or_default();
+        if !kind.frozen.is_empty() && kind.versions.len() > 1 {
+            let message = format!(
+                "{} has frozen versions, so it cannot use `v1alpha1ToV1beta1`",
+                id.1
+            );
+            report.error(&kind.span, message).help("remove that key");
+        }
+    }
+    for input in by_kind.into_values().flatten() {
+        let message = format!(
+            "no entry has the kind {}.{}, of which this is a version",
+            input.kind, input.group
+        );
+        report.error(&input.span, message).help(
+            "a frozen version cannot be served alone; restore the entry, or remove this file",
+        );
+    }
 }

@@ -4,6 +4,7 @@
 //! new field or kind can rename one. A shape that was seen before becomes an alias.
 
 mod base;
+mod builder;
 mod exports;
 mod site;
 mod tree;
@@ -19,17 +20,13 @@ use crate::model::{KindNames, Version};
 use crate::names::{Ident, distinct};
 pub use base::is_same_sort;
 use base::{Definition, TypeNeed, base_of};
+pub use builder::KindOrigin;
+use builder::{BaseShape, MemberShape, Shape, TypeBuilder};
 pub use exports::choose_exports;
 use site::{MemberNaming, TypeSite};
 use tree::ModuleTree;
 
 const UNKNOWN_FIELDS: &str = "unknownFields";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum KindOrigin {
-    Terraform,
-    Imported,
-}
 
 pub fn versions(
     names: &KindNames,
@@ -58,38 +55,6 @@ pub fn versions(
         }
     };
     schemas.into_iter().map(version).collect()
-}
-
-struct TypeBuilder {
-    kind: Ident,
-    origin: KindOrigin,
-    /// The kind's module, from the crate's root.
-    root: Vec<Ident>,
-    tree: ModuleTree,
-    /// Each shape's number, and the path of the type that defines it.
-    shapes: HashMap<Shape, (usize, Vec<Ident>)>,
-}
-
-/// What makes two types the same. Descriptions play no part.
-#[derive(PartialEq, Eq, Hash)]
-enum Shape {
-    Struct(Vec<MemberShape>, bool),
-    Choice(Vec<MemberShape>),
-    Enum(Vec<String>),
-}
-
-#[derive(PartialEq, Eq, Hash)]
-struct MemberShape {
-    json_name: String,
-    wrappers: Vec<Wrapper>,
-    base: BaseShape,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum BaseShape {
-    ReadyMade(Base),
-    /// The number of a generated type's shape.
-    Defined(usize),
 }
 
 impl TypeBuilder {

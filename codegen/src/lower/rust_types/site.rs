@@ -1,7 +1,7 @@
 //! The module and the name of each generated type.
 
 use super::base::Definition;
-use super::{KindOrigin, TypeBuilder};
+use super::builder::{KindOrigin, TypeBuilder};
 use crate::model::schema::Property;
 use crate::names::Ident;
 

@@ -18,6 +18,7 @@ mod number;
 mod process;
 mod provider;
 mod replies;
+mod request;
 mod resource;
 mod sandbox;
 mod schema;
@@ -36,11 +37,11 @@ pub use json::JsonForm;
 pub use number::Number;
 pub use process::{Environment, Launch};
 pub use provider::{Metadata, Provider};
-pub use resource::{Applied, Change, Instance, Plan, Resource};
+pub use resource::{Applied, Change, Instance, Plan};
 pub use sandbox::Sandbox;
 pub use schema::{
     Attribute, Block, Capabilities, Description, Function, IdentityAttribute, IdentitySchema,
-    Nested, Nesting, Parameter, Presence, ProviderSchema, Schema,
+    Nested, Nesting, Parameter, Presence, ProviderSchema, Resource, Schema,
 };
 pub use transport::Protocol;
 pub use types::Type;

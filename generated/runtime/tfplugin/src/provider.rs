@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use super::diagnostic::Diagnostic;
 use super::error::{Error, StartError};
 use super::process::{Launch, Process};
-use super::resource::{CAPABILITIES, encode};
+use super::request::{CAPABILITIES, encode};
 use super::schema::{Block, Capabilities, IdentitySchema, ProviderSchema};
 use super::transport::{Call, Connection, Protocol};
 use super::value::Value;

@@ -3,18 +3,10 @@
 use serde_json::Value;
 
 use super::descriptor::{Field, Naming, Variant};
+use super::id::Id;
 use super::nesting::at_terraform_path;
 use super::value_expr::{Context, EXTERNAL_NAME, Evaluated, extract};
 use super::{Error, Inputs, Result, State, Subject, ValueExpr, scalar};
-
-/// An external name or import ID. Not having one yet is no error.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Id {
-    /// The name or ID.
-    Known(String),
-    /// The provider assigns it, and has not done so.
-    NotCreated,
-}
 
 impl Subject<'_> {
     /// The annotation, else `metadata.name` or the part of the observed name that stands for it.

@@ -88,7 +88,14 @@ impl fmt::Debug for Inputs {
     }
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    pub(super) fn context(&self, inputs: &'a Inputs) -> Context<'a> {
+        Context {
+            provider: &inputs.provider_arguments,
+            ..Context::new(self.object, &inputs.namespace_annotations)
+        }
+    }
+
     /// Fetches the Secrets that the spec names, and the namespace if the kind inherits from it.
     pub async fn inputs(&self, cluster: &impl Cluster) -> Result<Inputs> {
         let mut inputs = Inputs::default();

@@ -4,8 +4,7 @@ use serde_json::Value;
 
 use super::descriptor::{Descriptor, Locality, Variant};
 use super::nesting::FOR_PROVIDER;
-use super::value_expr::Context;
-use super::{Error, Inputs, Result};
+use super::{Error, Result};
 
 /// An object, as JSON, that is ready to be converted.
 #[derive(Clone, Copy, Debug)]
@@ -57,13 +56,6 @@ impl<'a> Subject<'a> {
     /// The variant that applies.
     pub fn variant(&self) -> &'a Variant {
         self.variant
-    }
-
-    pub(super) fn context(&self, inputs: &'a Inputs) -> Context<'a> {
-        Context {
-            provider: &inputs.provider_arguments,
-            ..Context::new(self.object, &inputs.namespace_annotations)
-        }
     }
 
     pub(super) fn for_provider(&self) -> &'a Value {

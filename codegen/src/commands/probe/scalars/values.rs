@@ -2,7 +2,7 @@
 
 use super::batch::{Complaint, Observation, odd_number, odd_text};
 use super::verdict::{accepted, guessed_rules};
-use super::wording::{Bounds, Listed, StatedRule};
+use super::wording::{Bounds, Listed, StatedRule, members};
 use crate::commands::probe::fields::{FieldId, LeafType};
 use crate::tfplugin::{Number, Value};
 
@@ -137,11 +137,6 @@ pub fn example_paths(error: &str) -> impl Iterator<Item = &str> {
     lines.filter(|line| {
         line.starts_with('/') && line.matches('/').count() > 1 && !line.contains(' ')
     })
-}
-
-pub fn members(listed: &Listed) -> &[String] {
-    let (Listed::Quoted(members) | Listed::Words(members)) = listed;
-    members
 }
 
 pub fn number(float: f64) -> Value {

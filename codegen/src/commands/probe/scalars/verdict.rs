@@ -7,8 +7,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use serde_json::{Number, Value as Json};
 
 use super::batch::{Complaint, Observation};
-use super::values::members;
-use super::wording::{Bounds, Listed, StatedRule, Unit};
+use super::wording::{Bounds, Listed, StatedRule, Unit, members};
 use crate::commands::probe::fields::LeafType;
 use crate::facts::{FieldFacts, NumberType};
 use crate::tfplugin::{JsonForm, Value};

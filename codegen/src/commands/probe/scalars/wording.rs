@@ -131,6 +131,11 @@ impl Bounds {
     }
 }
 
+pub fn members(listed: &Listed) -> &[String] {
+    let (Listed::Quoted(members) | Listed::Words(members)) = listed;
+    members
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

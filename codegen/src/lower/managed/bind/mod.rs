@@ -2,6 +2,7 @@
 
 mod foreign;
 mod iam;
+mod places;
 mod spec_name;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ use crate::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template, VALUE};
 use crate::glue::{EXTERNAL_NAME, ValueExpr, pointer_token as token};
 use crate::load::mapping::TemplateKey;
 use crate::model::schema::Schema;
+use places::{observed, pointer};
 use spec_name::SpecName;
 
 /// The kind of object that an expression reads.
@@ -350,20 +352,4 @@ fn defaults(chain: &[&FieldNode]) -> Vec<ValueExpr> {
         })
     };
     (0..chain.len()).filter_map(at_depth).collect()
-}
-
-fn observed(tree: &ResourceTree, path: &str) -> ValueExpr {
-    let chain = tree.chain(path);
-    if chain.iter().all(|node| node.field.in_observation()) {
-        ValueExpr::Output(pointer(&chain))
-    } else {
-        ValueExpr::NotCreated
-    }
-}
-
-fn pointer(chain: &[&FieldNode]) -> String {
-    chain
-        .iter()
-        .map(|node| token(&node.field.json_name))
-        .collect()
 }

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{observed, pointer};
+use super::places::{observed, pointer};
 use crate::glue::{ValueExpr, pointer_token};
 use crate::lower::managed::tree::{Fallback, ResourceTree};
 

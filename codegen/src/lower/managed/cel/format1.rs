@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Demand, RuleEffect};
+use super::rule::{Demand, RuleEffect};
 use crate::glue::Descriptor;
 use crate::glue::descriptor::{Field, Presence};
 use crate::model::schema::{Keyword, Schema};

@@ -3,8 +3,9 @@
 //! It lets through what a controller writes, a resolved reference or a late-initialised value, and
 //! the original manifest, which has neither.
 
+use super::Place;
 use super::place::InputStruct;
-use super::{OwnRule, Place, RuleEffect, RuleTopic};
+use super::rule::{OwnRule, RuleEffect, RuleTopic};
 use crate::glue::descriptor::{Field, FieldSource, Immutability};
 
 const OBSERVED: &str = "oldSelf.status.atProvider";

@@ -7,70 +7,18 @@ mod immutable;
 mod place;
 mod relations;
 mod required;
+mod rule;
 
 use std::collections::HashMap;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::glue::Descriptor;
-use crate::glue::descriptor::{DescriptorFormat, Relation};
+use crate::glue::descriptor::DescriptorFormat;
 use crate::load::published::Demanded;
 use crate::model::schema::Schema;
 use place::Place;
-
-const UNLESS_OBSERVING: &str = "!('*' in self.managementPolicies || 'Create' in self.managementPolicies || 'Update' in self.managementPolicies)";
-
-/// A rule that the generator writes.
-#[derive(Clone, PartialEq)]
-pub struct OwnRule {
-    pub topic: RuleTopic,
-    pub effect: RuleEffect,
-    pub rule: String,
-    pub message: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum RuleTopic {
-    /// On `spec`.
-    Required,
-    /// On `spec`.
-    Relation,
-    /// On the root, where status shows whether the resource exists.
-    Immutable,
-}
-
-/// What one of our rules does. Paths are dotted JSON names below `spec.forProvider`.
-#[derive(Clone, PartialEq)]
-pub enum RuleEffect {
-    Requires {
-        path: String,
-        demand: Demand,
-    },
-    /// The field cannot change.
-    Fixes,
-    /// The fields are set together, or not together.
-    Relates {
-        relation: Relation,
-        paths: Vec<String>,
-    },
-}
-
-/// When the API server refuses an object that lacks a field, from the least strict to the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Demand {
-    Never,
-    UnlessObserving,
-    Always,
-    /// Always, and neither a reference nor `initProvider` can stand in for it.
-    Itself,
-}
-
-impl OwnRule {
-    /// The rule as a CRD has it.
-    pub fn to_json(&self) -> Value {
-        json!({ "rule": self.rule, "message": self.message })
-    }
-}
+pub use rule::{Demand, OwnRule, RuleEffect, RuleTopic};
 
 /// The rules that hold for every variant of a kind.
 pub fn rules(descriptor: &Descriptor) -> Vec<OwnRule> {

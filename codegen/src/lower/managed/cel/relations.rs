@@ -3,8 +3,9 @@
 //! A rule may refuse only what the provider refuses. So each field has two tests: whether it is
 //! surely sent, and whether it may be.
 
+use super::Place;
 use super::place::InputStruct;
-use super::{OwnRule, Place, RuleEffect, RuleTopic, UNLESS_OBSERVING};
+use super::rule::{OwnRule, RuleEffect, RuleTopic, UNLESS_OBSERVING};
 use crate::glue::descriptor::{Field, FieldSource, Leaf, Relation, RelationRule, Variant};
 
 /// The server compiles each rule whenever it loads the CRD.

@@ -1,6 +1,7 @@
 //! The rules that demand a required input, or a key that stands in for it.
 
-use super::{Demand, OwnRule, Place, RuleEffect, RuleTopic, UNLESS_OBSERVING};
+use super::Place;
+use super::rule::{Demand, OwnRule, RuleEffect, RuleTopic, UNLESS_OBSERVING};
 
 /// One rule per field that every variant requires, with the stand-ins of any of them.
 pub fn rules(variants: &[Vec<Place>]) -> Vec<OwnRule> {

@@ -1,6 +1,6 @@
 //! The order of a kind's frozen versions. Each names the one that followed it.
 
-use super::StoredVersion;
+use super::version::StoredVersion;
 use crate::diagnostics::Report;
 use crate::load::frozen::FrozenInput;
 

@@ -7,8 +7,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::ChainVersion;
 use super::plan::Arrivals;
+use super::version::ChainVersion;
 use crate::lower::managed::cel::{self, Demand, RuleEffect};
 use crate::model::schema::{Keyword, Schema};
 use crate::text::child_path;

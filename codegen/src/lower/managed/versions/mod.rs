@@ -10,39 +10,20 @@ mod secrets;
 mod shared_types;
 mod slot;
 mod values;
+mod version;
 
 use serde_json::{Value, json};
 
 use crate::diagnostics::{Report, Span};
-use crate::glue::Descriptor;
 use crate::glue::conversion::FrozenVersion;
-use crate::glue::descriptor::Field;
 use crate::load::frozen::FrozenInput;
 use crate::lower::imported;
 use crate::model::KindNames;
-use crate::model::crd::CrdVersion;
-use crate::model::crd::MAX_WARNING_BYTES;
-use crate::model::schema::Schema;
+use crate::model::crd::{CrdVersion, MAX_WARNING_BYTES};
 use pairing::{StrayMove, StrayReason};
 use plan::Direction;
-
-/// The version that the mapping describes, and that objects are stored in.
-pub struct StoredVersion<'a> {
-    pub names: &'a KindNames,
-    pub name: &'a str,
-    /// Where the mapping has the `movedFrom` of a Terraform path.
-    pub span_of_move: &'a dyn Fn(&str) -> Span,
-    pub schema: &'a mut Schema,
-    pub descriptor: &'a mut Descriptor,
-}
-
-/// One link of the chain, which runs from the oldest version to the stored one.
-struct ChainVersion<'a> {
-    name: &'a str,
-    schema: &'a mut Schema,
-    descriptor: &'a Descriptor,
-    fields: Vec<Field>,
-}
+use version::ChainVersion;
+pub use version::StoredVersion;
 
 /// Adds the frozen versions to the stored one's descriptor. Gives them for the CRD, newest first.
 pub fn attach(

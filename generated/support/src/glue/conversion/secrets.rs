@@ -3,26 +3,14 @@
 
 //! Values that the next version treats as secret. They are dropped, and never remembered.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::frozen::NewSecret;
 use super::memory::Memory;
 use super::shape::struct_in;
 
 /// In a path, every entry of a map.
 pub const ANY_KEY: &str = "*";
-
-/// A field that is plain in one version and secret in the next.
-///
-/// Paths start below the three structs, and pass through lists without a step.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct NewSecret {
-    /// Where the plain value is.
-    pub plain: Vec<String>,
-    /// Where the next version has its Secret reference; empty for an output.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub reference: Vec<String>,
-}
 
 impl NewSecret {
     pub(super) fn withhold(&self, content: &mut Value, memory: &mut Memory) {

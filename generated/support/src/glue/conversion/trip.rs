@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 
-use super::chain::{FrozenVersion, Step, UnknownVersion};
+use super::chain::{Step, UnknownVersion};
 use super::memory::Memory;
 use super::names::{self, NAMES};
 use super::remainder::Remainder;
@@ -13,7 +13,7 @@ use super::rewrite::Losses;
 use super::shape;
 use super::untouched::Untouched;
 use crate::glue::JsonMap;
-use crate::glue::descriptor::Descriptor;
+use crate::glue::descriptor::{Descriptor, FrozenVersion};
 
 pub(super) struct Trip<'d> {
     stored: &'d Descriptor,

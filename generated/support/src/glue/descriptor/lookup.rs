@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::omitted::is_default;
 use crate::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template};
 
 /// How a resource that a create would take over is looked for.

@@ -7,8 +7,10 @@ mod constraints;
 mod field;
 mod format;
 mod handling;
+mod leaf;
+mod locality;
 mod lookup;
-mod outline;
+mod omitted;
 mod published;
 mod reference;
 mod relation;
@@ -18,14 +20,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::ValueExpr;
-use super::conversion::FrozenVersion;
+use super::conversion::{NameMove, NewSecret, Rewrite};
 use super::template::{DATA_PREFIX, Template};
 pub use constraints::{Constraints, TextFormat};
-pub use field::{Field, FieldSource, Immutability, Layer, Leaf, Presence, Secret, SecretForm};
+pub use field::{
+    Field, FieldSource, Immutability, Layer, OutlineMember, Presence, Secret, SecretForm,
+};
 pub use format::DescriptorFormat;
 pub use handling::{ConnectionKeys, Handling, Purpose, Strings};
+pub use leaf::Leaf;
+pub use locality::Locality;
 pub use lookup::{IdLookup, Lookup, Reading, Search, Setting};
-pub use outline::OutlineMember;
+pub(super) use omitted::is_default;
 pub use published::{Argument, Origin, Published};
 pub use reference::{FieldReference, Gvk, Literal, ReferenceTarget};
 pub use relation::{Relation, RelationRule};
@@ -55,6 +61,30 @@ pub struct Descriptor {
     /// The earlier versions that are still served, oldest first. The rest describes the stored one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub frozen: Vec<FrozenVersion>,
+}
+
+/// An earlier version that is still served, with the way to the next one and back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FrozenVersion {
+    /// Its name.
+    pub name: String,
+    /// The version that followed it: the next frozen one, or the stored one.
+    pub next: String,
+    /// From an object's `spec` and `status` in this version to those in the next.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub up: Rewrite,
+    /// The other way.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub down: Rewrite,
+    /// The fields that the next version keeps secret.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub new_secrets: Vec<NewSecret>,
+    /// Set if the external name stands for something else in the next version.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub name_move: Option<NameMove>,
+    /// How this version was tied to Terraform when it was frozen.
+    pub descriptor: Descriptor,
 }
 
 /// Where the objects of a kind live.
@@ -104,31 +134,6 @@ pub struct Variant {
     pub hints: Hints,
     /// The top-level fields, by Terraform name.
     pub fields: Vec<Field>,
-}
-
-/// The kind of location that a Terraform type serves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Locality {
-    /// `global`
-    Global,
-    /// Such as `europe-west1` or `us-east-1`.
-    Regional,
-    /// A region and a letter, such as `europe-west1-b` or `us-east-1a`.
-    Zonal,
-}
-
-impl Locality {
-    /// Classifies a `location` by its ending. `None` for a bare word, such as `us`.
-    pub fn of(location: &str) -> Option<Self> {
-        match location.as_bytes() {
-            b"global" => Some(Self::Global),
-            [_, .., b'-' | b'0'..=b'9', b'a'..=b'z'] => Some(Self::Zonal),
-            [_, .., b'0'..=b'9'] => Some(Self::Regional),
-            _ if location.contains('-') => Some(Self::Regional),
-            _ => None,
-        }
-    }
 }
 
 /// How a resource is named and found.
@@ -214,8 +219,4 @@ pub struct Hints {
     /// A program wrote the mapping.
     #[serde(skip_serializing_if = "is_default")]
     pub auto_generated: bool,
-}
-
-pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Leaf, is_default};
+use super::Leaf;
+use super::omitted::is_default;
 use crate::glue::ValueExpr;
 use crate::glue::template::Template;
 

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::omitted::is_default;
 
 /// A rule on which fields of one object are set. Paths are Terraform names joined by dots.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Constant, encode};
+use super::constant::Constant;
+use super::encode;
 
 const MAX_DEPTH: usize = 64;
 /// Encodings inside encodings grow quickly.

@@ -1,48 +1,7 @@
 //! The versions of a kind, from the oldest to the stored one, and the steps between them.
 
-use serde::{Deserialize, Serialize};
-
 use super::rewrite::Rewrite;
-use super::secrets::NewSecret;
-use crate::glue::descriptor::{Descriptor, is_default};
-
-/// An earlier version that is still served, with the way to the next one and back.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct FrozenVersion {
-    /// Its name.
-    pub name: String,
-    /// The version that followed it: the next frozen one, or the stored one.
-    pub next: String,
-    /// From an object's `spec` and `status` in this version to those in the next.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub up: Rewrite,
-    /// The other way.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub down: Rewrite,
-    /// The fields that the next version keeps secret.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub new_secrets: Vec<NewSecret>,
-    /// Set if the external name stands for something else in the next version.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub name_move: Option<NameMove>,
-    /// How this version was tied to Terraform when it was frozen.
-    pub descriptor: Descriptor,
-}
-
-/// Where each of two versions has the field that the other's external name stands for.
-///
-/// Paths start below the three structs. One is empty if that version lacks the field.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct NameMove {
-    /// Where the older version has what the newer one names resources by.
-    #[serde(skip_serializing_if = "is_default")]
-    pub in_older: Vec<String>,
-    /// The other way round.
-    #[serde(skip_serializing_if = "is_default")]
-    pub in_newer: Vec<String>,
-}
+use crate::glue::descriptor::{Descriptor, FrozenVersion};
 
 /// An object names a version that its kind does not have.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,6 +5,7 @@
 //! the way back. No object makes a conversion fail, since one failure would fail a whole list.
 
 mod chain;
+mod frozen;
 mod memory;
 mod names;
 mod remainder;
@@ -16,8 +17,10 @@ mod trip;
 mod unsent;
 mod untouched;
 
-pub use chain::{FrozenVersion, NameMove, UnknownVersion};
+pub use super::descriptor::FrozenVersion;
+pub use chain::UnknownVersion;
+pub use frozen::{NameMove, NewSecret};
 pub use review::review;
 pub use rewrite::{MemberMove, Rewrite};
-pub use secrets::{ANY_KEY, NewSecret};
+pub use secrets::ANY_KEY;
 pub use unsent::Unsent;

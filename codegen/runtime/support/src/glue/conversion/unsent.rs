@@ -4,13 +4,13 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
-use super::chain::{FrozenVersion, Step};
+use super::chain::Step;
 use super::memory::Memory;
 use super::names::{self, Fate, NAMES};
 use super::rewrite::{Losses, says_something};
 use super::secrets;
 use super::trip::Trip;
-use crate::glue::descriptor::Descriptor;
+use crate::glue::descriptor::{Descriptor, FrozenVersion};
 
 /// Something that was set through an earlier version, and does not reach the provider.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

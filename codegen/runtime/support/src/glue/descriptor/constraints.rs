@@ -7,7 +7,7 @@ use regex_lite::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use super::is_default;
+use super::omitted::is_default;
 use crate::glue::scalar;
 
 /// The rules of the input structs on one field. On a list or map, those for scalars hold for each.

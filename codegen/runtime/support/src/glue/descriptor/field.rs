@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Constraints, FieldReference, OutlineMember, Purpose, is_default};
+use super::leaf::Leaf;
+use super::omitted::is_default;
+use super::{Constraints, FieldReference, Purpose};
 use crate::glue::ValueExpr;
 
 /// One attribute or block. Its type is [`leaf`](Self::leaf) inside [`layers`](Self::layers).
@@ -228,46 +230,6 @@ impl Layer {
     }
 }
 
-/// The innermost type of a field.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Leaf {
-    /// Text.
-    #[default]
-    String,
-    /// Any number.
-    Number,
-    /// A whole number.
-    Integer,
-    /// True or false.
-    Bool,
-    /// Terraform's `dynamic`: any JSON, which a state file wraps with its type.
-    Dynamic,
-    /// Free-form JSON that uses Terraform's own names: a tuple or an `opaque` subtree.
-    Opaque,
-    /// A block.
-    Block,
-    /// An attribute with a `nested_type`.
-    Nested,
-    /// An `object` type, which Terraform takes only with every member present.
-    Object,
-}
-
-impl Leaf {
-    /// Whether the leaf has named members.
-    pub fn is_object(self) -> bool {
-        matches!(self, Self::Block | Self::Nested | Self::Object)
-    }
-
-    /// Whether the leaf has a text form.
-    pub fn is_scalar(self) -> bool {
-        matches!(
-            self,
-            Self::String | Self::Number | Self::Integer | Self::Bool
-        )
-    }
-}
-
 /// Terraform's `required`, `optional` and `computed` flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -344,4 +306,37 @@ pub enum SecretForm {
     TextMap,
     /// One key holds the value as JSON text, in Terraform's form.
     Json,
+}
+
+/// A member of one of the object types in a field's [`outline`](Field::outline).
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OutlineMember {
+    /// The Terraform name.
+    pub name: String,
+    /// The collections around the leaf, outermost first.
+    #[serde(rename = "in", skip_serializing_if = "Vec::is_empty")]
+    pub layers: Vec<Layer>,
+    /// The innermost type.
+    #[serde(rename = "type", skip_serializing_if = "is_default")]
+    pub leaf: Leaf,
+    /// Whether a value must or may be given.
+    #[serde(skip_serializing_if = "is_default")]
+    pub presence: Presence,
+    /// The position in the outline of the member's own object type.
+    #[serde(skip_serializing_if = "is_default")]
+    pub object: Option<usize>,
+}
+
+impl OutlineMember {
+    /// The outline of a field whose members, if it has any, are the object type at `object`.
+    pub fn of(field: &Field, object: Option<usize>) -> Self {
+        Self {
+            name: field.terraform_name.clone(),
+            layers: field.layers.clone(),
+            leaf: field.sent_as.unwrap_or(field.leaf),
+            presence: field.presence,
+            object,
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::is_default;
+use super::omitted::is_default;
 
 /// What a provider must do to stand in for one that was published before it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

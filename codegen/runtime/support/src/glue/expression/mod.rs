@@ -3,10 +3,9 @@
 //! Only constants and three encoding functions are evaluated. Any other expression is an error, so
 //! it never reaches a service as text.
 
+mod constant;
 mod encode;
 mod parse;
-
-use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -14,17 +13,6 @@ use super::descriptor::Strings;
 use super::nesting::Path;
 use super::{Error, JsonMap, Result};
 use parse::{Fault, Parser};
-
-/// The value of an expression.
-enum Constant {
-    Null,
-    Bool(bool),
-    /// As Terraform prints it.
-    Number(String),
-    Text(String),
-    List(Vec<Constant>),
-    Map(BTreeMap<String, Constant>),
-}
 
 impl Strings {
     /// What the provider is given for a string. `None` if it holds an expression that is not known.
