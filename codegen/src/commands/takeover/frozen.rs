@@ -8,7 +8,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::checkout::PublishedCrd;
-use super::draft::{Draft, Entry, Files, schema_of, text};
+use super::draft::{Draft, Entry, Files, mapping_text, schema_of};
 use crate::diagnostics::{Quoting, Report, Source};
 use crate::glue::descriptor::Scope;
 use crate::load::decode::Keyed;
@@ -67,7 +67,7 @@ pub fn files(draft: &Draft, folder: &Path) -> Files {
             provider.file.fields,
         ) = (None, Some(scope), Keyed(Vec::new()));
         let entries = with_targets(draft, scope, own.iter().map(|(_, _, entry)| *entry));
-        let texts = text::mappings(&entries, &draft.settings, false).into_iter();
+        let texts = mapping_text::mappings(&entries, &draft.settings, false).into_iter();
         let parsed = texts.flat_map(|(name, it)| {
             load::parse_documents(&Source::new(name, it.text, Quoting::Allowed), &mut report)
                 .mappings

@@ -9,6 +9,7 @@
 
 mod api;
 pub mod checkout;
+mod derive;
 mod draft;
 mod finding;
 mod frozen;
@@ -17,43 +18,12 @@ mod mended;
 mod place;
 mod report;
 mod settle;
+mod snapshot;
 mod verdict;
+mod wording;
 mod written;
 
-use std::collections::BTreeSet;
-
-pub use draft::{Files, Snapshot};
+pub use derive::{Takeover, derive, terraform_types};
 pub use report::TakeoverFormat;
+pub use snapshot::Snapshot;
 pub use verdict::judge;
-
-use crate::diagnostics::Report;
-use checkout::Checkout;
-use finding::Finding;
-
-/// A provider folder that generates, and what it lacks of the published provider.
-pub struct Takeover {
-    /// The provider's short name.
-    pub name: String,
-    pub files: Files,
-    findings: Vec<Finding>,
-}
-
-/// The Terraform types that a checkout publishes.
-pub fn terraform_types(checkout: &Checkout) -> BTreeSet<String> {
-    let kinds = checkout
-        .packages
-        .values()
-        .flat_map(|it| it.terraformed.values());
-    kinds.map(|it| it.terraform_type.clone()).collect()
-}
-
-pub fn derive(checkout: &Checkout, snapshot: &Snapshot, report: &mut Report) -> Option<Takeover> {
-    let (kinds, others) = api::kinds(checkout);
-    let mut draft = draft::of(checkout, &kinds, &others, snapshot, report)?;
-    let files = settle::files(&mut draft, snapshot, report)?;
-    Some(Takeover {
-        name: draft.settings.name.clone(),
-        files,
-        findings: draft.findings,
-    })
-}

@@ -4,11 +4,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use super::draft::text::{self, DESCRIPTIONS_FILE, FACTS_FILE, Mapping};
-use super::draft::{Draft, Files, Piece, Snapshot};
+use super::draft::mapping_text::{self, Mapping};
+use super::draft::provider_text::{self, DESCRIPTIONS_FILE, FACTS_FILE};
+use super::draft::{Draft, Files, Piece};
 use super::finding::{Finding, Topic};
 use super::frozen;
 use super::place::Place;
+use super::snapshot::Snapshot;
 use crate::diagnostics::{Diagnostic, Remedy, Report, Severity};
 use crate::load::provider::PROVIDER_FILE;
 use crate::{load, lower};
@@ -40,7 +42,7 @@ pub fn files(draft: &mut Draft, snapshot: &Snapshot, report: &mut Report) -> Opt
     let mut frozen: Option<Files> = None;
     let mut faults = Vec::new();
     for round in 0..MAX_ROUNDS {
-        let mappings = text::mappings(
+        let mappings = mapping_text::mappings(
             &draft.entries,
             &draft.settings,
             draft.settings.roots.len() > 1,
@@ -100,7 +102,7 @@ fn drafted(draft: &Draft, mappings: &BTreeMap<String, Mapping>) -> Files {
     let unreconciled: BTreeSet<_> = unreconciled.map(|(crd, _)| crd.name.clone()).collect();
     let mut files = Files::from([(
         PROVIDER_FILE.into(),
-        text::provider(&draft.settings, &Vec::from_iter(unreconciled)),
+        provider_text::provider(&draft.settings, &Vec::from_iter(unreconciled)),
     )]);
     files.extend(
         mappings

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use super::Takeover;
 use super::checkout::Checkout;
+use super::derive::Takeover;
 use super::finding::Finding;
 use super::mended;
 use super::place::Place;

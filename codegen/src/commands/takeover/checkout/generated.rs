@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::structs::{self, GoField};
-use super::tree::{Tree, between, file_name, folder_of};
+use super::tree::{Tree, between, file_name, folder_of, is_handwritten};
 use crate::commands::takeover::place::Place;
 use crate::diagnostics::Report;
 
@@ -192,7 +192,7 @@ pub fn own_controllers(tree: &Tree, report: &mut Report) -> Vec<Place> {
         is_own.then(|| Place::of_line(path, &text, starts))
     };
     tree.paths()
-        .filter(|it| super::is_handwritten(it))
+        .filter(|it| is_handwritten(it))
         .filter_map(own)
         .collect()
 }

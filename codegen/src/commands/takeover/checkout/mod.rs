@@ -16,7 +16,7 @@ pub use build::{Build, Flag, Package};
 pub use crds::{PublishedCrd, PublishedVersion};
 pub use generated::{ApiPackage, Engine, Reconciler, Terraformed};
 pub use structs::{GoField, GoReference};
-use tree::Tree;
+use tree::{Tree, is_handwritten};
 
 pub struct Checkout {
     pub build: Build,
@@ -76,10 +76,4 @@ impl Checkout {
     pub fn package_at(&self, import: &str) -> Option<&ApiPackage> {
         self.packages.get(self.program.folder_of(import)?)
     }
-}
-
-/// Whether a file is Go that a person wrote, and that is part of the provider.
-fn is_handwritten(path: &str) -> bool {
-    let name = tree::file_name(path);
-    name.ends_with(".go") && !name.starts_with("zz_") && !name.ends_with("_test.go")
 }

@@ -99,3 +99,9 @@ pub fn folder_of(path: &str) -> &str {
 pub fn between<'t>(text: &'t str, start: &str, end: &str) -> Option<&'t str> {
     Some(text.split_once(start)?.1.split_once(end)?.0)
 }
+
+/// Whether a file is Go that a person wrote, and that is part of the provider.
+pub fn is_handwritten(path: &str) -> bool {
+    let name = file_name(path);
+    name.ends_with(".go") && !name.starts_with("zz_") && !name.ends_with("_test.go")
+}

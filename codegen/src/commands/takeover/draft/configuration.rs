@@ -1,8 +1,9 @@
 //! The published configuration kinds, and the arguments that each of their sources gives.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::Draft;
+use super::folder::Draft;
+use super::settings::{DraftConfiguration, SourceGroup};
 use crate::commands::takeover::checkout::PublishedCrd;
 use crate::commands::takeover::finding::{Finding, Topic};
 use crate::commands::takeover::go::Reader;
@@ -14,23 +15,6 @@ use crate::model::schema::Keyword;
 pub const SOURCES_FIELD: &str = "spec.credentials.source";
 const WITH_TEXT: [&str; 3] = ["Secret", "Environment", "Filesystem"];
 const WITHOUT_ARGUMENTS: [&str; 2] = ["None", "InjectedIdentity"];
-
-#[derive(Default)]
-pub struct DraftConfiguration {
-    /// For each scope, each key with the name of a CRD.
-    pub kinds: BTreeMap<Scope, Vec<(&'static str, String)>>,
-    /// Those that every source gives.
-    pub arguments: Vec<Argument>,
-    pub groups: Vec<SourceGroup>,
-}
-
-/// The sources that give the same arguments.
-pub struct SourceGroup {
-    pub sources: Vec<String>,
-    pub arguments: Vec<Argument>,
-    /// Otherwise the group is only a comment, for the maintainer to complete.
-    pub is_served: bool,
-}
 
 pub fn draft<'c>(
     draft: &mut Draft<'c>,

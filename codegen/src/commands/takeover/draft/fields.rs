@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::entry::Notes;
 use crate::commands::takeover::api::{ApiField, ApiFields, ApiVersion};
-use crate::commands::takeover::finding::Topic;
+use crate::commands::takeover::finding::{Notes, Topic};
 use crate::glue::descriptor::{Layer, Leaf, Presence};
 use crate::load::descriptions::Descriptions;
 use crate::load::terraform::{Attribute, ProviderSchema, ResourceSchema};

@@ -1,55 +1,32 @@
 //! The provider folder that says what a checkout says, as data that can still be mended.
 
 mod configuration;
+mod drafter;
 mod entry;
 mod fields;
+mod flow;
+mod folder;
+pub mod mapping_text;
 mod naming;
 mod program;
+pub mod provider_text;
 mod references;
 mod settings;
 mod shared;
-pub mod text;
-
-use std::collections::BTreeMap;
 
 use super::api::ManagedKind;
 use super::checkout::{Checkout, Engine, PublishedCrd};
-use super::finding::{Finding, Topic};
+use super::finding::Topic;
 use super::go::Reader;
+use super::snapshot::Snapshot;
 use super::written::{Configuration, strays};
 use crate::diagnostics::Report;
 use crate::load::descriptions::Descriptions;
-use crate::load::terraform::ProviderSchema;
 pub use configuration::SOURCES_FIELD;
 pub use entry::{Entry, Piece};
 pub use fields::schema_of;
-pub use settings::Settings;
-
-/// Texts by their paths in the folder.
-pub type Files = BTreeMap<String, String>;
-
-/// The Terraform provider's schema, and the names that its files get in the folder.
-pub struct Snapshot {
-    pub schema: ProviderSchema,
-    pub file_name: String,
-    pub text: String,
-    /// The text of the facts, if the provider was probed.
-    pub facts: Option<String>,
-}
-
-pub struct Draft<'c> {
-    pub settings: Settings,
-    pub entries: Vec<Entry>,
-    /// For each kind with several versions, the entries of the earlier ones, the oldest first.
-    pub earlier: Vec<(&'c ManagedKind<'c>, Vec<Entry>)>,
-    /// The CRDs that are copied as they are, and whether each is one that nothing reconciles.
-    pub copies: Vec<(&'c PublishedCrd, bool)>,
-    pub descriptions: Descriptions,
-    pub findings: Vec<Finding>,
-    /// How many fields look secret, and stay plain.
-    pub plain_secrets: usize,
-    kinds: &'c [ManagedKind<'c>],
-}
+pub use folder::{Draft, Files};
+use settings::Settings;
 
 pub fn of<'c>(
     checkout: &'c Checkout,
@@ -92,7 +69,7 @@ pub fn of<'c>(
         plain_secrets: 0,
         kinds,
     };
-    let mut drafter = entry::Drafter::new(checkout, kinds, schema);
+    let mut drafter = drafter::Drafter::new(checkout, kinds, schema);
     for kind in known {
         let engine = kind.reconciler.map_or(Engine::Cli, |it| it.engine);
         let configured = configuration.of(
@@ -123,29 +100,4 @@ pub fn of<'c>(
     draft.findings.extend(program::findings(checkout, schema));
     shared::gather(&mut draft.entries, &mut draft.settings);
     Some(draft)
-}
-
-impl Draft<'_> {
-    /// Leaves out what does not generate, or says the least that does.
-    pub fn weaken(&mut self, index: usize, piece: &Piece) {
-        let entry = &mut self.entries[index];
-        let Some((topic, place)) = entry.weaken(piece) else {
-            return;
-        };
-        if topic.refuses() {
-            let own = self
-                .kinds
-                .iter()
-                .filter(|it| entry.kinds.contains(&it.crd.id));
-            self.copies.extend(own.map(|it| (it.crd, true)));
-            self.earlier
-                .retain(|(kind, _)| !entry.kinds.contains(&kind.crd.id));
-        }
-        self.findings.push(Finding {
-            topic,
-            about: entry.terraform_type.clone(),
-            kinds: entry.kinds.clone(),
-            place,
-        });
-    }
 }

@@ -1,8 +1,7 @@
 //! From a naming rule to the keys that say it.
 
-use super::entry::Notes;
 use crate::commands::takeover::api::{ApiVersion, ManagedKind};
-use crate::commands::takeover::finding::Topic;
+use crate::commands::takeover::finding::{Notes, Topic};
 use crate::commands::takeover::place::Place;
 use crate::commands::takeover::written::Configured;
 use crate::commands::takeover::written::naming::{

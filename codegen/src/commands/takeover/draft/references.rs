@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::entry::Notes;
 use crate::commands::takeover::api::{ApiField, ApiVersion, ManagedKind};
 use crate::commands::takeover::checkout::Checkout;
-use crate::commands::takeover::finding::Topic;
+use crate::commands::takeover::finding::{Notes, Topic};
 use crate::commands::takeover::go::Reader;
 use crate::commands::takeover::place::Place;
 use crate::commands::takeover::written::extractor::{self, Extractor, Source};

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Snapshot;
-use super::configuration::DraftConfiguration;
 use super::fields::FieldKeys;
 use crate::commands::takeover::api::ManagedKind;
 use crate::commands::takeover::checkout::{Checkout, Engine, PublishedCrd};
-use crate::glue::descriptor::{Layer, Scope};
+use crate::commands::takeover::snapshot::Snapshot;
+use crate::glue::descriptor::{Argument, Layer, Scope};
 use crate::load::published::EnvelopeField;
 use crate::load::terraform::short_name;
 use crate::names;
@@ -30,6 +29,23 @@ pub struct Settings {
     pub flag_defaults: Vec<(&'static str, String)>,
     pub package_name: Option<String>,
     pub annotations: BTreeMap<String, String>,
+}
+
+#[derive(Default)]
+pub struct DraftConfiguration {
+    /// For each scope, each key with the name of a CRD.
+    pub kinds: BTreeMap<Scope, Vec<(&'static str, String)>>,
+    /// Those that every source gives.
+    pub arguments: Vec<Argument>,
+    pub groups: Vec<SourceGroup>,
+}
+
+/// The sources that give the same arguments.
+pub struct SourceGroup {
+    pub sources: Vec<String>,
+    pub arguments: Vec<Argument>,
+    /// Otherwise the group is only a comment, for the maintainer to complete.
+    pub is_served: bool,
 }
 
 impl Settings {

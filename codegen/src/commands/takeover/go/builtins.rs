@@ -1,8 +1,8 @@
 //! The few functions of Go and its library whose results the reader works out.
 
+use super::data::{Term, Value};
 use super::program::last_word;
 use super::reader::Reader;
-use super::value::{Term, Value};
 
 impl<'p> Reader<'p> {
     /// `None` for any other function, and where the arguments are not known well enough.

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
+use super::data::{Closure, Operator, Term, Value};
 use super::reader::{Frame, Reader};
 use super::syntax::{Call, Expr, Item, Type};
-use super::value::{Closure, Operator, Term, Value};
 
 impl<'p> Reader<'p> {
     pub(super) fn evaluate(&mut self, expr: &'p Expr, frame: &mut Frame<'p>) -> Value<'p> {

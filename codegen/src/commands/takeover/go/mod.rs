@@ -5,6 +5,7 @@
 //! open condition are followed. It has no access to anything but the parsed text.
 
 mod builtins;
+mod data;
 mod expressions;
 mod object;
 mod parse;
@@ -14,8 +15,7 @@ mod statements;
 pub mod syntax;
 mod value;
 
-pub use object::{Guard, Object, Write};
+pub use data::{Guard, Object, Operator, Term, Value, Write};
 pub use parse::file as parse;
 pub use program::Program;
 pub use reader::{OutsideCall, Reader};
-pub use value::{Operator, Term, Value};

@@ -1,56 +1,11 @@
-//! The things that are written to: objects and variables. Each write is kept with its conditions.
+//! Writing to objects and variables, and reading them. Each write is kept with its conditions.
 
 use std::cell::{Cell, Ref, RefCell};
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::data::{Guard, Object, Term, Value, Write};
 use super::syntax::Type;
-use super::value::{Term, Value};
 use crate::commands::takeover::place::Place;
-
-/// An open condition, under which some code runs.
-pub struct Guard<'p> {
-    pub condition: Value<'p>,
-    /// The code only runs because an earlier `return` was not taken.
-    pub is_past_return: bool,
-}
-
-#[derive(Clone)]
-pub struct Write<'p> {
-    pub key: Value<'p>,
-    pub value: Value<'p>,
-    /// Those that began after the object was made.
-    pub guards: Vec<Rc<Guard<'p>>>,
-    /// `None` for a variable or an item of a slice.
-    pub place: Option<&'p Place>,
-    /// The item of a table that the value was last read from.
-    pub source: Option<&'p Place>,
-    /// The value is the old one, made into an object that records writes.
-    pub is_promotion: bool,
-}
-
-pub struct Object<'p> {
-    pub own_type: Type,
-    /// What the object was before the first write, if it was not empty.
-    pub base: RefCell<Option<Value<'p>>>,
-    /// The JSON or YAML that it was filled from.
-    pub decoded_from: RefCell<Option<Value<'p>>>,
-    /// It is a package's own, so a write makes a copy.
-    pub is_shared: bool,
-    /// Outside code has been given it, and may have filled it.
-    pub is_exposed: Cell<bool>,
-    /// The guards that were open when it was made.
-    made_under: Vec<Rc<Guard<'p>>>,
-    writes: RefCell<Vec<Write<'p>>>,
-    /// The positions of the writes, by key. `None` stands for keys that are not known.
-    positions: RefCell<HashMap<Option<Rc<str>>, Vec<usize>>>,
-}
-
-/// The variables of a block.
-pub struct Scope<'p> {
-    pub variables: Object<'p>,
-    pub outer: Option<Rc<Scope<'p>>>,
-}
 
 fn known(key: &Value) -> Option<Rc<str>> {
     match key {

@@ -31,7 +31,7 @@ pub enum Declared<'p> {
 
 impl Program {
     pub fn new(module: &str, mut files: Vec<File>) -> Self {
-        files.push(super::parse(
+        files.push(super::parse::file(
             &format!("{UPJET_FOLDER}/config.go"),
             UPJET_MODEL,
         ));

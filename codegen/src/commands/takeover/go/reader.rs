@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::object::{Guard, Object, Scope, all};
+use super::data::{Closure, Guard, Object, Scope, Term, Value};
+use super::object::all;
 use super::program::{Declared, Program};
 use super::syntax::{File, Function, Type};
-use super::value::{Closure, Term, Value};
 use crate::commands::takeover::place::Place;
 
 /// For one call from outside, so that any text is read in bounded time.

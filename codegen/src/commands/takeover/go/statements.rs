@@ -1,9 +1,9 @@
 //! Following statements. Both sides of an open condition are followed, each under its guard.
 
+use super::data::{Term, Value};
 use super::object::all;
 use super::reader::{Frame, Reader};
 use super::syntax::{Branch, Expr, Statement, Type};
-use super::value::{Term, Value};
 use crate::commands::takeover::place::Place;
 
 /// How some statements ended.

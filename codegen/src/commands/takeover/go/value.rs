@@ -1,64 +1,13 @@
-//! What an expression stands for: a known value, or the way in which it is made of unknown ones.
+//! Making values, and asking what they are made of.
 
 use std::rc::Rc;
 
-use super::object::{Object, Scope};
+use super::data::{Closure, Object, Operator, Scope, Term, Value};
 use super::program::{is_upjets, last_word};
-use super::syntax::{File, Function};
 
 /// A value that is made of more parts than this is unknown, so that no text can make one explode.
 const MAX_SIZE: usize = 4096;
 const MAX_TEXT_BYTES: usize = 16 * 1024;
-
-#[derive(Clone)]
-pub enum Value<'p> {
-    Nil,
-    Bool(bool),
-    Number(f64),
-    Text(Rc<str>),
-    /// An argument that the caller made up. It is never empty.
-    Symbol(&'static str),
-    /// A name from outside the checkout: its package's path, which is empty for Go's own, and itself.
-    Outside(&'p str, &'p str),
-    /// A struct, a map or a slice.
-    Object(Rc<Object<'p>>),
-    Closure(Rc<Closure<'p>>),
-    /// With the number of values in it.
-    Term(Rc<Term<'p>>, usize),
-    Unknown,
-}
-
-pub struct Closure<'p> {
-    pub function: &'p Function,
-    pub file: &'p File,
-    pub scope: Option<Rc<Scope<'p>>>,
-}
-
-pub enum Term<'p> {
-    /// A field, or the item at a key or an index.
-    Member(Value<'p>, Value<'p>),
-    /// The first result of a function that cannot be read.
-    Call(Value<'p>, Vec<Value<'p>>),
-    /// A further result of one, which is usually its error.
-    Outcome,
-    /// Texts, one after the other.
-    Joined(Vec<Value<'p>>),
-    /// The `ok` of a map lookup or a type assertion.
-    Present(Value<'p>),
-    Not(Value<'p>),
-    Binary(Operator, Value<'p>, Value<'p>),
-    /// A condition, the value if it holds, and the value otherwise.
-    Either(Value<'p>, Value<'p>, Value<'p>),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Operator {
-    Equal,
-    Less,
-    And,
-    Add,
-    Subtract,
-}
 
 impl Closure<'_> {
     /// The known texts among the variables that it can see.

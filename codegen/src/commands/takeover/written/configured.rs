@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::connection::{self, ConnectionKey};
-use super::hooks::{self, Hook, Initializer};
+use super::hooks::{self, Hook, Initializer, RESOURCE, longest_list};
 use super::naming::{self, Rule};
 use crate::commands::takeover::checkout::Engine;
 use crate::commands::takeover::finding::{Finding, Topic};
@@ -12,7 +12,6 @@ use crate::commands::takeover::go::{OutsideCall, Reader, Term, Value};
 use crate::commands::takeover::place::Place;
 use crate::glue::descriptor::Scope;
 
-pub const RESOURCE: &str = "resource";
 pub const ADD_CONFIGURATOR: [&str; 2] = ["AddResourceConfigurator", "SetResourceConfigurator"];
 const DEFAULT_OPTIONS: &str = "WithDefaultResourceOptions";
 const UPJET_CONFIG: &str = "github.com/crossplane/upjet/pkg/config";
@@ -222,17 +221,6 @@ fn scope_of(place: &Place) -> Option<Scope> {
         "namespaced" => Some(Scope::Namespaced),
         _ => None,
     })
-}
-
-/// A value as a list of itself. Of lists that grow under some condition, the one with the most.
-pub(super) fn longest_list<'p>(value: &Value<'p>) -> Vec<Value<'p>> {
-    let lists = value
-        .outcomes()
-        .into_iter()
-        .filter_map(|it| it.object()?.items());
-    lists
-        .max_by_key(Vec::len)
-        .unwrap_or_else(|| vec![value.clone()])
 }
 
 /// A function without the conversion to a named type around it.

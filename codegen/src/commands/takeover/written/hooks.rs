@@ -3,10 +3,11 @@
 
 use std::rc::Rc;
 
-use super::configured::{RESOURCE, longest_list};
 use crate::commands::takeover::go::{Object, Reader, Term, Value, Write};
 use crate::commands::takeover::place::Place;
 
+/// The symbol for the resource that a configurator is given.
+pub const RESOURCE: &str = "resource";
 /// Members of upjet's `Resource` whose whole effect shows in the generated files, or that change
 /// nothing for an object.
 const HARMLESS: [&str; 19] = [
@@ -277,4 +278,15 @@ fn initializer(value: &Value) -> Initializer {
         },
         _ => Initializer::Unknown,
     }
+}
+
+/// A value as a list of itself. Of lists that grow under some condition, the one with the most.
+pub fn longest_list<'p>(value: &Value<'p>) -> Vec<Value<'p>> {
+    let lists = value
+        .outcomes()
+        .into_iter()
+        .filter_map(|it| it.object()?.items());
+    lists
+        .max_by_key(Vec::len)
+        .unwrap_or_else(|| vec![value.clone()])
 }

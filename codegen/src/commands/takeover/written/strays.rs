@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Configuration;
-use super::configured::ADD_CONFIGURATOR;
+use super::configured::{ADD_CONFIGURATOR, Configuration};
 use super::hooks::STOCK_CONVERSIONS;
 use crate::commands::takeover::api::ManagedKind;
 use crate::commands::takeover::finding::{Finding, Topic};
