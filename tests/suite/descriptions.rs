@@ -67,14 +67,14 @@ fn each_entry_describes_its_own_field() {
 }
 
 #[test]
-fn a_page_saved_on_windows_reads_the_same() {
+fn a_page_reads_the_same_with_any_line_endings() {
     let windows = format!("\u{feff}{}", PAGE.replace('\n', "\r\n"));
-    let [plain, saved] = [PAGE, &windows].map(|page| {
+    let [plain, saved @ ..] = [PAGE, &windows, &PAGE.replace('\n', "\r")].map(|page| {
         let project = with_page("docs/resources/job.md", page);
         project.run(INIT).ok();
         project.read("mappings/descriptions.json")
     });
-    assert_eq!(plain, saved);
+    assert_eq!(saved, [plain.as_str(); 2]);
 }
 
 #[test]

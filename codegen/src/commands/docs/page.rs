@@ -64,6 +64,8 @@ struct Parser {
 
 impl Page {
     pub fn parse(text: &str) -> Self {
+        // In Markdown a lone carriage return ends a line too.
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let mut lines = text.lines().peekable();
         if lines.next_if(|line| line.trim() == "---").is_some() {
             lines.by_ref().find(|line| line.trim() == "---");
