@@ -15,7 +15,7 @@
 
 #![deny(missing_docs)]
 #![cfg_attr(
-    not(feature = "cli"),
+    not(feature = "takeover"),
     allow(dead_code, unused_imports, reason = "the other commands use the rest")
 )]
 

@@ -68,8 +68,8 @@ fn snapshot(args: &TakeoverArgs, checkout: &Checkout, console: &mut Console) -> 
             (snapshot::with_version(file.text(), version), None)
         }
         (None, Some(source)) => {
-            let plugin =
-                providers::plugin(source, &args.origin(), pinned, &Startup::default(), console)?;
+            let origin = args.origin(pinned);
+            let plugin = providers::plugin(source, &origin, None, &Startup::default(), console)?;
             (
                 snapshot::text(&plugin, &Settings::default(), &types),
                 Some(plugin),

@@ -10,4 +10,5 @@ pub mod plugin;
 pub mod probe;
 pub mod render;
 pub mod snapshot;
+#[cfg(feature = "takeover")]
 pub mod takeover;
