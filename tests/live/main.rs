@@ -5,6 +5,7 @@ mod client;
 mod diff_classes;
 mod differential;
 mod docs;
+mod expressions;
 mod install;
 mod masking;
 mod probe;

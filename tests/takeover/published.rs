@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use e2e::api_server::ApiServer;
 use e2e::tofu::plugin_dir;
-use e2e::{GeneratedKind, Project, files_in, kinds};
+use e2e::{GeneratedKind, Project, assert_contains, files_in, kinds};
 use serde_json::{Value, json};
 
 use crate::{checkout, corpus, expected, take_over};
@@ -263,11 +263,12 @@ fn azurerm_is_described_by_its_docs() {
 #[test]
 #[ignore = "needs tests/takeover/run"]
 fn a_taken_over_provider_is_upgraded_like_any_other() {
-    let project = taken_over("postgresql").1.kept_as_old();
+    let project = taken_over("postgresql").1;
     // conda-forge files every provider under HashiCorp's name.
     for file in ["mappings/provider.yaml", "mappings/schema.json"] {
         project.edit(file, "cyrilgdn/postgresql", "hashicorp/postgresql");
     }
+    let project = project.kept_as_old();
     project
         .run(&format!(
             "schema --mappings @mappings --version 1.26.0 --plugin-dir {}",
@@ -275,13 +276,12 @@ fn a_taken_over_provider_is_upgraded_like_any_other() {
         ))
         .ok();
     project.generate().ok();
-    let diff = project.run("diff @old @out").out;
-    println!("{diff}");
-    assert!(diff.contains("added"));
+    let diff = project.run("diff @old @out").ok().out;
+    assert_contains(&diff, &["alterObjectOwnership: added", "0 breaking"]);
     project
-        .run("freeze @old --next v1alpha2 --mappings @mappings Role")
+        .run("freeze @old --next v1alpha2 --mappings @mappings Database")
         .ok();
-    let crd = project.generated().crd("roles");
+    let crd = project.generated().crd("databases");
     assert_eq!(
         Vec::from_iter(items(&crd["spec"]["versions"]).map(|it| &it["name"])),
         ["v1alpha2", "v1alpha1"]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 use std::sync::LazyLock;
 
 use e2e::running::{
@@ -299,8 +299,6 @@ fn swap_vault(scope: &str, lost: Lost, least_synced: usize) {
         .args(["--format", "json"])
         .output()
         .unwrap();
-    let plan =
-        String::from_utf8_lossy(&plan.stdout).into_owned() + &String::from_utf8_lossy(&plan.stderr);
     assert!(
         objects
             .iter()
@@ -314,9 +312,11 @@ fn swap_vault(scope: &str, lost: Lost, least_synced: usize) {
     assert_eq!(estate.drifted(), drifted);
     assert!(objects.len() - held.len() >= least_synced);
     assert_eq!(config.get()["spec"], config_before["spec"]);
+    // No usages of upjet's are written here, and an object may stop before it has its own.
+    let least_users = Some((objects.len() - held.len()) as u64);
     becomes(
-        || config.get()["status"]["users"].as_u64(),
-        Some(objects.len() as u64),
+        || config.get()["status"]["users"].as_u64() >= least_users,
+        true,
     );
     assert_eq!(waiting(&plan), held, "`provider plan` foresaw others");
     stage.assert_no_leak(&replica);
@@ -325,8 +325,8 @@ fn swap_vault(scope: &str, lost: Lost, least_synced: usize) {
 }
 
 /// The names of the objects for which `provider plan` says that they would wait or fail.
-fn waiting(plan: &str) -> Vec<String> {
-    let plan: Value = serde_json::from_str(plan).unwrap_or_else(|_| panic!("{plan}"));
+fn waiting(plan: &Output) -> Vec<String> {
+    let plan: Value = serde_json::from_slice(&plan.stdout).unwrap_or_else(|_| panic!("{plan:?}"));
     let objects = plan["objects"].as_array().unwrap().iter();
     let mut names: Vec<_> = objects
         .filter(|it| it["state"] == "waits" || it["state"] == "failed")

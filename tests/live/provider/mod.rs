@@ -11,6 +11,7 @@ mod confinement;
 mod crashes;
 mod deletion;
 mod doubts;
+mod inherited;
 mod lifecycle;
 mod limits;
 mod moving;

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::built::cargo;
 use crate::tofu::plugin_dir;
+use crate::upjet::postgresql_checkout;
 use crate::{codegen, files_in, read, repository, succeed, yaml};
 
 pub struct Generated {
@@ -72,9 +73,22 @@ fn copy_by_hand(mappings: &Path, name: &str, schema: &Path) {
     }
 }
 
+/// Its findings are not accepted, so the command fails after it has written the folder.
+fn take_over(mappings: &Path, schema: &Path) {
+    let line = format!(
+        "takeover @checkout --schema {} --mappings {}",
+        schema.display(),
+        mappings.join("upjet").display()
+    );
+    postgresql_checkout(schema)
+        .run(&line)
+        .fails_with(&["0 refused", "0 breaks"]);
+}
+
 impl Generated {
     /// Unedited drafts of four providers, tls with cluster-scoped kinds, and the
     /// hand-written mappings `named` for PostgreSQL and `files` for the local provider.
+    /// `upjet` is taken over.
     pub fn standard() -> &'static Self {
         static STANDARD: LazyLock<Generated> = LazyLock::new(|| {
             Generated::new("standard", Profile::Debug, |mappings| {
@@ -116,6 +130,7 @@ impl Generated {
                     ],
                 );
                 copy_by_hand(mappings, "named", &mappings.join("postgresql/schema.json"));
+                take_over(mappings, &mappings.join("postgresql/schema.json"));
                 copy_by_hand(mappings, "files", &repository("mappings/local/schema.json"));
             })
         });
