@@ -4,10 +4,10 @@ use std::fs;
 use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, channel};
 
-use e2e::read;
 use e2e::running::{
     Fault, Gateway, Generated, Http, Moto, Object, Profile, Replica, Rights, Space, Stage, draft,
 };
+use e2e::{read, yaml};
 use serde_json::{Value, json};
 
 use crate::cloud;
@@ -19,8 +19,11 @@ const TYPES: &[&str] = &[
     "aws_ecs_cluster",
     "aws_ecs_service",
     "aws_ecs_task_definition",
+    "aws_iam_access_key",
     "aws_iam_policy",
     "aws_iam_role",
+    "aws_iam_role_policy",
+    "aws_iam_user",
     "aws_kms_key",
     "aws_kms_key_policy",
     "aws_launch_template",
@@ -28,8 +31,12 @@ const TYPES: &[&str] = &[
     "aws_lb_listener",
     "aws_lb_listener_rule",
     "aws_lb_target_group",
+    "aws_route53_zone",
     "aws_s3_bucket",
+    "aws_s3_bucket_versioning",
     "aws_s3_object",
+    "aws_secretsmanager_secret",
+    "aws_secretsmanager_secret_version",
     "aws_security_group",
     "aws_sns_topic",
     "aws_sns_topic_policy",
@@ -41,6 +48,7 @@ const TYPES: &[&str] = &[
 ];
 
 /// The draft, in which a queue can set its timeout and a log group can be replaced.
+/// A role's policy is mapped as upjet does it.
 pub static GENERATED: LazyLock<Generated> = LazyLock::new(|| {
     Generated::new("aws-faults", Profile::Debug, |mappings| {
         draft(mappings, "aws", TYPES);
@@ -58,6 +66,19 @@ pub static GENERATED: LazyLock<Generated> = LazyLock::new(|| {
             )
             .unwrap();
         }
+        let file = mappings.join("aws/iam.yaml");
+        let mut mapping = yaml(&read(&file));
+        let mut entries = mapping["spec"]["resources"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut();
+        *entries
+            .find(|it| it["name"] == "aws_iam_role_policy")
+            .unwrap() = json!({
+            "name": "aws_iam_role_policy", "kind": "RolePolicy", "skipImport": true,
+            "ignoredFields": ["name_prefix"], "metadataMapping": { "name": "name" },
+        });
+        fs::write(file, mapping.to_string()).unwrap();
     })
 });
 

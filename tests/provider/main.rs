@@ -4,6 +4,7 @@ mod aws;
 mod aws_faults;
 mod aws_meaning;
 mod aws_moving;
+mod aws_names;
 mod aws_scene;
 mod bench;
 mod bench_commands;
