@@ -35,10 +35,12 @@ pub struct Body {
     import_id: String,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
     Before,
     After,
+    /// After the update, with another name. This is planned, and never applied.
+    Renamed,
 }
 
 pub fn all(service: Service) -> Vec<Body> {
@@ -99,8 +101,8 @@ impl Body {
         self.needs.iter().all(|key| known.contains_key(key))
     }
 
-    pub fn has_update(&self) -> bool {
-        self.with_links(Phase::Before) != self.with_links(Phase::After)
+    pub fn differs(&self, one: Phase, other: Phase) -> bool {
+        self.with_links(one) != self.with_links(other)
     }
 
     pub fn arguments(&self, phase: Phase, known: &Attributes) -> Value {
@@ -109,7 +111,16 @@ impl Body {
 
     /// The arguments, with each `<KEY.ATTRIBUTE>` still in place.
     pub fn with_links(&self, phase: Phase) -> Value {
-        in_phase(&self.written, phase)
+        let mut arguments = in_phase(&self.written, phase);
+        let is_own = |it: &&mut Value| it.as_str().is_some_and(|it| !LINK.is_match(it));
+        for pointer in ["/name", "/metadata/name"] {
+            if let (Phase::Renamed, Some(Value::String(name))) =
+                (phase, arguments.pointer_mut(pointer).filter(is_own))
+            {
+                name.insert(1, 'x');
+            }
+        }
+        arguments
     }
 
     pub fn import_id(&self, known: &Attributes) -> String {
@@ -161,7 +172,7 @@ fn in_phase(value: &Value, phase: Phase) -> Value {
         Value::Object(members) => members
             .iter()
             .map(|(name, member)| match name.strip_suffix('~') {
-                Some(name) => (name, &member[phase as usize]),
+                Some(name) => (name, &member[usize::from(phase != Phase::Before)]),
                 None => (name.as_str(), member),
             })
             .filter(|(_, member)| !member.is_null())

@@ -11,6 +11,10 @@ use crate::servers::Service;
 pub enum Step {
     /// The body is at fault.
     Tofu,
+    /// `provider plan` says what `tofu plan` does.
+    Plan,
+    /// What is applied is what `provider plan` showed.
+    Shown,
     Create,
     Rest,
     Update,
@@ -24,12 +28,15 @@ pub enum Step {
 struct Finding {
     key: String,
     step: Step,
-    text: String,
     is_harmful: bool,
 }
 
-#[derive(Default)]
-pub struct Findings(Vec<Finding>);
+pub struct Findings {
+    service: Service,
+    found: Vec<Finding>,
+    /// How often each thing was checked.
+    counts: BTreeMap<String, usize>,
+}
 
 /// The cause by provider, key and step.
 type Known = BTreeMap<String, BTreeMap<String, BTreeMap<String, String>>>;
@@ -58,12 +65,31 @@ impl Step {
 }
 
 impl Findings {
+    pub fn new(service: Service) -> Self {
+        Self {
+            service,
+            found: Vec::new(),
+            counts: BTreeMap::new(),
+        }
+    }
+
+    pub fn count(&mut self, what: &str, times: usize) {
+        *self.counts.entry(what.into()).or_default() += times;
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.found.extend(other.found);
+        for (what, times) in other.counts {
+            self.count(&what, times);
+        }
+    }
+
     pub fn add(&mut self, key: &str, step: Step, text: String) {
-        println!("  {key}, {}: {text}", step.name());
-        self.0.push(Finding {
+        self.service
+            .tell(&format!("  {key}, {}: {text}", step.name()));
+        self.found.push(Finding {
             key: key.into(),
             step,
-            text,
             is_harmful: false,
         });
     }
@@ -71,28 +97,27 @@ impl Findings {
     /// A write that tofu would not have made. No cause excuses one.
     pub fn add_harm(&mut self, key: &str, step: Step, text: String) {
         self.add(key, step, format!("HARM: {text}"));
-        self.0.last_mut().unwrap().is_harmful = true;
+        self.found.last_mut().unwrap().is_harmful = true;
     }
 
     pub fn is_clear(&self, key: &str) -> bool {
-        self.0.iter().all(|it| it.key != key)
-    }
-
-    pub fn has_faulty_body(&self, key: &str) -> bool {
-        self.0
-            .iter()
-            .any(|it| it.key == key && it.step == Step::Tofu)
+        self.found.iter().all(|it| it.key != key)
     }
 
     /// Prints the score, and demands that the findings in these steps are the listed ones.
     #[track_caller]
-    pub fn conclude(&self, service: Service, bodies: &[Body], steps: &[Step]) {
+    pub fn conclude(&self, bodies: &[Body], steps: &[Step]) {
+        let service = self.service;
         let types = |is_wanted: &dyn Fn(&Body) -> bool| {
             let wanted = bodies.iter().filter(|it| is_wanted(it));
             BTreeSet::from_iter(wanted.map(|it| &it.terraform_type)).len()
         };
         let (all, others) = (types(&|_| true), types(&|it| !self.is_clear(&it.key)));
-        println!("{}: {} of {all} types hold", service.name(), all - others);
+        service.tell(&format!(
+            "{} of {all} types hold. {:#?}",
+            all - others,
+            self.counts
+        ));
 
         let known = known().remove(service.name()).unwrap_or_default();
         let is_listed = |it: &Finding| {
@@ -100,10 +125,12 @@ impl Findings {
                 .get(&it.key)
                 .is_some_and(|steps| steps.contains_key(&it.step.name()))
         };
-        let unlisted = self.0.iter().filter(|it| it.is_harmful || !is_listed(it));
-        let mut faults = Vec::from_iter(
-            unlisted.map(|it| format!("{}, {}: {}", it.key, it.step.name(), it.text)),
-        );
+        let unlisted = self
+            .found
+            .iter()
+            .filter(|it| it.is_harmful || !is_listed(it));
+        let mut faults =
+            Vec::from_iter(unlisted.map(|it| format!("{}, {}", it.key, it.step.name())));
         for body in bodies {
             for step in steps {
                 let is_listed = known
@@ -111,7 +138,7 @@ impl Findings {
                     .is_some_and(|it| it.contains_key(&step.name()));
                 if is_listed
                     && !self
-                        .0
+                        .found
                         .iter()
                         .any(|it| it.key == body.key && it.step == *step)
                 {

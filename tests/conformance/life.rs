@@ -1,18 +1,22 @@
-//! The steps of a resource's life, first under tofu and then under the generated provider.
+//! The steps of a resource's life, under tofu and under the generated provider, side by side.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::mpsc::{Sender, channel};
 
-use e2e::running::EXTERNAL_NAME;
 use serde_json::json;
 
+use crate::adoption::{adopt, judge_import};
 use crate::bodies::{self, Attributes, Body, Phase};
 use crate::findings::{Findings, Step};
 use crate::oracle::Oracle;
 use crate::ours::{Ours, Outcomes};
 use crate::servers::{Service, World};
+use crate::shown::Shown;
 use crate::tofu::{Block, Instances, Plan, Tofu, attributes};
 
-const STEPS: [Step; 6] = [
+const STEPS: [Step; 8] = [
+    Step::Plan,
+    Step::Shown,
     Step::Create,
     Step::Rest,
     Step::Update,
@@ -21,119 +25,60 @@ const STEPS: [Step; 6] = [
     Step::Delete,
 ];
 
-/// What tofu did, by key.
-struct Expected {
-    updated: BTreeSet<String>,
-    /// The plan after an import, where there is an importer.
-    imports: BTreeMap<String, Plan>,
-    gone: BTreeSet<String>,
-}
+/// What tofu plans after an import, for the bodies that it can import.
+type Imports = BTreeMap<String, Plan>;
 
 pub fn compare(service: Service) {
-    let (mut waves, mut findings) = (bodies::waves(service), Findings::default());
-    let all = waves.concat();
-    let expected = under_tofu(&service.start(), &waves, &mut findings);
-    for wave in &mut waves {
-        wave.retain(|it| !findings.has_faulty_body(&it.key));
+    let (waves, mut findings) = (bodies::waves(service), Findings::new(service));
+    if waves.is_empty() {
+        return;
     }
-    Life::new(&service.start(), &waves, &expected, &mut findings).live();
+    let (sender, imports) = channel();
+    std::thread::scope(|scope| {
+        let tofu = scope.spawn(|| under_tofu(service, &waves, sender));
+        let world = service.start();
+        let mut life = Life::new(&world, &waves, &mut findings);
+        life.create();
+        let state = life.update();
+        life.plan_renaming(&state);
+        life.restore(&imports.recv().unwrap(), &state);
+        let left = life.delete(&state);
 
-    let (updated, imported) = (expected.updated.len(), expected.imports.len());
-    println!(
-        "{} bodies: {updated} updated, {imported} adopted and restored",
-        all.len()
-    );
-    findings.conclude(service, &all, &STEPS);
+        let (gone, theirs) = tofu.join().unwrap();
+        for (key, plan) in left.into_iter().filter(|(key, _)| gone.contains(key)) {
+            findings.add(&key, Step::Delete, format!("it is still there: {plan:?}"));
+        }
+        findings.absorb(theirs);
+    });
+    findings.count("bodies", waves.concat().len());
+    findings.conclude(&waves.concat(), &STEPS);
 }
 
-/// On the way, what tofu has made is adopted.
-fn under_tofu(world: &World, waves: &[Vec<Body>], findings: &mut Findings) -> Expected {
-    let mut oracle = Oracle::new(world);
-    println!("tofu creates");
-    oracle.apply(waves, Phase::Before, findings);
-    println!("tofu updates");
-    oracle.check_updates(findings);
-    let updated = oracle.apply(waves, Phase::After, findings);
-    let imports = oracle.imports();
-    println!("we adopt");
-    adopt(world, &oracle, waves, &imports, findings);
-    println!("tofu destroys");
-    let gone = oracle.destroy(waves, findings);
-    Expected {
-        updated,
-        imports,
-        gone,
-    }
-}
-
-fn adopt(
-    world: &World,
-    oracle: &Oracle,
+/// On the way, what tofu has made is adopted. Gives the keys of those that read as gone in the end.
+fn under_tofu(
+    service: Service,
     waves: &[Vec<Body>],
-    imports: &BTreeMap<String, Plan>,
-    findings: &mut Findings,
-) {
-    let (mut ours, known) = (Ours::start(world), oracle.attributes());
-    let mut ready = BTreeSet::new();
-    for wave in waves {
-        let mut keys = BTreeSet::new();
-        let importable = wave.iter().filter(|it| imports.contains_key(&it.key));
-        for body in importable.filter(|it| it.has_what_it_needs(&known)) {
-            let annotations = json!({ EXTERNAL_NAME: body.import_id(&known) });
-            let spec = ours.spec(body, Phase::After, &known, &ready);
-            match spec.and_then(|spec| ours.submit(body, annotations, spec)) {
-                Ok(()) => _ = keys.insert(body.key.clone()),
-                Err(error) => findings.add(&body.key, Step::Adopt, error),
-            }
-        }
-        ready.extend(judge_import(
-            &mut ours,
-            &keys,
-            imports,
-            Step::Adopt,
-            findings,
-        ));
-    }
-    for key in ours.rewritten() {
-        findings.add(&key, Step::Adopt, "its spec was written to".into());
-    }
-    for (key, plan) in oracle.plans() {
-        if plan != Plan::Nothing {
-            findings.add_harm(&key, Step::Adopt, format!("tofu now plans {plan:?}"));
-        }
-    }
-}
-
-/// We may update where tofu would, and stop where it would replace. Gives the keys of the ready.
-fn judge_import(
-    ours: &mut Ours,
-    keys: &BTreeSet<String>,
-    imports: &BTreeMap<String, Plan>,
-    step: Step,
-    findings: &mut Findings,
-) -> BTreeSet<String> {
-    let mut ready = BTreeSet::new();
-    for (key, outcome) in ours.settle(keys) {
-        match outcome {
-            Ok(()) => _ = ready.insert(key),
-            Err(_) if matches!(imports[&key], Plan::Replace(_)) => {}
-            Err(error) => findings.add(&key, step, error),
-        }
-    }
-    for (key, writes) in ours.writes() {
-        let may_update = imports.get(&key).is_some_and(|it| *it != Plan::Nothing);
-        if !may_update || writes.iter().any(|it| !it.starts_with("Updated")) {
-            findings.add_harm(&key, step, writes.join("; "));
-        }
-    }
-    ready
+    sender: Sender<Imports>,
+) -> (BTreeSet<String>, Findings) {
+    let (world, mut findings) = (service.start(), Findings::new(service));
+    let mut oracle = Oracle::new(&world);
+    service.tell("tofu creates");
+    oracle.apply(waves, Phase::Before, &mut findings);
+    service.tell("tofu updates");
+    oracle.apply(waves, Phase::After, &mut findings);
+    let imports = oracle.imports();
+    findings.count("imported by tofu", imports.len());
+    sender.send(imports.clone()).unwrap();
+    service.tell("we adopt");
+    adopt(&world, &oracle, waves, &imports, &mut findings);
+    service.tell("tofu destroys");
+    (oracle.destroy(waves, &mut findings), findings)
 }
 
 /// The generated provider's turn, on a server of its own.
 struct Life<'a> {
     world: &'a World,
     waves: &'a [Vec<Body>],
-    expected: &'a Expected,
     findings: &'a mut Findings,
     ours: Ours,
     tofu: Tofu<'a>,
@@ -142,51 +87,36 @@ struct Life<'a> {
 }
 
 impl<'a> Life<'a> {
-    fn new(
-        world: &'a World,
-        waves: &'a [Vec<Body>],
-        expected: &'a Expected,
-        findings: &'a mut Findings,
-    ) -> Self {
+    fn new(world: &'a World, waves: &'a [Vec<Body>], findings: &'a mut Findings) -> Self {
         Self {
             world,
             waves,
-            expected,
             findings,
-            ours: Ours::start(world),
+            ours: Ours::start(world, &waves.concat()),
             tofu: Tofu::new(world),
             well: BTreeSet::new(),
         }
     }
 
-    fn live(mut self) {
-        println!("we create");
-        self.create();
-        self.rest();
-        self.ask_tofu(Step::Create, Phase::Before, &self.ours.state());
-        println!("we update");
-        self.update();
-        self.rest();
-        let state = self.ours.state();
-        self.ask_tofu(Step::Update, Phase::After, &state);
-        println!("we restore");
-        self.restore();
-        self.rest();
-        self.ask_tofu(Step::Restore, Phase::After, &state);
-        println!("we delete");
-        self.delete(&state);
-    }
-
     fn create(&mut self) {
-        let mut approved = BTreeSet::new();
+        self.world.service.tell("we create");
+        let (mut approved, mut shown) = (BTreeSet::new(), BTreeMap::new());
         for wave in self.waves {
             let (known, mut keys) = (self.known(), BTreeSet::new());
+            let mut specs = Vec::new();
             for body in wave {
                 let spec = match body.has_what_it_needs(&known) {
                     true => self.ours.spec(body, Phase::Before, &known, &self.well),
                     false => Err("what it needs was not created".into()),
                 };
-                match spec.and_then(|spec| self.ours.submit(body, json!({}), spec)) {
+                match spec {
+                    Ok(spec) => specs.push((body, spec)),
+                    Err(error) => self.findings.add(&body.key, Step::Create, error),
+                }
+            }
+            shown.extend(self.ours.plan(self.world, &specs));
+            for (body, spec) in specs {
+                match self.ours.submit(body, json!({}), spec) {
                     Ok(()) => _ = keys.insert(body.key.clone()),
                     Err(error) => self.findings.add(&body.key, Step::Create, error),
                 }
@@ -203,7 +133,10 @@ impl<'a> Life<'a> {
             approved.extend(asking);
             self.note(Step::Create, outcomes);
         }
-        println!("  after an approval: {approved:?}");
+        self.findings
+            .count("created", self.well.difference(&approved).count());
+        self.findings
+            .count("taken after an approval", approved.len());
         let mut writes = self.ours.writes();
         for key in self.well.difference(&approved) {
             let writes = writes.remove(key).unwrap_or_default();
@@ -212,6 +145,13 @@ impl<'a> Life<'a> {
                     .add_harm(key, Step::Create, format!("it took {writes:?}"));
             }
         }
+        shown.retain(|key, _| self.well.contains(key) && !approved.contains(key));
+        let state = self.ours.state();
+        let known = attributes(self.world, &state);
+        self.compare_plans(&shown, Phase::Before, &known, &Instances::new());
+        self.check_applied(&shown, Phase::Before, [&state, &state]);
+        self.rest();
+        self.ask_tofu(Step::Create, Phase::Before, &self.ours.state());
     }
 
     fn rest(&mut self) {
@@ -229,7 +169,22 @@ impl<'a> Life<'a> {
         }
     }
 
-    fn update(&mut self) {
+    /// Gives the state that it leaves.
+    fn update(&mut self) -> Instances {
+        self.world.service.tell("we update");
+        let before = self.ours.state();
+        let shown = self.show(&self.waves.concat(), Phase::After, &before);
+        for body in self.waves.iter().flatten() {
+            let action = shown.get(&body.key).map(Shown::action);
+            if body.differs(Phase::Before, Phase::After) && action.is_some_and(|it| it != "Update")
+            {
+                self.findings.add(
+                    &body.key,
+                    Step::Update,
+                    format!("its update is planned as {action:?}"),
+                );
+            }
+        }
         for wave in self.waves {
             let (known, mut keys) = (self.known(), BTreeSet::new());
             for body in self.well_among(wave, &known) {
@@ -244,21 +199,111 @@ impl<'a> Life<'a> {
         let mut writes = self.ours.writes();
         for key in &self.well {
             let writes = writes.remove(key).unwrap_or_default();
-            match (self.expected.updated.contains(key), &writes[..]) {
+            match (
+                shown.get(key).is_some_and(|it| it.action() == "Update"),
+                &writes[..],
+            ) {
                 (false, []) => {}
-                (true, [only]) if only.starts_with("Updated") => {}
+                (true, [only]) if only.starts_with("Updated") => self.findings.count("updated", 1),
                 (true, []) => self
                     .findings
                     .add(key, Step::Update, "nothing was written".into()),
                 _ => self.findings.add_harm(key, Step::Update, writes.join("; ")),
             }
         }
+        self.check_applied(&shown, Phase::After, [&before, &self.ours.state()]);
+        self.rest();
+        let state = self.ours.state();
+        self.ask_tofu(Step::Update, Phase::After, &state);
+        state
     }
 
-    fn restore(&mut self) {
-        let imports = &self.expected.imports;
+    /// Most new names need a replacement, which no update does.
+    fn plan_renaming(&mut self, state: &Instances) {
+        let mut bodies = self.waves.concat();
+        bodies.retain(|it| it.differs(Phase::After, Phase::Renamed));
+        self.show(&bodies, Phase::Renamed, state);
+    }
+
+    /// Plans the bodies of objects that exist, and compares that with tofu's plan.
+    fn show(
+        &mut self,
+        bodies: &[Body],
+        phase: Phase,
+        state: &Instances,
+    ) -> BTreeMap<String, Shown> {
+        let known = attributes(self.world, state);
+        // tofu's blocks have their links filled in, so no new name may spread through a Ref.
+        let targets = match phase {
+            Phase::Renamed => &BTreeSet::new(),
+            Phase::Before | Phase::After => &self.well,
+        };
+        let spec = |body| (body, self.ours.spec(body, phase, &known, targets).unwrap());
+        let specs = Vec::from_iter(self.well_among(bodies, &known).into_iter().map(spec));
+        let shown = self.ours.plan(self.world, &specs);
+        self.compare_plans(&shown, phase, &known, state);
+        shown
+    }
+
+    fn compare_plans(
+        &mut self,
+        shown: &BTreeMap<String, Shown>,
+        phase: Phase,
+        known: &Attributes,
+        state: &Instances,
+    ) {
+        let mut blocks = self.blocks(&self.waves.concat(), phase, known);
+        blocks.retain(|it| shown.contains_key(&it.body.key));
+        let changes = self.tofu.changes(&blocks, state);
+        for Block {
+            body, arguments, ..
+        } in &blocks
+        {
+            let (shown, fields) = (&shown[&body.key], self.ours.variant(body).fields);
+            let change = changes[&body.key].as_ref().map_err(String::clone);
+            match change.and_then(|change| shown.agrees(&fields, arguments, change)) {
+                Ok(()) => self
+                    .findings
+                    .count(&format!("plans that agree: {}", shown.action()), 1),
+                Err(error) => self.findings.add(&body.key, Step::Plan, error),
+            }
+        }
+        self.findings.count("plans", blocks.len());
+    }
+
+    /// The states are from before and after the apply.
+    fn check_applied(
+        &mut self,
+        shown: &BTreeMap<String, Shown>,
+        phase: Phase,
+        states: [&Instances; 2],
+    ) {
+        let known = attributes(self.world, states[1]);
+        for Block {
+            body, arguments, ..
+        } in self.blocks(&self.waves.concat(), phase, &known)
+        {
+            let Some(shown) = shown.get(&body.key).filter(|it| it.action() != "Nothing") else {
+                continue;
+            };
+            let states = states.map(|it| &it[&body.key]["attributes"]);
+            let whole =
+                shown.left_nothing_out(&self.ours.variant(&body).fields, &arguments, states);
+            self.findings.count("applies", 1);
+            match whole.and_then(|()| shown.has_come_true(&self.ours.observed(&body.key))) {
+                Ok(values) => {
+                    self.findings.count("applies as shown", 1);
+                    self.findings.count("values as shown", values);
+                }
+                Err(error) => self.findings.add(&body.key, Step::Shown, error),
+            }
+        }
+    }
+
+    fn restore(&mut self, imports: &Imports, state: &Instances) {
+        self.world.service.tell("we restore");
         let lost = self.well.iter().filter(|key| imports.contains_key(*key));
-        let mut backups = BTreeMap::from_iter(lost.map(|key| (key.clone(), self.ours.lose(key))));
+        let mut backups = self.ours.lose(&lost.cloned().collect());
         for wave in self.waves {
             let mut keys = BTreeSet::new();
             for body in wave {
@@ -273,11 +318,17 @@ impl<'a> Life<'a> {
             let ready = judge_import(&mut self.ours, &keys, imports, Step::Restore, self.findings);
             self.well
                 .retain(|key| !keys.contains(key) || ready.contains(key));
+            self.findings.count("restored", ready.len());
         }
+        self.rest();
+        self.ask_tofu(Step::Restore, Phase::After, state);
     }
 
     /// `state` is from before the restore, so this also shows that the same resources were found.
-    fn delete(&mut self, state: &Instances) {
+    /// Gives tofu's plans for those that do not then read as gone.
+    fn delete(&mut self, state: &Instances) -> BTreeMap<String, Plan> {
+        self.world.service.tell("we delete");
+        let mut left = BTreeMap::new();
         let known = attributes(self.world, state);
         for wave in self.waves.iter().rev() {
             let keys = wave
@@ -287,15 +338,12 @@ impl<'a> Life<'a> {
             let mut outcomes = self.ours.delete(&keys.collect());
             outcomes.retain(|key, _| self.well.contains(key));
             self.note(Step::Delete, outcomes);
-            let mut blocks = self.blocks(wave, Phase::After, &known);
-            blocks.retain(|it| self.expected.gone.contains(&it.body.key));
-            for (key, plan) in self.tofu.plan(&blocks, state) {
-                if plan != Plan::Create {
-                    self.findings
-                        .add(&key, Step::Delete, format!("it is still there: {plan:?}"));
-                }
-            }
+            let blocks = self.blocks(wave, Phase::After, &known);
+            self.findings.count("deleted", blocks.len());
+            left.extend(self.tofu.plan(&blocks, state));
         }
+        left.retain(|_, plan| *plan != Plan::Create);
+        left
     }
 
     /// With our state and the same bodies, tofu must find nothing to do.

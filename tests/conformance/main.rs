@@ -2,16 +2,19 @@
 //! a whole life under tofu, and under a provider generated from unedited drafts.
 //! Run this with `tests/conformance/run`.
 
+mod adoption;
 mod bodies;
 #[allow(dead_code, reason = "the provider's long tests use the rest")]
 #[path = "../provider/cloud.rs"]
 mod cloud;
+mod drafted;
 mod findings;
 mod life;
 mod manifest;
 mod oracle;
 mod ours;
 mod servers;
+mod shown;
 mod taken;
 mod tofu;
 

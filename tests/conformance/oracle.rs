@@ -28,16 +28,10 @@ impl<'w> Oracle<'w> {
         attributes(self.world, &self.state)
     }
 
-    /// Creates or updates them, and gives the keys of those that changed.
-    pub fn apply(
-        &mut self,
-        waves: &[Vec<Body>],
-        phase: Phase,
-        findings: &mut Findings,
-    ) -> BTreeSet<String> {
-        let mut changed = BTreeSet::new();
+    /// Creates or updates them.
+    pub fn apply(&mut self, waves: &[Vec<Body>], phase: Phase, findings: &mut Findings) {
         for wave in waves {
-            let known = self.attributes();
+            let (known, mut changed) = (self.attributes(), BTreeSet::new());
             for body in wave.iter().filter(|it| findings.is_clear(&it.key)) {
                 if body.has_what_it_needs(&known) {
                     let block = Block::of(body, phase, &known);
@@ -47,7 +41,7 @@ impl<'w> Oracle<'w> {
                     }
                 }
             }
-            self.converge(findings);
+            self.converge(changed, findings);
         }
         for (key, plan) in self.plans() {
             if plan != Plan::Nothing {
@@ -57,24 +51,6 @@ impl<'w> Oracle<'w> {
                     format!("it does not come to rest: {plan:?}"),
                 );
                 self.forget(&key);
-            }
-        }
-        changed
-    }
-
-    /// Finds fault with the bodies whose update is none, or is not made in place.
-    pub fn check_updates(&self, findings: &mut Findings) {
-        let known = self.attributes();
-        let bodies = self.blocks.values().map(|it| &it.body);
-        let bodies = bodies.filter(|it| it.has_update() && it.has_what_it_needs(&known));
-        let blocks = Vec::from_iter(bodies.map(|it| Block::of(it, Phase::After, &known)));
-        for (key, plan) in self.tofu.plan(&blocks, &self.state) {
-            if !matches!(plan, Plan::Update(_)) {
-                findings.add(
-                    &key,
-                    Step::Tofu,
-                    format!("its update is planned as {plan:?}"),
-                );
             }
         }
     }
@@ -91,9 +67,7 @@ impl<'w> Oracle<'w> {
         }
         blocks.retain(|it| it.import_id.as_ref().is_some_and(|id| !id.is_empty()));
         let mut plans = self.tofu.plan(&blocks, &Instances::new());
-        for (key, plan) in plans.extract_if(.., |_, plan| matches!(plan, Plan::Failed(_))) {
-            println!("  tofu cannot import {key}: {plan:?}");
-        }
+        plans.retain(|_, plan| !matches!(plan, Plan::Failed(_)));
         plans
     }
 
@@ -102,23 +76,34 @@ impl<'w> Oracle<'w> {
         let (state, mut gone) = (self.state.clone(), BTreeSet::new());
         for wave in waves.iter().rev() {
             let blocks = Vec::from_iter(wave.iter().filter_map(|it| self.blocks.remove(&it.key)));
-            self.converge(findings);
+            self.converge(
+                blocks.iter().map(|it| it.body.key.clone()).collect(),
+                findings,
+            );
             let plans = self.tofu.plan(&blocks, &state).into_iter();
             gone.extend(plans.filter(|it| it.1 == Plan::Create).map(|it| it.0));
         }
         gone
     }
 
-    /// An invalid block stops the whole apply, so it is tried again without those that fail.
-    fn converge(&mut self, findings: &mut Findings) {
-        loop {
-            let errors = self.tofu.apply(&self.all_blocks(), &mut self.state);
+    /// Applies the blocks of these keys, and destroys those that have none. An invalid block stops
+    /// the whole apply, so it is tried again without those that fail.
+    fn converge(&mut self, mut keys: BTreeSet<String>, findings: &mut Findings) {
+        while !keys.is_empty() {
+            let blocks = Vec::from_iter(keys.iter().filter_map(|it| self.blocks.get(it).cloned()));
+            let mut state = self
+                .state
+                .extract_if(.., |key, _| keys.contains(key))
+                .collect();
+            let errors = self.tofu.apply(&blocks, &mut state);
+            self.state.extend(state);
             if errors.is_empty() {
                 return;
             }
             for (key, error) in errors {
                 findings.add(&key, Step::Tofu, error);
                 self.forget(&key);
+                keys.remove(&key);
             }
         }
     }

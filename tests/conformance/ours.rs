@@ -1,31 +1,37 @@
 //! The generated provider at work on bodies, in a cluster of its own.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::fs;
 use std::time::{Duration, Instant};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use e2e::api_server::eventually;
-use e2e::running::{APPROVE, Generated, Object, Profile, Replica, Rights, Space, Stage, draft};
+use e2e::running::{APPROVE, Object, Replica, Rights, Space, Stage};
 use e2e::{json_lines, read};
 use serde_json::{Value, json};
 use support::glue::descriptor::{Descriptor, Gvk, Variant};
 
 use crate::bodies::{self, Attributes, Body, Phase};
+use crate::drafted::generated;
 use crate::manifest::Writer;
-use crate::servers::{Service, World};
+use crate::servers::World;
+use crate::shown::Shown;
 use crate::tofu::Instances;
 
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+const PAUSED: &str = "crossplane.io/paused";
 const NAMESPACE: &str = "bodies";
 /// For an object that has not been reconciled yet. Some providers wait for minutes.
-const PATIENCE: Duration = Duration::from_secs(300);
+const PATIENCE: Duration = Duration::from_secs(600);
 /// For one whose reconcile has failed, and is being tried again.
 const GRACE: Duration = Duration::from_secs(15);
 
 pub struct Ours {
     replica: Replica,
     stage: Stage,
+    /// The flags that leave out the kinds of all other bodies.
+    services: BTreeSet<String>,
     /// By their bodies' keys.
     objects: BTreeMap<String, Submitted>,
     log_lines_seen: usize,
@@ -41,9 +47,23 @@ struct Submitted {
 pub type Outcomes = BTreeMap<String, Result<(), String>>;
 
 impl Ours {
-    pub fn start(world: &World) -> Self {
-        let stage = Stage::new(generated(world.service), Rights::Generated);
+    pub fn start(world: &World, bodies: &[Body]) -> Self {
+        let stage = Stage::new(generated(), Rights::Generated);
+        let flag = |body: &Body| {
+            let folder = stage
+                .generated
+                .kind(&body.terraform_type)
+                .crd
+                .ancestors()
+                .nth(2);
+            format!(
+                "--service={}",
+                folder.unwrap().file_name().unwrap().display()
+            )
+        };
+        let services = BTreeSet::from_iter(bodies.iter().map(flag));
         let mut command = stage.command(&stage.generated.binary);
+        command.args(&services);
         command.args(["--install-crds", "--creation-grace-period=0s"]);
         let replica = stage.spawn(world.point(&mut command));
         replica.logs("reconciling");
@@ -61,6 +81,7 @@ impl Ours {
         Self {
             replica,
             stage,
+            services,
             objects: BTreeMap::new(),
             log_lines_seen: 0,
         }
@@ -98,14 +119,61 @@ impl Ours {
         Ok(json!({ "forProvider": fields }))
     }
 
-    pub fn submit(&mut self, body: &Body, annotations: Value, spec: Value) -> Result<(), String> {
+    /// What `provider plan` shows for these specs, by key.
+    pub fn plan(&self, world: &World, specs: &[(&Body, Value)]) -> BTreeMap<String, Shown> {
+        if specs.is_empty() {
+            return BTreeMap::new();
+        }
+        let folder = e2e::reaper::folder();
+        for (body, spec) in specs {
+            let manifest = self.manifest(body, json!({}), spec.clone());
+            fs::write(
+                folder.path().join(body.name() + ".json"),
+                manifest.to_string(),
+            )
+            .unwrap();
+        }
+        let mut command = self.stage.plan_command();
+        command.args(["--format=json", "--default-namespace", NAMESPACE, "-f"]);
+        command.arg(folder.path()).args(&self.services);
+        world.point(&mut command);
+        // An API server that has just been given its CRDs may be too slow to answer.
+        let report: Value = eventually(|| {
+            let output = command.output().unwrap();
+            let error = String::from_utf8_lossy(&output.stderr);
+            if error.contains("did not answer properly") {
+                return Err(error.into());
+            }
+            Ok(serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{error}")))
+        });
+        let shown = |(body, _): &(&Body, Value)| {
+            let mut objects = report["objects"].as_array().unwrap().iter();
+            let own = objects.find(|it| it["name"] == body.name()).unwrap();
+            (body.key.clone(), Shown(own.clone()))
+        };
+        specs.iter().map(shown).collect()
+    }
+
+    pub fn observed(&self, key: &str) -> Value {
+        self.object(key).get()["status"]["atProvider"].take()
+    }
+
+    fn manifest(&self, body: &Body, annotations: Value, spec: Value) -> Value {
         let kind = self.stage.generated.kind(&body.terraform_type);
-        let object = json!({
+        json!({
             "apiVersion": kind.api_version,
             "kind": kind.kind,
             "metadata": { "name": body.name(), "annotations": annotations },
             "spec": spec,
-        });
+        })
+    }
+
+    pub fn submit(&mut self, body: &Body, annotations: Value, spec: Value) -> Result<(), String> {
+        let kind = self.stage.generated.kind(&body.terraform_type);
+        let mut object = self.manifest(body, annotations, spec);
+        // So that `plan` knows which fields a later manifest takes away.
+        object["metadata"]["annotations"][LAST_APPLIED] =
+            json!({ "spec": object["spec"] }).to_string().into();
         let collection = format!("{}?fieldValidation=Strict", kind.path(NAMESPACE));
         self.stage.api.send("POST", &collection, &object)?;
         let submitted = Submitted {
@@ -142,11 +210,23 @@ impl Ours {
         digest.is_string()
     }
 
-    /// Removes the object with its state, and gives what a backup has of it.
-    pub fn lose(&mut self, key: &str) -> Value {
-        let backup = self.object(key).lose();
-        self.objects.remove(key);
-        backup
+    /// Removes the objects with their states, and gives what a backup has of each.
+    pub fn lose(&mut self, keys: &BTreeSet<String>) -> BTreeMap<String, Value> {
+        // All at once, so that none is waited for.
+        for key in keys {
+            self.object(key).annotate(PAUSED, "true");
+        }
+        let lose = |key: &String| {
+            let mut backup = self.object(key).lose();
+            backup["metadata"]["annotations"]
+                .as_object_mut()
+                .unwrap()
+                .remove(PAUSED);
+            (key.clone(), backup)
+        };
+        let backups = keys.iter().map(lose).collect();
+        self.objects.retain(|key, _| !keys.contains(key));
+        backups
     }
 
     /// Has each reconciled once more, and waits for the outcomes.
@@ -283,17 +363,4 @@ fn failure(object: &Value) -> Option<String> {
         .iter()
         .find(is_it)?;
     Some(synced["message"].as_str().unwrap_or_default().into())
-}
-
-/// The unedited drafts of all the service's types that have a body.
-fn generated(service: Service) -> &'static Generated {
-    static ALL: [OnceLock<Generated>; Service::ALL.len()] =
-        [const { OnceLock::new() }; Service::ALL.len()];
-    ALL[service as usize].get_or_init(|| {
-        let (name, bodies) = (service.name(), bodies::all(service));
-        let types = BTreeSet::from_iter(bodies.iter().map(|it| it.terraform_type.as_str()));
-        Generated::new(&format!("conformance-{name}"), Profile::Debug, |mappings| {
-            draft(mappings, name, &Vec::from_iter(types));
-        })
-    })
 }

@@ -2,6 +2,8 @@
 
 use std::any::Any;
 use std::process::Command;
+use std::sync::LazyLock;
+use std::time::Instant;
 
 use e2e::api_server::{ApiServer, Process, eventually};
 use e2e::running::{Http, Moto, Postgres, Vault, free_port, isolated};
@@ -48,6 +50,12 @@ impl Service {
             Self::Postgresql => "postgresql",
             Self::Vault => "vault",
         }
+    }
+
+    /// Prints a line of progress, with the seconds since the first.
+    pub fn tell(self, text: &str) {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        println!("{:>4} {}: {text}", START.elapsed().as_secs(), self.name());
     }
 
     pub fn start(self) -> World {

@@ -23,12 +23,15 @@ pub fn shipped() -> impl Iterator<Item = String> {
 }
 
 pub fn try_all(service: Service) {
-    let (waves, mut findings) = (bodies::waves(service), Findings::default());
+    let (waves, mut findings) = (bodies::waves(service), Findings::new(service));
+    if waves.is_empty() {
+        return;
+    }
     let (world, all) = (service.start(), waves.concat());
     let mut oracle = Oracle::new(&world);
     oracle.apply(&waves, Phase::Before, &mut findings);
 
-    let (mut ours, known) = (Ours::start(&world), oracle.attributes());
+    let (mut ours, known) = (Ours::start(&world, &all), oracle.attributes());
     let mut keys = BTreeSet::new();
     for body in all
         .iter()
@@ -59,9 +62,7 @@ pub fn try_all(service: Service) {
         }
     }
     drop(ours);
-    println!(
-        "{} bodies: {stopped} were stopped by their lookups",
-        keys.len()
-    );
-    findings.conclude(service, &all, &[Step::Taken]);
+    findings.count("bodies", keys.len());
+    findings.count("stopped by their lookups", stopped);
+    findings.conclude(&all, &[Step::Taken]);
 }

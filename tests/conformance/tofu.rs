@@ -24,6 +24,9 @@ pub struct Tofu<'w> {
 /// One resource in a state file, by its body's key.
 pub type Instances = BTreeMap<String, Value>;
 
+/// Each `change` of `tofu show -json`, or the error that there is instead, by key.
+type Changes = BTreeMap<String, Result<Value, String>>;
+
 /// A body, with its arguments as they are now.
 #[derive(Clone)]
 pub struct Block {
@@ -94,24 +97,63 @@ impl<'w> Tofu<'w> {
 
     /// What tofu would do to each block, if it had this state.
     pub fn plan(&self, blocks: &[Block], state: &Instances) -> BTreeMap<String, Plan> {
+        if blocks.is_empty() {
+            return BTreeMap::new();
+        }
+        let output = self.write_plan(blocks, state);
+        let lines = json_lines(&String::from_utf8_lossy(&output.stdout));
+        let plain = |block: &Block| {
+            let mut planned = lines.iter().filter(|it| it["type"] == "planned_change");
+            let own = planned.find(|it| it["change"]["resource"]["addr"] == block.address());
+            let plan = match own.and_then(|it| it["change"]["action"].as_str()) {
+                None => Plan::Nothing,
+                Some("create") => Plan::Create,
+                Some(_) => return None,
+            };
+            Some((block.body.key.clone(), plan))
+        };
+        // Showing a plan starts the provider again, so that is done only for the details.
+        let plans = blocks.iter().map(plain).collect::<Option<_>>();
+        plans
+            .filter(|_| output.status.success())
+            .unwrap_or_else(|| {
+                let changes = self.show(blocks, &output).into_iter();
+                changes
+                    .map(|(key, it)| (key, it.map_or_else(Plan::Failed, |it| Plan::of(&it))))
+                    .collect()
+            })
+    }
+
+    /// The same in full.
+    pub fn changes(&self, blocks: &[Block], state: &Instances) -> Changes {
+        match blocks {
+            [] => Changes::new(),
+            _ => self.show(blocks, &self.write_plan(blocks, state)),
+        }
+    }
+
+    fn write_plan(&self, blocks: &[Block], state: &Instances) -> Output {
         let has_block = |(key, _): &(String, Value)| blocks.iter().any(|it| it.body.key == *key);
         self.prepare(
             blocks,
             &state.clone().into_iter().filter(has_block).collect(),
         );
-        let errors = errors(&self.run("plan -json -out=plan -parallelism=40"));
-        let shown = self.run("show -json plan").stdout;
+        self.run("plan -json -out=plan -parallelism=40")
+    }
+
+    fn show(&self, blocks: &[Block], planning: &Output) -> Changes {
+        let (errors, shown) = (errors(planning), self.run("show -json plan").stdout);
         let shown: Value = serde_json::from_slice(&shown).unwrap_or_else(|_| panic!("{errors:#?}"));
-        let plan = |block: &Block| {
+        let change = |block: &Block| {
             let mut changes = shown["resource_changes"].as_array().into_iter().flatten();
             match changes.find(|it| it["address"] == block.address()) {
-                Some(found) => Plan::of(&found["change"]),
-                None => Plan::Failed(error_of(&block.body.key, &errors).unwrap_or_default()),
+                Some(found) => Ok(found["change"].clone()),
+                None => Err(error_of(&block.body.key, &errors).unwrap_or_default()),
             }
         };
         blocks
             .iter()
-            .map(|it| (it.body.key.clone(), plan(it)))
+            .map(|it| (it.body.key.clone(), change(it)))
             .collect()
     }
 

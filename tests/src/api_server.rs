@@ -4,6 +4,7 @@ use std::fs;
 use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::LazyLock;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -14,7 +15,10 @@ use tempfile::TempDir;
 
 use crate::{files_in, read, reaper, succeed};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+static PATIENCE: LazyLock<Duration> = LazyLock::new(|| {
+    let seconds = std::env::var("PATIENCE_SECONDS").map_or(120, |it| it.parse().unwrap());
+    Duration::from_secs(seconds)
+});
 
 /// A process that ends with the test.
 pub struct Process(Child);
@@ -74,7 +78,7 @@ pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
     loop {
         match attempt() {
             Ok(value) => return value,
-            Err(complaint) => assert!(start.elapsed() < PATIENCE, "timed out: {complaint}"),
+            Err(complaint) => assert!(start.elapsed() < *PATIENCE, "timed out: {complaint}"),
         }
         std::thread::sleep(Duration::from_millis(200));
     }

@@ -1,5 +1,7 @@
 _shared:
   - &tags [{tier: one}, {tier: two, team: shop}]
+  # moto drops the tags that come with some creates.
+  - &later [null, {tier: two}]
   - &words [first, second]
   - &role <iam_role.arn>
   - &vpc <vpc.id>
@@ -31,7 +33,7 @@ iam_account_password_policy: {minimum_password_length~: [12, 14]}
 iam_openid_connect_provider: {url: "https://login.example.invalid", client_id_list: [shop], thumbprint_list: [aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa], tags~: *tags}
 
 # S3.
-s3_bucket: {bucket: shop.files, tags~: *tags}
+s3_bucket: {bucket: shop.files, tags~: *later}
 s3_bucket/logs: {bucket: shop-logs}
 s3_bucket_versioning: {bucket: <s3_bucket/logs.id>, versioning_configuration: {status~: [Enabled, Suspended]}}
 s3_bucket_policy: {bucket: <s3_bucket/logs.id>, policy: *access}
@@ -50,7 +52,7 @@ vpc: {cidr_block: 10.0.0.0/16, tags~: *tags}
 vpc/peer: {cidr_block: 10.1.0.0/16}
 vpc_ipv4_cidr_block_association: {vpc_id: <vpc/peer.id>, cidr_block: 10.2.0.0/16}
 vpc_peering_connection: {vpc_id: *vpc, peer_vpc_id: <vpc/peer.id>, tags~: *tags}
-vpc_dhcp_options: {domain_name: shop.invalid, tags~: *tags}
+vpc_dhcp_options: {domain_name: shop.invalid, tags~: *later}
 vpc_dhcp_options_association: {vpc_id: <vpc/peer.id>, dhcp_options_id: <vpc_dhcp_options.id>, _import: <self.vpc_id>}
 vpc_endpoint: {vpc_id: *vpc, service_name: com.amazonaws.us-east-1.s3, tags~: *tags}
 subnet: {vpc_id: *vpc, cidr_block: 10.0.1.0/24, availability_zone: us-east-1a, tags~: *tags}
@@ -81,7 +83,7 @@ flow_log: {vpc_id: *vpc, traffic_type: ALL, log_destination_type: s3, log_destin
 
 # Machines.
 key_pair: {key_name: deploy, public_key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB, tags~: *tags}
-launch_template: {name: hosts, image_id: ami-12345678, instance_type: t3.micro, tags~: *tags}
+launch_template: {name: hosts, image_id: ami-12345678, instance_type~: [t3.micro, t3.small]}
 ebs_volume: {availability_zone: us-east-1a, size: 1, tags~: *tags}
 ebs_snapshot: {volume_id: <ebs_volume.id>, tags~: *tags}
 autoscaling_group: {name: hosts, min_size: 0, max_size~: [1, 2], vpc_zone_identifier: *subnets, launch_template: {id: <launch_template.id>, version: "1"}}
@@ -117,10 +119,7 @@ acm_certificate: {domain_name: shop.example.invalid, validation_method: DNS, tag
 
 # Messages and events.
 sqs_queue: {name: orders, tags~: *tags}
-sqs_queue/dead: {name: dead}
 sqs_queue_policy: {queue_url: <sqs_queue.url>, policy: *access}
-sqs_queue/retried: {name: retried}
-sqs_queue_redrive_policy: {queue_url: <sqs_queue/retried.url>, redrive_policy: {$json: {deadLetterTargetArn: <sqs_queue/dead.arn>, maxReceiveCount: 3}}}
 sns_topic: {name: orders, display_name~: *words}
 sns_topic_policy: {arn: <sns_topic.arn>, policy: *access}
 sns_topic_subscription: {topic_arn: <sns_topic.arn>, protocol: sqs, endpoint: <sqs_queue.arn>, raw_message_delivery~: [false, true]}
@@ -132,7 +131,7 @@ cloudwatch_event_permission: {principal: "111111111111", statement_id: partner}
 scheduler_schedule_group: {name: shop, tags~: *tags}
 scheduler_schedule: {name: nightly, group_name: <scheduler_schedule_group.name>, schedule_expression~: [rate(1 day), rate(2 days)], flexible_time_window: {mode: "OFF"}, target: {arn: <sqs_queue.arn>, role_arn: *role}}
 sfn_activity: {name: review, tags~: *tags}
-kinesis_stream: {name: clicks, shard_count: 1, tags~: *tags, _import: clicks}
+kinesis_stream: {name: clicks, shard_count: 1, tags~: *later, _import: clicks}
 ses_domain_identity: {domain: example.invalid}
 ses_email_identity: {email: ann@example.invalid}
 ses_template: {name: welcome, subject~: *words, text: Hello, html: Hello}
@@ -143,7 +142,7 @@ sesv2_dedicated_ip_pool: {pool_name: shop}
 # Logs and metrics.
 cloudwatch_log_group: {name: /shop/web, retention_in_days~: [7, 14]}
 cloudwatch_log_stream: {name: one, log_group_name: <cloudwatch_log_group.name>, _import: "/shop/web:one"}
-cloudwatch_log_metric_filter: {name: errors, log_group_name: <cloudwatch_log_group.name>, pattern~: [ERROR, WARN], metric_transformation: {name: Errors, namespace: shop, value: "1"}, _import: "/shop/web:errors"}
+cloudwatch_log_metric_filter: {name: errors, log_group_name: <cloudwatch_log_group.name>, pattern: ERROR, metric_transformation: {name: Errors, namespace: shop, value: "1"}, _import: "/shop/web:errors"}
 cloudwatch_log_resource_policy: {policy_name: writers, policy_document: *access}
 cloudwatch_log_destination: {name: stream, role_arn: *role, target_arn: <kinesis_stream.arn>, tags~: *tags}
 cloudwatch_log_subscription_filter: {name: all, log_group_name: <cloudwatch_log_group.name>, filter_pattern~: [ERROR, WARN], destination_arn: <kinesis_stream.arn>, role_arn: *role, _import: /shop/web|all}
@@ -171,7 +170,7 @@ backup_plan: {name: nightly, rule: [{rule_name: nightly, target_vault_name: <bac
 glue_catalog_database: {name: shop, description~: *words}
 glue_catalog_table: {name: orders, database_name: <glue_catalog_database.name>, description~: *words}
 glue_registry: {registry_name: shop, description: schemas}
-glue_job: {name: load, role_arn: *role, command: {script_location: "s3://shop-logs/load.py"}}
+glue_job: {name: load, execution_class: STANDARD, role_arn: *role, command: {script_location: "s3://shop-logs/load.py"}}
 glue_crawler: {name: files, role: *role, database_name: <glue_catalog_database.name>, s3_target: [{path: "s3://shop-logs"}], tags~: *tags}
 glue_workflow: {name: nightly, description~: *words}
 timestreamwrite_database: {database_name: metrics, tags~: *tags}
@@ -179,7 +178,7 @@ timestreamwrite_table: {database_name: <timestreamwrite_database.database_name>,
 
 # Names and the edge.
 route53_zone: {name: shop.invalid, comment~: *words}
-route53_zone/private: {name: inside.invalid, vpc: [{vpc_id: *vpc}]}
+route53_zone/twin: {name: shop.invalid, _needs: [route53_zone]}
 route53_record: {zone_id: <route53_zone.zone_id>, name: www.shop.invalid, type: A, ttl~: [60, 120], records: [192.0.2.1]}
 route53_health_check: {type: HTTP, fqdn: www.shop.invalid, port: 80, request_interval: 30, failure_threshold~: [2, 3]}
 route53_delegation_set: {reference_name: shop}

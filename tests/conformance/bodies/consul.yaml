@@ -12,5 +12,7 @@ keys: {key: [{path: shared/flag, value~: [one, two], delete: true}]}
 node: {name: outside, address: 192.0.2.1, meta~: [{rack: a}, {rack: b}]}
 node/host: {name: host, address: 192.0.2.3}
 service: {name: search, node: <node/host.name>, port~: [80, 81], tags: [blue]}
+node/second: {name: second, address: 192.0.2.6}
+service/second: {name: search, node: <node/second.name>, port: 80, _needs: [service]}
 agent_service: {name: local, port: 8000, address: 192.0.2.4}
 catalog_entry: {node: listed, address: 192.0.2.5, service: [{id: cache1, name: cache, port: 6379}]}

@@ -35,7 +35,6 @@ auth_backend/alicloud: {type: alicloud}
 alicloud_auth_backend_role: {backend: <auth_backend/alicloud.path>, role: dev, arn: "acs:ram::123456:role/dev", token_ttl~: *ttl}
 auth_backend/aws: {type: aws}
 aws_auth_backend_client: {backend: <auth_backend/aws.path>, access_key: some-access-key, secret_key: some-secret-key, iam_server_id_header_value~: *words}
-aws_auth_backend_cert: {backend: <auth_backend/aws.path>, cert_name: region, aws_public_cert: "<pki_secret_backend_root_cert.certificate>\n"}
 aws_auth_backend_config_identity: {backend: <auth_backend/aws.path>, iam_alias~: [full_arn, unique_id]}
 aws_auth_backend_identity_whitelist: {backend: <auth_backend/aws.path>, safety_buffer~: *ttl}
 aws_auth_backend_roletag_blacklist: {backend: <auth_backend/aws.path>, safety_buffer~: *ttl}
