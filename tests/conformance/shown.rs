@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 use support::glue::MASK;
-use support::glue::descriptor::{Field, Layer};
+use support::glue::descriptor::{Field, Layer, Secret};
 
 const UNKNOWN: &str = "(known after apply)";
 
@@ -46,6 +46,12 @@ impl Shown {
             ["create"] => {
                 // tofu also lists defaults and outputs, and we list only what the spec states.
                 theirs.retain(|path| is_stated(fields, arguments, path));
+                // Its JSON leaves out a write-only argument, which its text shows.
+                let unstored = fields
+                    .iter()
+                    .filter(|it| it.secret == Some(Secret::WriteOnly));
+                let names = unstored.map(|it| it.json_name.clone());
+                theirs.extend(names.filter(|path| is_stated(fields, arguments, path)));
                 "Create"
             }
             // tofu also calls it an update when only its marks of what is secret change.
