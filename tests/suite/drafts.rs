@@ -289,6 +289,18 @@ demo_agent:
     );
 }
 
+/// The name may be left to the provider, and on another bus the ID is `BUS/NAME`.
+#[test]
+fn a_bare_field_reads_the_name_that_its_targets_id_is_made_of() {
+    let project = drafted(
+        "demo_event_rule: {id: computed string, name: optional string, bus: optional string}
+demo_event_target: {rule: required string}
+",
+        "demo_event_rule: {importable: true, idTemplate: '{{name}}'}",
+    );
+    assert_eq!(references(&project, "event_target"), ["rule > Rule.name"]);
+}
+
 #[test]
 fn the_links_of_a_web_stack_are_drafted_or_suggested() {
     let balancer = "{arn: computed string, dns_name: computed string, zone_id: computed string}";

@@ -140,7 +140,11 @@ impl<'a> Catalog<'a> {
         let uses = |form| self.usage.uses(reading.target, Some(form));
         let target = &self.types[reading.target];
         let is_chosen = |name: &str| {
-            uses(Form::Name) > 0 || target.required.contains(&name) || name == NAME_IN_METADATA
+            let is_in_id = target.id_parts().any(|part| part == name);
+            uses(Form::Name) > 0
+                || target.required.contains(&name)
+                || is_in_id
+                || name == NAME_IN_METADATA
         };
         if uses(Form::Id) <= uses(Form::Name) && target.name(&reading.noun).is_some_and(is_chosen) {
             Form::Name
