@@ -50,7 +50,8 @@ pub fn types_that_disagree() -> BTreeSet<String> {
     let mut types = BTreeSet::new();
     for (provider, bodies) in known() {
         for (key, steps) in bodies {
-            if steps.keys().any(|step| *step != Step::Taken.name()) {
+            let ours_alone = [Step::Taken, Step::Shown].map(Step::name);
+            if steps.keys().any(|step| !ours_alone.contains(step)) {
                 types.insert(format!("{provider}_{}", key.split('/').next().unwrap()));
             }
         }

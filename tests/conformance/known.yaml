@@ -1,6 +1,17 @@
 # What goes otherwise than under tofu, with its cause: by provider, body and step.
+aws:
+  api_gateway_method_response:
+    create: >-
+      moto answers 500 for a response that is missing, so the look before the create cannot tell. tofu does not look.
+  iam_openid_connect_provider:
+    shown: The Terraform provider plans the URL as it is written, and reads it back without `https://`.
+  network_acl_rule:
+    shown: The Terraform provider plans the protocol by its name, and reads it back as a number.
 kubernetes:
   manifest:
     restore: >-
       The type has no `id`, so the object has no external name. Its import ID is made of members of free-form JSON,
       which no draft can know. The object stops, and asks for the annotation.
+vault:
+  pki_secret_backend_config_auto_tidy:
+    shown: The Terraform provider plans a duration as it is written, such as `1h`, and reads it back in seconds.

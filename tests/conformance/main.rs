@@ -47,10 +47,14 @@ fn all_types() -> BTreeSet<String> {
     bodies.map(|body| body.terraform_type).collect()
 }
 
-/// Each test above demands that its disagreements are exactly the listed ones.
+/// Each test above demands that its disagreements are exactly the listed ones. A type that asks for
+/// an approval counts as one more.
 #[test]
 fn nearly_all_of_many_types_agree() {
-    let (all, excused) = (all_types().len(), findings::types_that_disagree().len());
+    let mut excused = findings::types_that_disagree();
+    let bodies = Service::ALL.into_iter().flat_map(bodies::all);
+    excused.extend(bodies.filter(|it| it.exists).map(|it| it.terraform_type));
+    let (all, excused) = (all_types().len(), excused.len());
     assert!(all >= 250 && excused * 50 <= all, "{excused} of {all}");
 }
 

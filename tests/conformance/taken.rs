@@ -52,6 +52,13 @@ pub fn try_all(service: Service) {
         let (outcome, lookup) = (&outcomes[&body.key], ours.variant(body).identity.lookup);
         let is_stopped = outcome.as_ref().is_err_and(|it| it.contains(STOP));
         stopped += usize::from(is_stopped);
+        if outcome.as_ref().is_err_and(|it| it.contains("`unused`")) {
+            findings.add(
+                &body.key,
+                Step::Taken,
+                "a label is offered as its ID".into(),
+            );
+        }
         let must_stop = shipped.contains(&body.terraform_type) && lookup != Lookup::Needless;
         if plans[&body.key] != Plan::Nothing || must_stop && !is_stopped {
             let text = format!(

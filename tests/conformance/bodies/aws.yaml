@@ -96,7 +96,7 @@ lb_listener_rule: {listener_arn: <lb_listener.arn>, priority~: [10, 20], action:
 ecr_repository: {name: team/app, image_tag_mutability~: [MUTABLE, IMMUTABLE]}
 ecr_repository_policy: {repository: <ecr_repository.name>, policy: {$json: {Version: "2012-10-17", Statement: [{Sid~: [First, Second], Effect: Allow, Principal: "*", Action: "ecr:BatchGetImage"}]}}}
 ecr_lifecycle_policy: {repository: <ecr_repository.name>, policy: {$json: {rules: [{rulePriority: 1, selection: {tagStatus: any, countType: imageCountMoreThan, countNumber: 5}, action: {type: expire}}]}}}
-ecr_registry_scanning_configuration: {scan_type~: [BASIC, ENHANCED]}
+ecr_registry_scanning_configuration: {scan_type~: [BASIC, ENHANCED], _exists: true}
 ecs_cluster: {name: shop, tags~: *tags, _import: shop}
 ecs_cluster_capacity_providers: {cluster_name: <ecs_cluster.name>, capacity_providers~: [[FARGATE], [FARGATE, FARGATE_SPOT]]}
 ecs_task_definition: {family: web, container_definitions: {$json: [{name: main, image: example.invalid/app, memory: 128, essential: true}]}, tags~: *tags, _import: <self.arn>}
