@@ -12,7 +12,7 @@ use crate::ours::Ours;
 use crate::servers::World;
 use crate::tofu::Plan;
 
-/// Objects take over what tofu has made, by the IDs that tofu imports it with.
+/// Objects take over what tofu has made.
 pub fn adopt(
     world: &World,
     oracle: &Oracle,
@@ -26,7 +26,7 @@ pub fn adopt(
         let mut keys = BTreeSet::new();
         let importable = wave.iter().filter(|it| imports.contains_key(&it.key));
         for body in importable.filter(|it| it.has_what_it_needs(&known)) {
-            let annotations = json!({ EXTERNAL_NAME: body.import_id(&known) });
+            let annotations = json!({ EXTERNAL_NAME: body.external_name(&known) });
             let spec = ours.spec(body, Phase::After, &known, &ready);
             match spec.and_then(|spec| ours.submit(body, annotations, spec)) {
                 Ok(()) => _ = keys.insert(body.key.clone()),

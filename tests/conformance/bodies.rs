@@ -7,6 +7,7 @@
 //! - `_needs` lists further bodies that must come first.
 //! - `_exists` says that the service has this setting from the start, so that a person must approve.
 //! - `_import` is the import ID, if that is not `<self.id>`.
+//! - `_name` is the external name to adopt it by, if that is only the assigned part of the import ID.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -33,6 +34,7 @@ pub struct Body {
     needs: BTreeSet<String>,
     written: Value,
     import_id: String,
+    external_name: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,6 +78,7 @@ impl Body {
     fn new(provider: &str, key: String, mut written: Value) -> Self {
         let members = written.as_object_mut().unwrap();
         let import_id = members.remove("_import").unwrap_or("<self.id>".into());
+        let external_name = members.remove("_name").unwrap_or(import_id.clone());
         let exists = members.remove("_exists").is_some();
         let listed = members.remove("_needs").map(serde_json::from_value);
         let mut needs: BTreeSet<String> = listed.map(Result::unwrap).unwrap_or_default();
@@ -85,6 +88,7 @@ impl Body {
         Self {
             terraform_type: format!("{provider}_{}", key.split('/').next().unwrap()),
             import_id: import_id.as_str().unwrap().into(),
+            external_name: external_name.as_str().unwrap().into(),
             key,
             exists,
             needs,
@@ -124,8 +128,15 @@ impl Body {
     }
 
     pub fn import_id(&self, known: &Attributes) -> String {
-        let id = self.import_id.replace("<self.", &format!("<{}.", self.key));
-        filled_text(&id, known)
+        self.own_text(&self.import_id, known)
+    }
+
+    pub fn external_name(&self, known: &Attributes) -> String {
+        self.own_text(&self.external_name, known)
+    }
+
+    fn own_text(&self, text: &str, known: &Attributes) -> String {
+        filled_text(&text.replace("<self.", &format!("<{}.", self.key)), known)
     }
 }
 

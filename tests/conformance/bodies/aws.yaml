@@ -185,8 +185,8 @@ route53_delegation_set: {reference_name: shop}
 service_discovery_http_namespace: {name: shop, tags~: *tags}
 service_discovery_service: {name: web, namespace_id: <service_discovery_http_namespace.id>, description~: *words}
 cloudfront_origin_access_control: {name: files, origin_access_control_origin_type: s3, signing_behavior~: [always, never], signing_protocol: sigv4}
-wafv2_ip_set: {name: offices, scope: REGIONAL, ip_address_version: IPV4, addresses~: [[192.0.2.0/24], [198.51.100.0/24]], _import: <self.id>/offices/REGIONAL}
-wafv2_regex_pattern_set: {name: paths, scope: REGIONAL, regular_expression: [{regex_string~: *words}], _import: <self.id>/paths/REGIONAL}
+wafv2_ip_set: {name: offices, scope: REGIONAL, ip_address_version: IPV4, addresses~: [[192.0.2.0/24], [198.51.100.0/24]], _import: <self.id>/offices/REGIONAL, _name: <self.id>}
+wafv2_regex_pattern_set: {name: paths, scope: REGIONAL, regular_expression: [{regex_string~: *words}], _import: <self.id>/paths/REGIONAL, _name: <self.id>}
 api_gateway_rest_api: {name: shop, description~: *words}
 api_gateway_resource: {rest_api_id: <api_gateway_rest_api.id>, parent_id: <api_gateway_rest_api.root_resource_id>, path_part: orders, _import: <self.rest_api_id>/<self.id>}
 api_gateway_method: {rest_api_id: <api_gateway_rest_api.id>, resource_id: <api_gateway_resource.id>, http_method: GET, authorization: NONE, _import: <self.rest_api_id>/<self.resource_id>/GET}
