@@ -107,10 +107,10 @@ batch_scheduling_policy: {name: fair, fair_share_policy: {compute_reservation: 1
 # Keys and secrets.
 kms_key: {description~: *words, deletion_window_in_days: 7}
 kms_alias: {name: alias/shop, target_key_id: <kms_key.key_id>}
-kms_grant: {name: use, key_id: <kms_key.key_id>, grantee_principal: *role, operations: [Encrypt]}
+kms_grant: {name: use, key_id: <kms_key.key_id>, grantee_principal: *role, operations: [Encrypt], _name: <self.grant_id>}
 kms_ciphertext: {key_id: <kms_key.key_id>, plaintext: some-plain-text}
 secretsmanager_secret: {name: shop/login, recovery_window_in_days: 0, description~: *words}
-secretsmanager_secret_version: {secret_id: <secretsmanager_secret.id>, secret_string: some-secret-text}
+secretsmanager_secret_version: {secret_id: <secretsmanager_secret.id>, secret_string: some-secret-text, _name: <self.version_id>}
 secretsmanager_secret_policy: {secret_arn: <secretsmanager_secret.arn>, policy: *access}
 ssm_parameter: {name: /shop/size, type: String, value~: [first-value, second-value]}
 ssm_document: {name: greet, document_type: Command, content: {$json: {schemaVersion: "2.2", description: greet, mainSteps: [{action: "aws:runShellScript", name: greet, inputs: {runCommand: [date]}}]}}, tags~: *tags}
@@ -141,7 +141,7 @@ sesv2_dedicated_ip_pool: {pool_name: shop}
 
 # Logs and metrics.
 cloudwatch_log_group: {name: /shop/web, retention_in_days~: [7, 14]}
-cloudwatch_log_stream: {name: one, log_group_name: <cloudwatch_log_group.name>, _import: "/shop/web:one"}
+cloudwatch_log_stream: {name: one, log_group_name: <cloudwatch_log_group.name>, _import: "/shop/web:one", _name: <self.id>}
 cloudwatch_log_metric_filter: {name: errors, log_group_name: <cloudwatch_log_group.name>, pattern: ERROR, metric_transformation: {name: Errors, namespace: shop, value: "1"}, _import: "/shop/web:errors"}
 cloudwatch_log_resource_policy: {policy_name: writers, policy_document: *access}
 cloudwatch_log_destination: {name: stream, role_arn: *role, target_arn: <kinesis_stream.arn>, tags~: *tags}
@@ -188,10 +188,10 @@ cloudfront_origin_access_control: {name: files, origin_access_control_origin_typ
 wafv2_ip_set: {name: offices, scope: REGIONAL, ip_address_version: IPV4, addresses~: [[192.0.2.0/24], [198.51.100.0/24]], _import: <self.id>/offices/REGIONAL, _name: <self.id>}
 wafv2_regex_pattern_set: {name: paths, scope: REGIONAL, regular_expression: [{regex_string~: *words}], _import: <self.id>/paths/REGIONAL, _name: <self.id>}
 api_gateway_rest_api: {name: shop, description~: *words}
-api_gateway_resource: {rest_api_id: <api_gateway_rest_api.id>, parent_id: <api_gateway_rest_api.root_resource_id>, path_part: orders, _import: <self.rest_api_id>/<self.id>}
+api_gateway_resource: {rest_api_id: <api_gateway_rest_api.id>, parent_id: <api_gateway_rest_api.root_resource_id>, path_part: orders, _import: <self.rest_api_id>/<self.id>, _name: <self.id>}
 api_gateway_method: {rest_api_id: <api_gateway_rest_api.id>, resource_id: <api_gateway_resource.id>, http_method: GET, authorization: NONE, _import: <self.rest_api_id>/<self.resource_id>/GET}
 api_gateway_method_response: {rest_api_id: <api_gateway_rest_api.id>, resource_id: <api_gateway_resource.id>, http_method: <api_gateway_method.http_method>, status_code: "200", _import: <self.rest_api_id>/<self.resource_id>/GET/200}
-api_gateway_request_validator: {rest_api_id: <api_gateway_rest_api.id>, name~: *words, _import: <self.rest_api_id>/<self.id>}
+api_gateway_request_validator: {rest_api_id: <api_gateway_rest_api.id>, name~: *words, _import: <self.rest_api_id>/<self.id>, _name: <self.id>}
 api_gateway_api_key: {name: partner, description~: *words}
 api_gateway_usage_plan: {name: basic, description~: *words}
 api_gateway_usage_plan_key: {usage_plan_id: <api_gateway_usage_plan.id>, key_id: <api_gateway_api_key.id>, key_type: API_KEY, _import: <self.usage_plan_id>/<self.key_id>}
@@ -202,7 +202,7 @@ apigatewayv2_stage: {api_id: <apigatewayv2_api.id>, name: live, _import: <self.a
 
 # People and things.
 cognito_user_pool: {name: customers}
-cognito_user_pool_client: {name~: *words, user_pool_id: <cognito_user_pool.id>, _import: <self.user_pool_id>/<self.id>}
+cognito_user_pool_client: {name~: *words, user_pool_id: <cognito_user_pool.id>, _import: <self.user_pool_id>/<self.id>, _name: <self.id>}
 cognito_user_group: {name: admins, user_pool_id: <cognito_user_pool.id>, description~: *words}
 cognito_user_pool_domain: {domain: shop, user_pool_id: <cognito_user_pool.id>}
 cognito_resource_server: {identifier: "https://api.example.invalid", name: api, user_pool_id: <cognito_user_pool.id>}
