@@ -121,7 +121,7 @@ impl Body {
             if let (Phase::Renamed, Some(Value::String(name))) =
                 (phase, arguments.pointer_mut(pointer).filter(is_own))
             {
-                name.insert(1, 'x');
+                name.push('x');
             }
         }
         arguments

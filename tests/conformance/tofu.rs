@@ -143,7 +143,8 @@ impl<'w> Tofu<'w> {
 
     fn show(&self, blocks: &[Block], planning: &Output) -> Changes {
         let (errors, shown) = (errors(planning), self.run("show -json plan").stdout);
-        let shown: Value = serde_json::from_slice(&shown).unwrap_or_else(|_| panic!("{errors:#?}"));
+        // One invalid block leaves no plan at all, and every block then fails.
+        let shown: Value = serde_json::from_slice(&shown).unwrap_or_default();
         let change = |block: &Block| {
             let mut changes = shown["resource_changes"].as_array().into_iter().flatten();
             match changes.find(|it| it["address"] == block.address()) {

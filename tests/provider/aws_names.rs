@@ -20,8 +20,10 @@ fn the_settings_of_new_parents_need_no_approval() {
     let fields = json!({ "bucketRef": { "name": "parts" }, "versioningConfiguration": { "status": "Enabled" } });
     let versioning = object(&space, "aws_s3_bucket_versioning", "a", fields);
     ready(&space, "aws_s3_bucket", "parts", json!({}));
-    ready(&space, "aws_sns_topic", "news", json!({}));
-    let fields = json!({ "arn": "arn:aws:sns:us-east-1:123456789012:news", "policy": RIGHTS });
+    ready(&space, "aws_sns_topic", "news", json!({ "name": "news" }));
+    let statement = json!({ "Effect": "Allow", "Action": "sns:Publish", "Resource": "*", "Principal": { "Service": "s3.amazonaws.com" } });
+    let policy = json!({ "Version": "2012-10-17", "Statement": [statement] }).to_string();
+    let fields = json!({ "arn": "arn:aws:sns:us-east-1:123456789012:news", "policy": policy });
     ready(&space, "aws_sns_topic_policy", "a", fields);
 
     versioning.ready();

@@ -125,7 +125,7 @@ sns_topic_policy: {arn: <sns_topic.arn>, policy: *access}
 sns_topic_subscription: {topic_arn: <sns_topic.arn>, protocol: sqs, endpoint: <sqs_queue.arn>, raw_message_delivery~: [false, true]}
 cloudwatch_event_bus: {name: shop, tags~: *tags}
 cloudwatch_event_rule: {name: orders, event_bus_name: <cloudwatch_event_bus.name>, event_pattern: '{"source":["shop"]}', description~: *words}
-cloudwatch_event_target: {rule: <cloudwatch_event_rule.name>, event_bus_name: <cloudwatch_event_bus.name>, target_id: queue, arn: <sqs_queue.arn>, input~: ['"a"', '"b"'], _import: shop/orders/queue}
+cloudwatch_event_target: {rule: <cloudwatch_event_rule.name>, event_bus_name: <cloudwatch_event_bus.name>, target_id: queue, arn: <sns_topic.arn>, input~: ['"a"', '"b"'], _import: shop/orders/queue}
 cloudwatch_event_archive: {name: history, event_source_arn: <cloudwatch_event_bus.arn>, retention_days~: [1, 2]}
 cloudwatch_event_permission: {principal: "111111111111", statement_id: partner}
 scheduler_schedule_group: {name: shop, tags~: *tags}
