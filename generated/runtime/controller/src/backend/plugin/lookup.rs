@@ -118,6 +118,12 @@ async fn with_data(engine: &Engine, id: &str) -> Result<String, Error> {
 async fn by_key(engine: &Engine, lookup: &IdLookup, id: &str, planned: &Json) -> Found {
     let key: Vec<&str> = lookup.key.iter().map(String::as_str).collect();
     let bare = read(engine, &stub(engine, id, &only(planned, &key))?).await?;
+    // A membership reads as present on any user, with those of its groups that the user is in.
+    let is_emptied = |state: &Value, name: &str| {
+        planned[name].as_array().is_some_and(|it| !it.is_empty())
+            && matches!(state.get(name), Some(Value::List(left) | Value::Set(left)) if left.is_empty())
+    };
+    let bare = bare.filter(|it| !key.iter().any(|name| is_emptied(&it.state, name)));
     let attributes = planned.as_object().into_iter().flatten();
     let flags = Vec::from_iter(
         attributes

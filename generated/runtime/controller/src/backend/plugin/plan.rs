@@ -207,8 +207,13 @@ impl Engine {
         let planned = &plan.planned.state;
         let all = differences(self.block(), prior, planned);
         // A change makes outputs unknown, and they are its effect and not its cause.
+        let is_unset = |it: &Value| match it {
+            // That is how a configuration leaves out a block.
+            Value::List(items) | Value::Set(items) => items.is_empty(),
+            other => other.is_null(),
+        };
         let is_effect =
-            |path: &Path| *at(planned, path) == Value::Unknown && at(config, path).is_null();
+            |path: &Path| *at(planned, path) == Value::Unknown && is_unset(at(config, path));
         let (effects, mut causes): (Vec<_>, Vec<_>) = all.into_iter().partition(is_effect);
         let has_cause = !causes.is_empty();
         // Only a default can differ at a kept place, where the resource has no value.

@@ -213,11 +213,25 @@ async fn named(g: &mut Gathering<'_, '_>, session: &Session) -> Outcome<Option<I
                 true => Err(error).during(Step::Observe),
                 false => Ok(Json::Object(Default::default())),
             })?;
-    g.look(Clue::Id {
-        id: &id,
-        arguments: &arguments,
-    })
-    .await
+    let arguments = &arguments;
+    // An importer may take from the rest of such a name what no read can give, such as a canned ACL.
+    let name = g.ledger.external_name();
+    if let Some(id) = name.filter(|name| goes_on_from(session.variant, name, &id))
+        && let Ok(Some(found)) = g.look(Clue::Id { id, arguments }).await
+    {
+        return Ok(Some(found));
+    }
+    g.look(Clue::Id { id: &id, arguments }).await
+}
+
+/// Whether the external name is a whole ID that has more parts than the one made from the spec.
+fn goes_on_from(variant: &Variant, name: &str, id: &str) -> bool {
+    let identity = &variant.identity;
+    identity.naming == Naming::Provider
+        && identity.field == "id"
+        && name
+            .strip_prefix(id)
+            .is_some_and(|rest| rest.starts_with([',', '|']))
 }
 
 /// By the status, else by the external name.

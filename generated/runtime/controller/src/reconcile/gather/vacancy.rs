@@ -126,11 +126,14 @@ fn is_on_our_parent(
         .iter()
         .filter(|it| key.contains(&it.terraform_name.as_str()));
     let mut names = fields.flat_map(|field| {
-        let value = found
-            .resource
-            .value(&field.terraform_name)
-            .as_str()
-            .unwrap_or_default();
+        // The look was made with the planned value, which an importer need not give back.
+        let aimed = g
+            .found
+            .aim
+            .as_ref()
+            .and_then(|it| it.values[&field.terraform_name].as_str());
+        let value = aimed.or(found.resource.value(&field.terraform_name).as_str());
+        let value = value.unwrap_or_default();
         let targets = field.reference.iter().flat_map(|it| it.targets());
         let kinds =
             targets.filter_map(|to| runtime.catalog.find(&to.target.group, &to.target.kind));

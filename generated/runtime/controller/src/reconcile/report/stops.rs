@@ -5,6 +5,8 @@
 
 use support::Plan;
 use support::glue::EXTERNAL_NAME;
+use support::glue::descriptor::{IdLookup, Lookup, Reading};
+use support::glue::template::Template;
 
 use crate::backend::Difference;
 use crate::lifecycle::{Action, Cause, Stop, Wait};
@@ -69,6 +71,18 @@ pub fn of_wait(
     Some((Step::Update, text))
 }
 
+/// Whether the look was made with this text in place of an ID, and has only handed it back.
+fn is_a_label(found: &Findings, name: &str) -> bool {
+    let lookup = found.session.as_ref().map(|it| &it.variant.identity.lookup);
+    let is_label = |id: &Template| id.placeholders().is_empty();
+    let is_sought = found
+        .aim
+        .as_ref()
+        .is_some_and(|it| it.id.as_deref() == Some(name));
+    is_sought
+        && matches!(lookup, Some(Lookup::ById(IdLookup { id: Some(id), read: Reading::PlannedState, .. })) if is_label(id))
+}
+
 /// The step, why the object has stopped, and what to do besides approving.
 fn explain(stop: Stop, ledger: &Ledger, found: &Findings) -> (Step, String, String) {
     let name = quoted(ledger.external_name());
@@ -84,11 +98,12 @@ fn explain(stop: Stop, ledger: &Ledger, found: &Findings) -> (Step, String, Stri
     let is_partial = ledger.record.as_ref().is_some_and(|it| it.is_partial);
     match stop.cause {
         Cause::NameTaken => {
-            let name = found.in_the_way.as_ref().and_then(|it| it.name.as_deref()).unwrap_or("its ID");
+            let name = found.in_the_way.as_ref().and_then(|it| it.name.as_deref());
+            let name = name.filter(|it| !is_a_label(found, it)).map_or("its ID".into(), |it| format!("`{it}`"));
             (
                 Step::Create,
                 "a resource with this name already exists, and this object did not create it".into(),
-                format!("Setting the annotation {EXTERNAL_NAME} to `{name}` does the same. Otherwise choose another name"),
+                format!("Setting the annotation {EXTERNAL_NAME} to {name} does the same. Otherwise choose another name"),
             )
         }
         Cause::NameUnchecked => (
