@@ -32,7 +32,14 @@ pub fn provider_schema(resources: &str) -> Value {
                 json!({ "version": 0, "block": block(members) }),
             )
         });
-    json!({ "format_version": "1.0", "provider_schemas": { "registry.terraform.io/test/demo": { "resource_schemas": Value::from_iter(schemas) } } })
+    let mut provider = json!({ "resource_schemas": {} });
+    for (name, schema) in schemas {
+        match name.strip_prefix("data.") {
+            Some(name) => provider["data_source_schemas"][name] = schema,
+            None => provider["resource_schemas"][name] = schema,
+        }
+    }
+    json!({ "format_version": "1.0", "provider_schemas": { "registry.terraform.io/test/demo": provider } })
 }
 
 fn block(members: &Value) -> Value {

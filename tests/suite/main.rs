@@ -7,6 +7,7 @@ mod checked_in;
 mod compiled;
 mod configuration;
 mod controller;
+mod data_sources;
 mod descriptions;
 mod diff;
 mod drafts;

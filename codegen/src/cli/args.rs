@@ -255,6 +255,9 @@ pub struct Init {
     /// Only the resource types that match, such as 'aws_s3_*'; may be repeated
     #[arg(long = "resource", value_name = "GLOB")]
     pub resources: Vec<String>,
+    /// Also the data sources that match, as kinds that only observe; may be repeated. Resources are then drafted only if --resource names them
+    #[arg(long = "data-source", value_name = "GLOB")]
+    pub data_sources: Vec<String>,
     /// The end of each API group [default: NAME.example.org]
     #[arg(long)]
     pub domain: Option<String>,

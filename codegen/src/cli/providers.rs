@@ -15,6 +15,7 @@ use crate::commands::snapshot::{self, Settings};
 use crate::diagnostics::Report;
 use crate::diagnostics::{Quoting, Source};
 use crate::facts::Facts;
+use crate::glue::template::DATA_PREFIX;
 use crate::load::mapping::ServiceMapping;
 use crate::load::provider::PROVIDER_FILE;
 use crate::load::provider::{self, ProviderFile};
@@ -152,7 +153,10 @@ pub fn matching(
         let pattern = WildMatch::new(glob);
         let mut found = names.iter().filter(|name| pattern.matches(name)).peekable();
         if found.peek().is_none() {
-            let message = format!("no resource type of {address} matches `{glob}`");
+            let message = match glob.strip_prefix(DATA_PREFIX) {
+                Some(glob) => format!("no data source of {address} matches `{glob}`"),
+                None => format!("no resource type of {address} matches `{glob}`"),
+            };
             report.failure(message).suggest(glob, names);
         }
         matching.extend(found.cloned());

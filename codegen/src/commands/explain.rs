@@ -152,7 +152,7 @@ fn whole_kind(kind: &Kind, variant: &Variant) -> String {
         )
         .join(", ")
     };
-    let rows = [
+    let mut rows = vec![
         ("Terraform", variant.terraform_type.clone()),
         (
             "Versions",
@@ -174,6 +174,11 @@ fn whole_kind(kind: &Kind, variant: &Variant) -> String {
             names(|field| !field.in_parameters() && field.in_observation()),
         ),
     ];
+    if variant.data_source().is_some() {
+        rows.retain(|(title, _)| {
+            !["External name", "Import ID", "Before a create"].contains(title)
+        });
+    }
     table(
         &format!("{} ({})", kind.names.kind, kind.names.crd_name()),
         &rows,

@@ -132,6 +132,7 @@ pub fn kind<'a>(api: &Api, kind: &'a Kind, version: &Version) -> KindPage<'a> {
             .terraform
             .iter()
             .flat_map(|terraform| &terraform.descriptor.variants)
+            .filter(|own| own.data_source().is_none())
             .map(variant)
             .collect(),
         sections,

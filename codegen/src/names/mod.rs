@@ -3,6 +3,7 @@
 mod plural;
 mod rust;
 
+use crate::glue::template::DATA_PREFIX;
 pub use plural::plural;
 pub use rust::{Ident, distinct};
 
@@ -48,8 +49,9 @@ pub fn kind_name(words: &[&str]) -> String {
 
 /// The words of a type after the provider's prefix.
 pub fn words(terraform_type: &str) -> Vec<&str> {
+    let own = terraform_type.strip_prefix(DATA_PREFIX);
     let all = Vec::from_iter(
-        terraform_type
+        own.unwrap_or(terraform_type)
             .split(|c: char| !c.is_ascii_alphanumeric())
             .filter(|word| !word.is_empty()),
     );

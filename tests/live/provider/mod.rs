@@ -9,6 +9,7 @@ mod approvals;
 mod configurations;
 mod confinement;
 mod crashes;
+mod data_sources;
 mod deletion;
 mod doubts;
 mod inherited;

@@ -58,7 +58,10 @@ pub fn draft(mappings: &Path, name: &str, resources: &[&str]) {
     args.extend(
         resources
             .iter()
-            .flat_map(|resource| ["--resource", resource]),
+            .flat_map(|name| match name.strip_prefix("data.") {
+                Some(name) => ["--data-source", name],
+                None => ["--resource", name],
+            }),
     );
     codegen(&args).ok();
 }
@@ -127,8 +130,18 @@ impl Generated {
                         "vault_mount",
                         "vault_policy",
                         "vault_token_auth_backend_role",
+                        "data.vault_kv_secret_v2",
+                        "data.vault_policy_document",
                     ],
                 );
+                let (core, entry) = (mappings.join("vault/core.yaml"), "      kind: Policy\n");
+                let reference = "      resourceReferences:
+        - tfField: policy
+          gvk: {group: vault.example.org, version: v1alpha1, kind: DataPolicyDocument}
+          targetField: hcl
+";
+                let edited = read(&core).replace(entry, &format!("{entry}{reference}"));
+                fs::write(&core, edited).unwrap();
                 copy_by_hand(mappings, "named", &mappings.join("postgresql/schema.json"));
                 take_over(mappings, &mappings.join("postgresql/schema.json"));
                 copy_by_hand(mappings, "files", &repository("mappings/local/schema.json"));

@@ -13,6 +13,7 @@ use super::providers::{self, Saves};
 use crate::commands::init::{self, folder};
 use crate::diagnostics::{Quoting, Source};
 use crate::emit::Templates;
+use crate::glue::template::DATA_PREFIX;
 use crate::load::Provider;
 use crate::load::descriptions::Descriptions;
 use crate::load::provider::{self, PROVIDER_FILE, ProviderFile};
@@ -133,9 +134,7 @@ impl Run<'_, '_> {
             self.console
                 .fail(format!("cannot read {}: {error}", path.display()))
         })?;
-        let (schema, report) = (&new.parsed, &mut self.console.report);
-        let mut wanted =
-            providers::matching(&schema.names, &self.args.resources, &schema.address, report);
+        let mut wanted = self.asked_for(&new.parsed);
         self.console.checkpoint()?;
         wanted.retain(|name| !self.mapped.contains(name) && !drafted.contains(name));
         if !wanted.is_empty() {
@@ -143,6 +142,30 @@ impl Run<'_, '_> {
             self.saves.add(path, folder::drafted_text(&drafted));
         }
         Ok(wanted)
+    }
+
+    fn asked_for(&mut self, schema: &ProviderSchema) -> BTreeSet<String> {
+        let (args, report) = (self.args, &mut self.console.report);
+        for name in &args.resources {
+            if !schema.has(name) && schema.has(&format!("{DATA_PREFIX}{name}")) {
+                report
+                    .failure(format!("`{name}` is a data source, and no resource type"))
+                    .help(format!("pass --data-source {name}"));
+                return BTreeSet::new();
+            }
+        }
+        let mut matching =
+            |names, globs| providers::matching(names, globs, &schema.address, report);
+        let of_data = args.data_sources.iter();
+        let of_data = Vec::from_iter(of_data.map(|glob| format!("{DATA_PREFIX}{glob}")));
+        let mut asked = BTreeSet::new();
+        if !args.resources.is_empty() || of_data.is_empty() {
+            asked = matching(&schema.names, &args.resources);
+        }
+        if !of_data.is_empty() {
+            asked.extend(matching(&schema.data_sources, &of_data));
+        }
+        asked
     }
 
     fn new_file(

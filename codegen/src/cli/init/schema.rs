@@ -11,6 +11,7 @@ use crate::commands::plugin::LoadedPlugin;
 use crate::commands::probe::Startup;
 use crate::commands::snapshot::{self, Settings};
 use crate::diagnostics::{Report, Spanned};
+use crate::glue::template::DATA_PREFIX;
 use crate::load::provider::ProviderFile;
 use crate::load::terraform::{ProviderSchema, SchemaFile, short_name};
 use crate::load::{terraform, text};
@@ -54,7 +55,9 @@ impl Run<'_, '_> {
         source: Option<&str>,
         plugin: Option<LoadedPlugin>,
     ) -> Outcome<NewSchema> {
-        let parsed = file.provider(source, &|_| true, &mut self.console.report);
+        let wants_data = !self.args.data_sources.is_empty();
+        let is_wanted = |name: &str| wants_data || !terraform::is_data_source(name);
+        let parsed = file.provider(source, &is_wanted, &mut self.console.report);
         Ok(NewSchema {
             parsed: parsed.ok_or(Stopped)?,
             file,
@@ -165,7 +168,11 @@ impl Run<'_, '_> {
                 .help("change this `source`, if that is the same provider");
         }
         let is_lost = |it: &&String| {
-            old.resource_schemas.contains_key(*it) && new.names.binary_search(it).is_err()
+            let was_there = match it.strip_prefix(DATA_PREFIX) {
+                Some(name) => old.data_source_schemas.contains_key(name),
+                None => old.resource_schemas.contains_key(*it),
+            };
+            was_there && !new.has(it)
         };
         for lost in self.mapped.iter().filter(is_lost) {
             report

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnostics::Report;
 use crate::load::descriptions::Descriptions;
-use crate::load::terraform::ProviderSchema;
+use crate::load::terraform::{ProviderSchema, is_data_source};
 use crate::load::text;
 use page::Page;
 
@@ -40,7 +40,7 @@ pub fn describe(
     };
     let files = pages(docs, report)?;
     let found: BTreeMap<_, _> = report.par_map(files, read).into_iter().flatten().collect();
-    if found.is_empty() && !schema.resources.is_empty() {
+    if found.is_empty() && !schema.resources.keys().all(|it| is_data_source(it)) {
         report
             .failure(format!(
                 "{} has no page for any of these resources of {}",

@@ -12,6 +12,7 @@ use super::naming::{DraftService, Names, Placement};
 use crate::diagnostics::{Fix, Remedy};
 use crate::facts::{Facts, ResourceFacts};
 use crate::glue::descriptor::{Layer, Leaf, Presence};
+use crate::glue::template::DATA_PREFIX;
 use crate::guess::known_lookup;
 use crate::guess::references::{CandidateField, Catalog};
 use crate::load::terraform::{Attribute, ProviderSchema};
@@ -73,17 +74,29 @@ impl DraftEntry {
             facts: facts.resources.get(name).unwrap_or(&no_facts),
             lookup: known_lookup::of(name, resource, Some(facts)),
         };
-        let identity = known.identity();
+        let data_source = name.strip_prefix(DATA_PREFIX);
+        let (identity, mut lookup, replace_lines) = match data_source {
+            Some(_) => (
+                DraftIdentity::default(),
+                DraftLookup::new(None, None),
+                Vec::new(),
+            ),
+            None => {
+                let identity = known.identity();
+                let lookup = known.draft_lookup(&identity);
+                (identity, lookup, known.replace_lines())
+            }
+        };
         let mut sites = sites(&resource.attributes);
         let files = known.local_files();
         sites.retain(|(path, ..)| {
             Some(path) != identity.name.as_ref() && files.iter().all(|(file, _)| file != path)
         });
         let is_huge = size(&resource.attributes) > MANY_FIELDS;
-        let mut lookup = known.draft_lookup(&identity);
         let reference = |(path, attribute, siblings): &(String, &Attribute, &[Attribute])| {
             let site = CandidateField {
-                terraform_type: name,
+                // A data source's arguments mean what those of the resource of its name do.
+                terraform_type: data_source.unwrap_or(name),
                 path,
                 description: attribute.description.as_deref(),
             };
@@ -139,12 +152,7 @@ impl DraftEntry {
             lookup,
             identity,
             references,
-            usage: [
-                known.replace_lines(),
-                known.file_lines(),
-                known.connection_lines(),
-            ]
-            .concat(),
+            usage: [replace_lines, known.file_lines(), known.connection_lines()].concat(),
         })
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::services::{MAX_SERVICE_WORDS, Membership, Services};
 use crate::load::mapping::ServiceMapping;
+use crate::load::terraform::is_data_source;
 use crate::names::{MAX_KIND_LENGTH, kind_name, plural, words};
 
 const MAX_SERVICE_LENGTH: usize = 40;
@@ -102,6 +103,10 @@ impl<'a> Names<'a> {
         } else {
             &words[length..]
         };
+        // As Terraform's `data.` does, this tells a data source from the resource of its name.
+        let mark = Vec::from_iter(is_data_source(terraform_type).then_some("data"));
+        let [own, words] = [own, &words].map(|it| [&mark, it].concat());
+        let own = &own[..];
         let is_free = |name: &str| !self.taken.contains(&(service.group.clone(), name.into()));
         let numbered = (2..).map(|number| fitted(own, &number.to_string()));
         let place = [fitted(own, ""), fitted(&words, ""), fitted(own, "Resource")]

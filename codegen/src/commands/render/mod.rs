@@ -81,10 +81,13 @@ fn meaning(object: &mut Manifest, cluster: &MemoryCluster) -> glue::Result<Rende
             None
         }
     };
-    let (external_name, import_id) = (
-        known(subject.external_name(), "external name"),
-        known(subject.import_id(&inputs), "import ID"),
-    );
+    let (external_name, import_id) = match subject.variant().data_source() {
+        Some(_) => (None, None),
+        None => (
+            known(subject.external_name(), "external name"),
+            known(subject.import_id(&inputs), "import ID"),
+        ),
+    };
 
     for Unresolved {
         holder,

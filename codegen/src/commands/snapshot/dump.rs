@@ -5,24 +5,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value};
 
 use crate::commands::plugin::LoadedPlugin;
+use crate::glue::template::DATA_PREFIX;
 use crate::tfplugin::{
     Attribute, Block, Description, Function, IdentityAttribute, IdentitySchema, Nested, Nesting,
     Parameter, Presence, Schema,
 };
 
-/// With `kept`, only those resource types and the provider's own block.
+/// With `kept`, only those types and the provider's own block.
 pub fn provider(plugin: &LoadedPlugin, kept: Option<&BTreeSet<String>>) -> Value {
     let whole = &plugin.schema;
     let is_kept = |name: &String| kept.is_none_or(|kept| kept.contains(name));
     let resources = whole.resources.iter().filter(|(name, _)| is_kept(name));
     let identities = plugin.identities.iter().filter(|(name, _)| is_kept(name));
+    let data_sources = whole.data_sources.iter();
+    let data_sources = data_sources.filter(|(name, _)| is_kept(&format!("{DATA_PREFIX}{name}")));
     let mut sections = Record::default()
+        .with("data_source_schemas", each(data_sources, schema))
         .with("provider", schema(&whole.provider))
         .with("resource_schemas", each(resources, schema))
         .with("resource_identity_schemas", each(identities, identity));
     if kept.is_none() {
         sections = sections
-            .with("data_source_schemas", each(&whole.data_sources, schema))
             .with(
                 "ephemeral_resource_schemas",
                 each(&whole.ephemeral_resources, schema),

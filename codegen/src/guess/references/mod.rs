@@ -18,7 +18,7 @@ use std::collections::HashMap;
 use crate::facts::{Facts, FieldFacts};
 use crate::glue::descriptor::{Leaf, Lookup, Presence};
 use crate::guess::secrets::{Suspect, looks_secret};
-use crate::load::terraform::{Attribute, ProviderSchema, ResourceSchema};
+use crate::load::terraform::{Attribute, ProviderSchema, ResourceSchema, is_data_source};
 use crate::names::words;
 use candidate::TypeId;
 pub use candidate::{Candidate, CandidateField, Proposal};
@@ -39,13 +39,14 @@ impl<'a> Catalog<'a> {
         is_placed: impl Fn(&str) -> bool,
     ) -> Self {
         let types = schema.resources.iter();
-        let mut catalog = Self::of_types(types.map(|(name, it)| KnownType {
+        let types = types.filter(|(name, _)| !is_data_source(name));
+        let mut catalog = Self::of_types(types.clone().map(|(name, it)| KnownType {
             is_placed: is_placed(name),
             ..KnownType::new(name, it, facts)
         }));
         catalog.facts = Some(facts);
         let mut mentions = Vec::new();
-        for (name, resource) in &schema.resources {
+        for (name, resource) in types {
             catalog.survey(name, "", &resource.attributes, &mut mentions);
         }
         catalog.learn_usage(&mentions);

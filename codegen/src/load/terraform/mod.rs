@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 
 use super::text;
 use crate::diagnostics::{Quoting, Report, Severity, Source, Span};
+use crate::glue::template::DATA_PREFIX;
 pub use block::{Attribute, ResourceSchema};
 
 const BUILT_IN: &str = "terraform.io/builtin/";
@@ -26,7 +27,9 @@ pub struct ProviderSchema {
     pub configuration: Option<ResourceSchema>,
     /// Every resource type of the provider.
     pub names: Vec<String>,
-    /// The types that were asked for and could be read.
+    /// Every data source, as `data.TYPE`.
+    pub data_sources: Vec<String>,
+    /// The types of both lists that were asked for and could be read.
     pub resources: BTreeMap<String, ResourceSchema>,
     pub identities: BTreeMap<String, IdentitySchema>,
 }
@@ -69,7 +72,17 @@ pub struct RawProvider<'a> {
     #[serde(borrow, default)]
     pub resource_schemas: BTreeMap<String, &'a RawValue>,
     #[serde(borrow, default)]
+    pub data_source_schemas: BTreeMap<String, &'a RawValue>,
+    #[serde(borrow, default)]
     pub resource_identity_schemas: BTreeMap<String, &'a RawValue>,
+}
+
+impl ProviderSchema {
+    /// Whether the provider has this resource type, or this `data.TYPE`.
+    pub fn has(&self, name: &String) -> bool {
+        let is_in = |names: &[String]| names.binary_search(name).is_ok();
+        is_in(&self.names) || is_in(&self.data_sources)
+    }
 }
 
 impl SchemaFile {
@@ -110,9 +123,14 @@ impl SchemaFile {
         report: &mut Report,
     ) -> Option<ProviderSchema> {
         let (address, raw) = self.raw_provider(source, report)?;
+        let data_sources = raw.data_source_schemas.iter();
+        let data_sources: BTreeMap<_, _> = data_sources
+            .map(|(name, json)| (format!("{DATA_PREFIX}{name}"), *json))
+            .collect();
         let chosen: Vec<_> = raw
             .resource_schemas
             .iter()
+            .chain(&data_sources)
             .filter(|(name, _)| wanted(name))
             .collect();
         let resources = report.par_map(chosen, |(name, json), report| {
@@ -141,6 +159,7 @@ impl SchemaFile {
                 .filter_map(identity)
                 .collect(),
             names: raw.resource_schemas.into_keys().collect(),
+            data_sources: data_sources.into_keys().collect(),
         })
     }
 
@@ -207,6 +226,10 @@ impl SchemaFile {
             ),
         );
     }
+}
+
+pub fn is_data_source(terraform_type: &str) -> bool {
+    terraform_type.starts_with(DATA_PREFIX)
 }
 
 /// The last part of a provider's address.

@@ -75,6 +75,10 @@ pub fn schema(
         .iter()
         .find_map(|tree| tree.description.as_ref())
         .map(|text| format!("\n\n{text}"));
+    let role = match declared.is_data_source() {
+        true => "Only observes. It reads the Terraform data source",
+        false => "Manages the Terraform resource",
+    };
     let root = [
         text("apiVersion", "The group and version."),
         text("kind", "The kind."),
@@ -84,7 +88,7 @@ pub fn schema(
     ];
     let mut root = Schema::object(root)
         .described(format!(
-            "Manages the Terraform resource {}.{}",
+            "{role} {}.{}",
             types.join(" or "),
             own_words.unwrap_or_default()
         ))
@@ -164,7 +168,9 @@ pub fn crd(declared: &Declared, schema: &Schema, report: &mut Report) -> Crd {
             r".metadata.annotations.crossplane\.io/external-name",
         ),
     ];
-    if declared.has_controller() {
+    if declared.is_data_source() {
+        columns[2] = built_in("ID", "string", ".status.atProvider.id");
+    } else if declared.has_controller() {
         columns.insert(2, built_in("PENDING", "string", ".status.plan.action"));
     }
     let stated = declared.kinds.iter().flat_map(|kind| &kind.printer_columns);

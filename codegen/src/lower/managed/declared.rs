@@ -39,6 +39,10 @@ impl Declared<'_> {
     pub fn has_controller(&self) -> bool {
         self.provider.file.controller.is_some()
     }
+
+    pub fn is_data_source(&self) -> bool {
+        self.resources.iter().all(|it| it.is_data_source())
+    }
 }
 
 /// The prefix of the provider's annotation keys.

@@ -19,6 +19,9 @@ pub fn decide(
     report: &mut Report,
 ) -> Lookup {
     let identity = &tree.spec.identity;
+    if tree.spec.is_data_source() {
+        return Lookup::Needless;
+    }
     if let Some(stated) = &identity.lookup {
         return checked(tree, stated, import_id, provider, report);
     }

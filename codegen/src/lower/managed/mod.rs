@@ -69,11 +69,11 @@ pub fn kinds(providers: &[Provider], imported: &[Kind], report: &mut Report) -> 
 /// `None` if the provider lacks the Terraform type.
 fn tree(provider: &Provider, spec: Arc<ResourceSpec>, report: &mut Report) -> Option<ResourceTree> {
     let (schema, name) = (provider.schema.as_ref()?, &spec.terraform_type);
-    if schema.names.binary_search(name).is_err() {
+    if !schema.has(name) {
         report
             .error(&name.span, format!("the provider's schema has no resource type `{name}`"))
             .help("remove the entry; or, if the snapshot is older or cut, refresh it with `codegen schema`")
-            .suggest(name, &schema.names);
+            .suggest(name, schema.names.iter().chain(&schema.data_sources));
     }
     let resource = schema.resources.get(name.as_str())?;
     Some(passes::run(spec, resource, provider, report))

@@ -67,6 +67,7 @@ impl Backend for Session {
             Clue::Rebuilt(values) => ("id", values["id"].clone()),
             Clue::Id { id, .. } | Clue::Remembered { id, .. } => ("id", id.into()),
             Clue::Aim { planned, .. } => ("name", planned["name"].clone()),
+            Clue::Query(desired) => ("name", desired.arguments["name"].clone()),
         };
         let found = self
             .find(&world, key, &value)

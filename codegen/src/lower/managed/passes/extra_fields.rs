@@ -25,8 +25,10 @@ fn settle_built_ins(tree: &mut ResourceTree) {
     {
         timeouts.field.source = FieldSource::Ignored;
     }
+    // Many data sources can be asked by it.
+    let is_output = !tree.spec.is_data_source();
     match tree.node_mut("id") {
-        Some(id) if id.field.presence == Presence::Defaulted => {
+        Some(id) if is_output && id.field.presence == Presence::Defaulted => {
             id.field.presence = Presence::ReadOnly
         }
         Some(_) => {}

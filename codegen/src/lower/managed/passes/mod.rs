@@ -2,6 +2,7 @@
 
 mod connection;
 mod constraints;
+mod data_source;
 mod defaults;
 mod described;
 mod effects;
@@ -76,6 +77,7 @@ pub fn run(
     relations::apply(tree);
     identity::keep_name_in_spec(tree, report); // Its rivals follow from the relations.
     identity::mark_id_parts(tree); // A field with a default or a fallback is not needed.
+    data_source::apply(tree, report);
     connection::check(tree, provider, report);
     purposes::finish(tree, report);
     effects::check(tree, report);

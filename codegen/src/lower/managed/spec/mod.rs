@@ -18,6 +18,7 @@ use crate::load::mapping::{
     PrinterColumn, ResourceReference, TemplateKey, Text, Validation,
 };
 use crate::load::published::{Admission, Demanded};
+use crate::load::terraform::is_data_source;
 use crate::text::is_within;
 pub use entry::declarations;
 pub use rules::{Constraint, FieldRules, Rule};
@@ -204,6 +205,10 @@ impl ResourceSpec {
             handling: Handling::default(),
             strictness: Strictness::of(None),
         }
+    }
+
+    pub fn is_data_source(&self) -> bool {
+        is_data_source(&self.terraform_type)
     }
 
     /// Whether `ignoredFields` names this path or a field around it.

@@ -12,6 +12,7 @@ mod plan;
 mod pool;
 mod process;
 mod propose;
+mod query;
 mod session;
 mod stored;
 mod trial;
