@@ -67,12 +67,30 @@ impl Provider {
         resource: Resource<'_>,
         config: &Value,
     ) -> Result<Vec<Diagnostic>, Error> {
+        self.validate_by(Call::VALIDATE, resource, config).await
+    }
+
+    /// The same for a data source.
+    pub async fn validate_data(
+        &self,
+        source: Resource<'_>,
+        config: &Value,
+    ) -> Result<Vec<Diagnostic>, Error> {
+        self.validate_by(Call::VALIDATE_DATA, source, config).await
+    }
+
+    async fn validate_by(
+        &self,
+        call: Call,
+        resource: Resource<'_>,
+        config: &Value,
+    ) -> Result<Vec<Diagnostic>, Error> {
         let request = wire::ValidateResource {
             type_name: resource.name.into(),
             config: resource.encode(config)?,
             capabilities: CAPABILITIES,
         };
-        let reply: wire::Verdict = self.connection.call(Call::VALIDATE, request).await?;
+        let reply: wire::Verdict = self.connection.call(call, request).await?;
         replies::verdict(reply.diagnostics)
     }
 

@@ -64,6 +64,7 @@ impl Call {
     pub const PLAN: Self = call!("PlanResourceChange");
     pub const APPLY: Self = call!("ApplyResourceChange");
     pub const IMPORT: Self = call!("ImportResourceState");
+    pub const VALIDATE_DATA: Self = call!("ValidateDataSourceConfig", "ValidateDataResourceConfig");
     pub const READ_DATA: Self = call!("ReadDataSource");
     pub const STOP: Self = call!("Stop", "StopProvider");
     pub const SHUTDOWN: Self = Self {

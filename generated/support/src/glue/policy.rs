@@ -36,6 +36,8 @@ const NAMES: [(&str, Action); 5] = [
 pub struct Policies {
     allowed: u8,
     paused: bool,
+    /// A data source is read by its inputs.
+    is_of_data_source: bool,
 }
 
 impl Policies {
@@ -53,7 +55,7 @@ impl Policies {
 
     /// Whether required inputs must be present.
     pub fn needs_inputs(self) -> bool {
-        self.allow(Action::Create) || self.allow(Action::Update)
+        self.is_of_data_source || self.allow(Action::Create) || self.allow(Action::Update)
     }
 }
 
@@ -77,8 +79,14 @@ impl Subject<'_> {
             Error::invalid(SPEC.member("managementPolicies"), message)
         })?;
         let annotated = self.object["metadata"]["annotations"]["crossplane.io/paused"] == "true";
+        let is_of_data_source = self.variant.data_source().is_some();
+        let possible = match is_of_data_source {
+            true => bit(Action::Observe),
+            false => Policies::ALL,
+        };
         Ok(Policies {
-            allowed,
+            allowed: allowed & possible,
+            is_of_data_source,
             paused: allowed == 0 || annotated,
         })
     }

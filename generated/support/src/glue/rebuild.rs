@@ -15,12 +15,15 @@ impl Subject<'_> {
     /// The state that the status and the connection details stand for.
     ///
     /// `None` if nothing was observed yet: then the resource is imported or created. With
-    /// `skipImport` a known ID is enough.
+    /// `skipImport` a known ID is enough. A data source has no state.
     pub fn recovered_state(
         &self,
         inputs: &Inputs,
         details: &ConnectionDetails,
     ) -> Result<Option<State>> {
+        if self.variant.data_source().is_some() {
+            return Ok(None);
+        }
         let fields = &self.variant.fields;
         let mut arguments = self.values_of(&self.merged().parameters, inputs)?;
         each_secret(fields, &mut arguments, &ATTRIBUTES, &mut |secret| {

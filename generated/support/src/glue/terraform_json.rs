@@ -11,6 +11,7 @@ use super::descriptor::{Field, Leaf, Variant};
 use super::nesting::each_terraform_object;
 use super::state::ATTRIBUTES;
 use super::subject::is_being_deleted;
+use super::template::DATA_PREFIX;
 use super::{AttributePath, ConnectionDetails, Inputs, JsonMap, PathStep, Result, State, Subject};
 
 /// Terraform reads these itself. An argument of such a name goes in the block `_`.
@@ -50,7 +51,11 @@ impl Configuration {
 
     /// The content of a `.tf.json` file with this one block, with secret values in clear text.
     pub fn expose_document(&self) -> Value {
-        json!({ "resource": { &self.terraform_type: { RESOURCE_LABEL: self.body } } })
+        let (keyword, name) = match self.terraform_type.strip_prefix(DATA_PREFIX) {
+            Some(name) => ("data", name),
+            None => ("resource", &*self.terraform_type),
+        };
+        json!({ keyword: { name: { RESOURCE_LABEL: self.body } } })
     }
 }
 
@@ -66,7 +71,7 @@ impl Subject<'_> {
     /// Validates the object and builds its resource block.
     ///
     /// Unless the object is being deleted the block has `prevent_destroy`, so a change that needs
-    /// a replacement fails rather than losing data.
+    /// a replacement fails rather than losing data. A data source gets a plain `data` block.
     pub fn configuration(&self, inputs: &Inputs) -> Result<Configuration> {
         let arguments = self.arguments(inputs)?;
         let mut lifecycle = json!({ "prevent_destroy": !is_being_deleted(self.object) });
@@ -77,7 +82,9 @@ impl Subject<'_> {
         let mut body = arguments.values;
         escape_all(&mut body);
         set_meta_arguments_aside(&mut body);
-        body["lifecycle"] = lifecycle;
+        if self.variant.data_source().is_none() {
+            body["lifecycle"] = lifecycle;
+        }
         Ok(Configuration {
             terraform_type: self.variant.terraform_type.clone(),
             body,

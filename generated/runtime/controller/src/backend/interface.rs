@@ -67,6 +67,8 @@ pub enum Clue<'a> {
         id: Option<&'a str>,
         planned: &'a Json,
     },
+    /// The arguments of a data source. It has no answer for absence, so that is an error.
+    Query(&'a Desired),
 }
 
 /// What an object asks for. It holds secrets.

@@ -128,6 +128,9 @@ impl<'a> Pass<'a> {
             Start::Released => return Ok(Ending::Released),
         };
         let variant = self.cx.variant(&self.ledger.object)?;
+        if variant.data_source().is_some() {
+            return Box::pin(self.read_data_source(&now)).await;
+        }
         // Later, a missing Secret must not change the password of a resource that is in use.
         if now.phase == Phase::Fresh && now.allowed.create && !is_being_deleted(&self.ledger.object)
         {
@@ -147,6 +150,31 @@ impl<'a> Pass<'a> {
             Ending::Settled | Ending::Watching => published.map(|()| ending),
             _ => Ok(ending),
         })
+    }
+
+    async fn read_data_source(&mut self, now: &Situation) -> Outcome<Ending> {
+        let gathering = Gathering {
+            cx: self.cx,
+            ledger: &self.ledger,
+            memory: self.memory,
+            now: *now,
+            found: &mut self.findings,
+        };
+        if let Err(failure) = gather::query(gathering).await {
+            // The last reply may be to another question, so no new resource may be built on it.
+            self.show_as_unavailable();
+            self.ledger.remove_observation();
+            return Err(failure);
+        }
+        execute::show_reply(&mut self.executing(now))?;
+        execute::publish_reply(self.executing(now)).await?;
+        Ok(Ending::Settled)
+    }
+
+    fn show_as_unavailable(&mut self) {
+        if conditions::holds(&self.ledger.object, Condition::READY) {
+            conditions::set(&mut self.ledger.object, Condition::unavailable());
+        }
     }
 
     async fn follow_the_rules(
@@ -239,9 +267,7 @@ impl<'a> Pass<'a> {
         if !is_absent {
             return;
         }
-        if conditions::holds(&self.ledger.object, Condition::READY) {
-            conditions::set(&mut self.ledger.object, Condition::unavailable());
-        }
+        self.show_as_unavailable();
         if let (Some(record), Phase::Owned(_)) = (&mut self.ledger.record, now.phase) {
             record.is_unseen = false;
         }

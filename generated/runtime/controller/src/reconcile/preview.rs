@@ -14,7 +14,7 @@ use super::context::Context;
 use super::describe::{self, Verb};
 use super::execute::{self, Executing};
 use super::failure::Outcome;
-use super::gather::{self, Findings, Gathering, Planned, Session, identify};
+use super::gather::{self, Findings, Gathering, Planned, Reply, Session, identify};
 use super::ledger::Ledger;
 use super::marks::{Binding, has_our_marks, is_imported};
 use super::report::{self, Ending};
@@ -159,6 +159,14 @@ impl<'a> Previewing<'a> {
                 return Ok(());
             }
         };
+        if self
+            .cx
+            .variant(&self.ledger.object)?
+            .data_source()
+            .is_some()
+        {
+            return self.read_data_source(now).await;
+        }
         loop {
             let action = match decide(&now) {
                 Err(question) => {
@@ -185,6 +193,23 @@ impl<'a> Previewing<'a> {
                 self.cx.variant(&self.ledger.object)?,
             );
         }
+    }
+
+    async fn read_data_source(&mut self, now: Situation) -> Outcome<()> {
+        let mut reply = gather::query(self.gathering(now)).await;
+        if let Err(failure) = &mut reply {
+            // What it looks for may be inside a resource that is still to be made.
+            failure.lacks_an_input = true;
+        }
+        if reply? == Reply::KnownAfterApply {
+            self.preview.gate = Gate::Later("it is read once its arguments are known".into());
+        }
+        execute::show_reply(&mut self.executing(now))?;
+        // A secret of the reply may have changed, which the status would not show.
+        if connection::address(self.cx.address, &self.ledger.object).is_some() {
+            self.preview.connection = Some(execute::connection_entries(&self.executing(now))?);
+        }
+        self.look_ahead(now, Action::Watch).await
     }
 
     /// Gives the outcome of an action that only changes our notes. Any other ends the preview.

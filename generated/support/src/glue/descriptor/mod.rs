@@ -103,7 +103,7 @@ pub enum Scope {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Variant {
-    /// The Terraform resource type.
+    /// The Terraform resource type or, for a data source, `data.` and its type.
     pub terraform_type: String,
     /// The version that Terraform state must carry.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -134,6 +134,13 @@ pub struct Variant {
     pub hints: Hints,
     /// The top-level fields, by Terraform name.
     pub fields: Vec<Field>,
+}
+
+impl Variant {
+    /// The type of the data source behind a kind that only observes.
+    pub fn data_source(&self) -> Option<&str> {
+        self.terraform_type.strip_prefix(DATA_PREFIX)
+    }
 }
 
 /// How a resource is named and found.

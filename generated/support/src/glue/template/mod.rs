@@ -19,7 +19,7 @@ pub use parse::{MAX_DEPTH, MAX_LENGTH, SyntaxError};
 pub const VALUE: &str = "value";
 /// Starts a placeholder that reads an argument of the provider's configuration.
 pub const PROVIDER_PREFIX: &str = "provider.";
-/// Starts a placeholder of a lookup that reads a data source, as in `data.TYPE.ATTRIBUTE`.
+/// Starts the type of a data source, as in `data.TYPE`, and so a placeholder that reads one.
 pub const DATA_PREFIX: &str = "data.";
 
 /// A parsed template. The empty template stands for its input.

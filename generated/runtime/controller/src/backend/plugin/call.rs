@@ -33,8 +33,8 @@ impl Engine {
     /// Refuses a process that lacks the type as the kind was generated from it.
     pub fn checked(self) -> Result<Self, Fault> {
         let name = &self.variant.terraform_type;
-        let schema = self.process.schemas.provider.resources.get(name);
-        if schema.is_some_and(|it| u64::try_from(it.version) == Ok(self.variant.schema_version)) {
+        let version = self.declared().map(|it| u64::try_from(it.schema.version));
+        if version == Some(Ok(self.variant.schema_version)) {
             return Ok(self);
         }
         let text = format!(
@@ -46,10 +46,18 @@ impl Engine {
 
     pub fn resource(&self) -> Resource<'_> {
         static NONE: std::sync::LazyLock<Schema> = std::sync::LazyLock::new(Schema::default);
-        let name = &self.variant.terraform_type;
-        let schema = self.process.schemas.provider.resources.get(name);
-        let schema = schema.unwrap_or(&NONE);
-        Resource { name, schema }
+        self.declared().unwrap_or_else(|| Resource {
+            name: &self.variant.terraform_type,
+            schema: &NONE,
+        })
+    }
+
+    fn declared(&self) -> Option<Resource<'_>> {
+        let schema = &self.process.schemas.provider;
+        match self.variant.data_source() {
+            Some(name) => schema.data_source(name),
+            None => schema.resource(&self.variant.terraform_type),
+        }
     }
 
     pub fn block(&self) -> &Block {

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use support::glue::template::DATA_PREFIX;
 use tfplugin::{Binary, JsonForm, Launch, Provider};
 use tokio::sync::OnceCell;
 
@@ -35,6 +36,7 @@ impl Installed {
             binary: find_binary(plugin, folder)?,
             types: kinds
                 .flat_map(|it| [it.terraform_types, it.data_sources].concat())
+                .map(|name| name.strip_prefix(DATA_PREFIX).unwrap_or(name))
                 .collect(),
             schemas: OnceCell::new(),
         })

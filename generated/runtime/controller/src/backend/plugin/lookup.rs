@@ -12,7 +12,7 @@ use tfplugin::{Diagnostic, Error, Instance, JsonForm, Presence, Severity, Step, 
 use super::call::Engine;
 use super::paths::copy_at;
 use super::stored::fill_blocks;
-use super::wording;
+use super::{query, wording};
 use crate::backend::interface::Clue;
 use crate::backend::resource::StoredState;
 use crate::state::LOCATORS;
@@ -22,6 +22,7 @@ type Found = Result<Option<Instance>, Error>;
 pub async fn look(engine: &Engine, clue: Clue<'_>) -> Found {
     match clue {
         Clue::State(stored) => refresh(engine, stored).await,
+        Clue::Query(desired) => Ok(Some(made_of(query::answer(engine, desired).await?))),
         Clue::Rebuilt(values) => read(engine, &made_of(engine.value(values)?)).await,
         Clue::Id { id, arguments } => by_id(engine, &with_data(engine, id).await?, arguments).await,
         Clue::Remembered { id, values } => {

@@ -15,6 +15,7 @@ mod plan;
 mod pool;
 mod process;
 mod propose;
+mod query;
 mod session;
 mod stored;
 mod trial;

@@ -78,6 +78,15 @@ pub async fn fit(trial: &Trial, holding: &Holding, start: &Resource) -> Result<F
         fitted.ignored.extend(unread);
         fitted.has_unread = true;
     }
+    // The old SDK plans an update for an output that its importer left unset, unless that is ignored too.
+    let outputs = unwanted(&fitted.changes, &fitted.ignored);
+    if !outputs.is_empty() {
+        let ignored = [&fitted.ignored[..], &outputs].concat();
+        let rest = trial.changes(start, &fitted.arguments, &ignored).await?;
+        if rest.is_empty() && outputs.iter().all(|path| !is_derived(holding, path)) {
+            (fitted.ignored, fitted.changes, fitted.has_unread) = (ignored, rest, true);
+        }
+    }
     fitted.ignored.sort();
     Ok(fitted)
 }
@@ -98,22 +107,24 @@ fn is_in_the_api(fields: &[Field], path: &[PathStep]) -> bool {
     }
 }
 
-/// Terraform ignores only what a configuration can set. `tags_all` follows from `tags`.
 fn is_input(trial: &Trial, holding: &Holding, path: &AttributePath) -> bool {
     let (variant, Some(PathStep::Attribute(name))) = (holding.session.variant, path.first()) else {
         return false;
     };
-    let schema = trial
-        .schemas
-        .provider
-        .resources
-        .get(&variant.terraform_type);
+    let schemas = &trial.schemas.provider.resources;
+    let schema = schemas.get(&variant.terraform_type);
     let attribute = schema.and_then(|it| it.block.attributes.get(name));
-    let is_sum = variant
-        .fields
-        .iter()
-        .any(|it| it.terraform_name == *name && it.summed_up(&variant.fields).is_some());
-    name != "id" && !is_sum && attribute.is_none_or(|it| it.presence.is_input())
+    !is_derived(holding, path) && attribute.is_none_or(|it| it.presence.is_input())
+}
+
+/// Ignoring such an attribute would hide real changes: `tags_all` follows from `tags`.
+fn is_derived(holding: &Holding, path: &AttributePath) -> bool {
+    let (fields, Some(PathStep::Attribute(name))) = (&holding.session.variant.fields, path.first())
+    else {
+        return false;
+    };
+    let is_sum = |it: &Field| it.terraform_name == *name && it.summed_up(fields).is_some();
+    name == "id" || fields.iter().any(is_sum)
 }
 
 /// Copies the value at a path, if the arguments have the object around it and leave it out.

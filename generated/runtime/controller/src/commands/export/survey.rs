@@ -78,7 +78,8 @@ impl Surveyor<'_> {
         if is_being_deleted(&object) {
             return Err(left_out("the object is being deleted"));
         }
-        if !policies.needs_inputs() && !policies.allow(Action::Delete) {
+        let writes = [Action::Create, Action::Update, Action::Delete];
+        if !writes.into_iter().any(|it| policies.allow(it)) {
             return Err(left_out(
                 "the object only observes, and Terraform would manage the resource",
             ));

@@ -18,7 +18,7 @@ mod update;
 
 pub use executing::{Executing, Progress, gathered};
 pub use make_secrets::make_secrets;
-pub use publish::{connection_entries, publish};
+pub use publish::{connection_entries, publish, publish_reply};
 pub use run::{run, suppose_spent};
-pub use take::suppose_taken;
+pub use take::{show_reply, suppose_taken};
 pub use update::who_moved;

@@ -46,6 +46,14 @@ pub async fn publish(x: Executing<'_, '_>) -> Outcome<()> {
     write(&x, &address, connection_entries(&x)?, lacking).await
 }
 
+/// The same for what a data source gave.
+pub async fn publish_reply(x: Executing<'_, '_>) -> Outcome<()> {
+    match connection::address(x.cx.address, &x.ledger.object) {
+        Some(address) => write(&x, &address, connection_entries(&x)?, Lacking::Dropped).await,
+        None => Ok(()),
+    }
+}
+
 /// What becomes of an entry that the Secret has and the state does not.
 #[derive(PartialEq)]
 enum Lacking {

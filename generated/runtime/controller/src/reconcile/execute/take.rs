@@ -78,6 +78,13 @@ fn note_in_object(x: &mut Executing) {
     rebind(x);
 }
 
+/// Puts what a data source gave in the status. It gets no record and no finalizer.
+pub fn show_reply(x: &mut Executing) -> Outcome<()> {
+    x.ledger.object["status"]["atProvider"] =
+        gathered(x.found.own.as_ref())?.observation.clone()?;
+    set_readiness(x, Standing::Whole)
+}
+
 /// Counts an incomplete resource as whole.
 pub async fn keep(x: &mut Executing<'_, '_>) -> Outcome<Progress> {
     let record = gathered(x.ledger.record.as_mut())?;

@@ -134,6 +134,7 @@ impl Gathering<'_, '_> {
         let session = self.session().await?;
         let sent = match clue {
             Clue::State(state) => &state.attributes,
+            Clue::Query(desired) => &desired.arguments,
             Clue::Rebuilt(values)
             | Clue::Id {
                 arguments: values, ..
@@ -146,7 +147,7 @@ impl Gathering<'_, '_> {
         let id = match clue {
             Clue::Id { id, .. } | Clue::Remembered { id, .. } => Some(id),
             Clue::Aim { id, .. } => id,
-            Clue::State(_) | Clue::Rebuilt(_) => None,
+            Clue::State(_) | Clue::Rebuilt(_) | Clue::Query(_) => None,
         };
         // Nothing exists yet inside a resource that is still to be made.
         if self.cx.runtime.overlay.is_some() && id.is_some_and(unknown::is_in_text) {

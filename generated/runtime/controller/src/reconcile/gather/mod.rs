@@ -11,6 +11,7 @@ mod findings;
 mod handover;
 mod identify;
 mod proposal;
+mod query;
 mod references;
 mod rivals;
 mod session;
@@ -23,5 +24,6 @@ pub use desired::{desired_of, sentences, write_only_digests};
 pub use findings::{Findings, Gathering, Planned};
 pub use identify::{Identified, identify};
 
+pub use query::{Reply, query};
 pub use session::Session;
 pub use written::has_values_of_references;
