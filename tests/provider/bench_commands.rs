@@ -20,7 +20,7 @@ fn generated() -> &'static Generated {
             draft(
                 mappings,
                 "postgresql",
-                &["postgresql_database", "postgresql_role"],
+                &["postgresql_grant", "postgresql_role"],
             );
         })
     });
@@ -110,7 +110,7 @@ fn a_plan_for_one_changed_manifest() {
     }
 }
 
-/// Half are roles with a password, and half are databases that refer to those.
+/// Half are roles with a password, and half are grants that refer to those.
 fn state_of(resources: usize) -> Value {
     let block = |r#type: &str, dependencies: &[&str], attributes: &dyn Fn(String) -> Value| {
         let instance = |index| json!({ "index_key": index, "attributes": attributes(format!("n{index}")), "dependencies": dependencies });
@@ -123,10 +123,10 @@ fn state_of(resources: usize) -> Value {
         })
     };
     let role = |name| json!({ "id": name, "name": name, "login": true, "password": format!("the secret of {name}") });
-    let database = |name| json!({ "id": name, "name": name, "owner": name });
+    let grant = |name| json!({ "id": name, "role": name, "database": "app", "object_type": "database", "privileges": ["CONNECT"] });
     let blocks = [
         block("postgresql_role", &[], &role),
-        block("postgresql_database", &["postgresql_role.app"], &database),
+        block("postgresql_grant", &["postgresql_role.app"], &grant),
     ];
     json!({ "version": 4, "resources": blocks })
 }
@@ -161,7 +161,7 @@ fn import(resources: usize) -> [f64; 2] {
     let time = start.elapsed().as_secs_f64();
     assert!(child.wait().unwrap().success());
     assert_eq!(
-        project.read("manifests").matches("ownerRef:").count(),
+        project.read("manifests").matches("roleRef:").count(),
         resources / 2
     );
     [time, peak * 1024.0 / 1e6]
