@@ -15,6 +15,7 @@ mod explain;
 mod facts;
 mod identity;
 mod imported;
+mod imports;
 mod init;
 mod installable;
 mod library;
