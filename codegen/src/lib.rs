@@ -15,7 +15,7 @@
 
 #![deny(missing_docs)]
 #![cfg_attr(
-    not(feature = "takeover"),
+    not(feature = "cli"),
     allow(dead_code, unused_imports, reason = "the other commands use the rest")
 )]
 

@@ -8,7 +8,6 @@ use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use serde_json::Value;
 
-#[cfg(feature = "takeover")]
 use crate::commands::takeover::TakeoverFormat;
 use crate::diagnostics::MessageFormat;
 use crate::load::decode::Decode;
@@ -76,14 +75,7 @@ pub enum Command {
     /// Draft mappings for a provider's resources, adding only what is new
     Init(Init),
     /// Derive mappings from a checkout of an upjet provider, and report how they differ from what it publishes
-    #[cfg(feature = "takeover")]
     Takeover(TakeoverArgs),
-    /// Derive mappings from a checkout of an upjet provider. It needs a build with `--features takeover`
-    #[cfg(not(feature = "takeover"))]
-    Takeover {
-        #[arg(allow_hyphen_values = true, hide = true)]
-        arguments: Vec<String>,
-    },
     /// Save a provider's schema, or refresh the saved schemas and facts
     Schema(SchemaArgs),
     /// Learn enums, integers, immutability and IDs from a provider's binary
@@ -180,7 +172,6 @@ pub struct Origin {
     pub binary: Option<PathBuf>,
 }
 
-#[cfg(feature = "takeover")]
 #[derive(Args)]
 pub struct TakeoverArgs {
     /// The top folder of the upjet provider's source. It is read as text, and nothing in it is run
@@ -214,7 +205,6 @@ pub struct TakeoverArgs {
     pub format: TakeoverFormat,
 }
 
-#[cfg(feature = "takeover")]
 impl TakeoverArgs {
     /// `pinned` is the version in the checkout's Makefile.
     pub fn origin(&self, pinned: Option<&str>) -> Origin {

@@ -13,7 +13,6 @@ mod progress;
 mod providers;
 mod schema;
 mod status;
-#[cfg(feature = "takeover")]
 mod takeover;
 
 use std::ffi::OsString;
@@ -81,12 +80,7 @@ fn dispatch(cli: Cli, console: &mut Console) -> Status {
         Command::Init(args) => init::run(&args, console),
         Command::Schema(args) => schema::run(&args, console),
         Command::Probe(args) => probe::run(&args, console),
-        #[cfg(feature = "takeover")]
         Command::Takeover(args) => takeover::run(&args, console),
-        #[cfg(not(feature = "takeover"))]
-        Command::Takeover { .. } => {
-            console.fail("`takeover` needs a build with `--features takeover`")
-        }
         Command::Diff(args) => diff::run(&args, console),
         Command::Freeze(args) => freeze::run(&args, console),
         Command::Convert(args) => inspect::convert(&args, console),

@@ -10,5 +10,4 @@ pub mod plugin;
 pub mod probe;
 pub mod render;
 pub mod snapshot;
-#[cfg(feature = "takeover")]
 pub mod takeover;
