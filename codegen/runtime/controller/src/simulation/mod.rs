@@ -53,3 +53,12 @@ fn a_story_replays_from_its_seed() {
         assert_eq!(told, story::run(seed).told);
     }
 }
+
+/// In these stories a second object once took a resource: while a search did not show it yet, or
+/// after the reply to the first one's claim was lost.
+#[test]
+fn a_resource_stays_with_the_object_that_claimed_it() {
+    for seed in [30843, 37563, 63167, 64149, 77603, 95617] {
+        assert_eq!(story::run(seed).broken, [""; 0], "SEED={seed}");
+    }
+}
