@@ -506,6 +506,8 @@ fn aws_examples_become_ready() {
             );
         }
         objects.iter().for_each(|it| _ = it.delete());
-        objects.iter().for_each(Object::gone);
+        // The Terraform provider waits for over two minutes after it deletes a queue.
+        let is_quick = |it: &&Object| !it.path.contains("/queues/");
+        objects.iter().filter(is_quick).for_each(Object::gone);
     }
 }

@@ -11,7 +11,7 @@ pub use fault::{Fault, Nature};
 pub use interface::{
     Applied, Backend, Clue, Connector, Desired, Difference, Plan, Prior, Request, Verdict,
 };
-pub use resource::{Resource, StoredIdentity, StoredState};
+pub use resource::{LOCATORS, Resource, StoredIdentity, StoredState};
 
 #[cfg(test)]
 pub use interface::Prepared;

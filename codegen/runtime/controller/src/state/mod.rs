@@ -6,7 +6,7 @@ mod index;
 mod record;
 mod store;
 
-pub use claim::{Claim, LOCATORS, Name, witnesses};
+pub use claim::{Claim, Name, witnesses};
 pub use handover::{Handover, IMPORTED_FROM, IMPORTED_ID, IMPORTED_STATE};
 pub use index::{Holder, Rival};
 pub use record::{Record, Seen, StoredStanding};

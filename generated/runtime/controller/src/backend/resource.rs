@@ -7,6 +7,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use support::glue::State;
 
+/// Arguments that tell apart two resources with one ID, even if no mapping marks them so.
+pub const LOCATORS: [&str; 6] = [
+    "database",
+    "location",
+    "namespace",
+    "project",
+    "region",
+    "zone",
+];
+
 #[derive(Clone)]
 pub struct Resource {
     pub stored: StoredState,

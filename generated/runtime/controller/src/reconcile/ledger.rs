@@ -134,6 +134,8 @@ impl<'a> Ledger<'a> {
         let Some(record) = &self.record else {
             return Ok(());
         };
+        // A write whose reply is lost may have landed, so the claim counts from here on.
+        self.note_in_index();
         if !self
             .stored_record()
             .is_some_and(|stored| self.says_no_more(record, stored))
@@ -145,7 +147,6 @@ impl<'a> Ledger<'a> {
                 .save(self.cx.address, record, self.loaded.as_ref());
             self.loaded = Some(saved.await.during(Step::Save)?);
         }
-        self.note_in_index();
         Ok(())
     }
 

@@ -9,18 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use support::glue::descriptor::{Field, Lookup, Presence, Variant};
 
+use crate::backend::LOCATORS;
 use crate::config::Configuration;
 use crate::digest::{self, Key};
-
-/// Arguments that tell apart two resources with one ID, even if no mapping marks them so.
-pub const LOCATORS: [&str; 6] = [
-    "database",
-    "location",
-    "namespace",
-    "project",
-    "region",
-    "zone",
-];
 
 /// Outputs that name one resource, and stay the same through its life.
 const WITNESSES: [&str; 7] = [

@@ -11,8 +11,7 @@ use super::paths::copy_at;
 use super::stored::fill_blocks;
 use super::{query, wording};
 use crate::backend::interface::Clue;
-use crate::backend::resource::StoredState;
-use crate::state::LOCATORS;
+use crate::backend::resource::{LOCATORS, StoredState};
 
 type Found = Result<Option<Instance>, Error>;
 

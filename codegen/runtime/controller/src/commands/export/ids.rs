@@ -11,10 +11,10 @@ use support::glue::descriptor::{Field, Presence, Variant};
 use support::glue::is_zero;
 
 use crate::backend::plugin::{Import, Trial};
-use crate::backend::{Fault, Nature, Resource};
+use crate::backend::{Fault, LOCATORS, Nature, Resource};
 use crate::lock;
 use crate::reconcile::Holding;
-use crate::state::{LOCATORS, witnesses};
+use crate::state::witnesses;
 
 const SEPARATORS: [char; 5] = ['/', ':', '_', ',', '|'];
 const MOST_TRIES: usize = 40;

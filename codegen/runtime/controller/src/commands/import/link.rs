@@ -10,9 +10,9 @@ use support::glue::descriptor::{
 use support::glue::pointer_token;
 
 use super::draft::Draft;
+use crate::backend::LOCATORS;
 use crate::cluster::remove;
 use crate::commands::cycles::closing_edges;
-use crate::state::LOCATORS;
 
 const FOR_PROVIDER: &str = "/spec/forProvider";
 const INIT_PROVIDER: &str = "/spec/initProvider";

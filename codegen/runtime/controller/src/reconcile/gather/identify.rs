@@ -8,12 +8,12 @@ use support::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template};
 use support::glue::{EXTERNAL_NAME, Id, at_terraform_path};
 
 use super::session::Session;
-use crate::backend::Resource;
+use crate::backend::{LOCATORS, Resource};
 use crate::cluster::{annotate, text_at};
 use crate::reconcile::context::Context;
 use crate::reconcile::failure::{During, Outcome, Step};
 use crate::redact::Secrets;
-use crate::state::{Claim, LOCATORS};
+use crate::state::Claim;
 
 #[derive(Clone)]
 pub struct Identified {

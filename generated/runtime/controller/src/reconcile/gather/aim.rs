@@ -5,13 +5,13 @@
 
 use std::sync::Arc;
 
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 use support::glue::descriptor::{Lookup, Naming};
 use support::glue::{EXTERNAL_NAME, Error, Id, State, at_terraform_path};
 
 use super::desired::desired_of;
 use super::findings::{Aim, Gathering, Planned};
-use super::identify::expand;
+use super::identify::{expand, search_key};
 use super::session::Session;
 use crate::backend::{Desired, unknown};
 use crate::cluster::{is_being_deleted, remove, remove_annotation};
@@ -79,17 +79,7 @@ pub async fn aim(g: &mut Gathering<'_, '_>) -> Outcome<Arc<Aim>> {
             }
             sought.clone_from(&id);
         }
-        Lookup::BySearch(search) => {
-            let arguments: Vec<_> = search
-                .arguments
-                .values()
-                .map(|it| at_terraform_path(&values, it))
-                .collect();
-            sought = arguments
-                .iter()
-                .any(Option::is_some)
-                .then(|| json!(arguments).to_string());
-        }
+        Lookup::BySearch(search) => sought = search_key(search, &values),
         Lookup::Needless | Lookup::Unchecked => {}
     }
     if g.found

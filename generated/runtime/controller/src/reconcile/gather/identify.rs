@@ -5,13 +5,13 @@
 
 use std::convert::Infallible;
 
-use serde_json::Value as Json;
-use support::glue::descriptor::{Field, IdLookup, Lookup, Naming};
+use serde_json::{Value as Json, json};
+use support::glue::descriptor::{Field, IdLookup, Lookup, Naming, Search};
 use support::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template};
 use support::glue::{EXTERNAL_NAME, Id, at_terraform_path};
 
 use super::session::Session;
-use crate::backend::Resource;
+use crate::backend::{LOCATORS, Resource};
 use crate::cluster::{annotate, text_at};
 use crate::reconcile::context::Context;
 use crate::reconcile::failure::{During, Outcome, Step};
@@ -47,6 +47,8 @@ pub fn identify(
         Lookup::ById(IdLookup {
             id: Some(template), ..
         }) => expand(template, values, &session.config.public),
+        // A search may not show a new resource yet, so another object has to find the claim by the name.
+        Lookup::BySearch(search) if has_a_name(search, values) => search_key(search, values),
         _ => None,
     };
     let id = id.or_else(|| observed_id(cx, session, name.as_deref(), observation.as_ref().ok()?));
@@ -63,6 +65,25 @@ pub fn identify(
         name,
         observation,
     }
+}
+
+/// What a search asks for, from a plan or a state. `None` if no argument has a value.
+pub fn search_key(search: &Search, values: &Json) -> Option<String> {
+    let paths = search.arguments.values();
+    let arguments: Vec<_> = paths.map(|path| filled(values, path)).collect();
+    let has_any = arguments.iter().any(Option::is_some);
+    has_any.then(|| json!(arguments).to_string())
+}
+
+/// A region or a namespace alone is shared with other resources.
+fn has_a_name(search: &Search, values: &Json) -> bool {
+    let mut paths = search.arguments.values();
+    paths.any(|path| !LOCATORS.contains(&path.as_str()) && filled(values, path).is_some())
+}
+
+/// The old SDK stores an unset text as an empty one.
+fn filled<'v>(values: &'v Json, path: &str) -> Option<&'v Json> {
+    at_terraform_path(values, path).filter(|it| !it.is_null() && *it != "")
 }
 
 /// `None` if a placeholder has no value.

@@ -12,10 +12,10 @@ use super::findings::Gathering;
 use super::identify::Identified;
 use super::rivals::reserve;
 use super::session::Session;
-use crate::backend::Clue;
+use crate::backend::{Clue, LOCATORS};
 use crate::lifecycle::{Phase, Vacancy};
 use crate::reconcile::failure::{Failure, Outcome, Step};
-use crate::state::{Claim, LOCATORS, Name};
+use crate::state::{Claim, Name};
 
 /// An argument for credentials that may not read. A provider that has it may take a refusal for absence.
 const TURNS_READING_OFF: &str = "disable_read";
