@@ -63,13 +63,13 @@ impl Module {
     pub fn new(moto: &Moto, resources: Value) -> Self {
         let provider =
             json!({ "aws": { "skip_metadata_api_check": "true", "s3_use_path_style": true } });
-        let project = module(
-            "aws",
-            "6.34.0",
-            json!({ "provider": provider, "resource": resources }),
-        );
+        let mut blocks = json!({ "provider": provider });
+        // tofu refuses a `resource` that has no member.
+        if resources != json!({}) {
+            blocks["resource"] = resources;
+        }
         Self {
-            project,
+            project: module("aws", "6.34.0", blocks),
             url: moto.url.clone(),
         }
     }
