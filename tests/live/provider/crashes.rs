@@ -54,6 +54,26 @@ fn a_service_that_breaks_down_stops_the_object() {
     assert_eq!(running.things.count("POST", "broken"), 1);
 }
 
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_delete_ends_although_its_last_write_fails() {
+    let running = Running::start(FLAGS);
+    let space = running.scene.stage.space("crashes");
+    let object = space.create("restapi_object", "last", thing(json!({ "name": "last" })));
+    object.ready();
+    let mut refused = 0;
+    running.stage.gateway.fail(move |line, body| {
+        let drops_finalizer = line.starts_with("PUT")
+            && line.ends_with("/last")
+            && !body.contains(r#""finalizers":["finalizer"#);
+        refused += usize::from(drops_finalizer);
+        (drops_finalizer && refused <= 3).then_some(Fault::Refuse)
+    });
+    object.delete().gone();
+    assert_eq!(running.things.named("last").len(), 0);
+    assert_eq!(running.stage.records().len(), 0);
+}
+
 /// Each of a create's writes fails in turn, in both ways, twice.
 #[test]
 #[ignore = "needs tests/with-tools"]

@@ -25,6 +25,8 @@ pub const FAILED: &str = "crossplane.io/external-create-failed";
 /// The digest of the last plan that ran by approval. The next plan's digest depends on it, so no
 /// approval fits twice.
 pub const SPENT: &str = "provider.codegen/approved";
+/// The UID of a deleted object that has nothing left to do but go. A restored copy has another UID.
+pub const RELEASED: &str = "provider.codegen/released";
 const ATTEMPT: &str = "provider.codegen/create-attempt";
 const BINDING: &str = "provider.codegen/resource";
 

@@ -12,7 +12,7 @@ use super::context::Context;
 use super::failure::{During, Failure, Outcome, Step};
 use super::gather::has_values_of_references;
 use super::ledger::Ledger;
-use super::marks::{Attempt, Binding, FINALIZER, SUCCEEDED, is_imported};
+use super::marks::{Attempt, Binding, FINALIZER, RELEASED, SUCCEEDED, is_imported};
 use crate::cluster::{conditions, finalizers_of, is_being_deleted};
 use crate::lifecycle::{
     Age, Allowed, Answers, Doubt, Ids, Intent, Phase, ReplacePolicy, Situation, Standing,
@@ -61,6 +61,9 @@ pub async fn start(cx: Context<'_>, ledger: &mut Ledger<'_>, memory: &Memory) ->
 }
 
 fn phase(cx: Context, ledger: &Ledger, variant: &Variant) -> Phase {
+    if is_being_deleted(&ledger.object) && ledger.annotation(RELEASED) == Some(ledger.uid()) {
+        return Phase::Destroyed;
+    }
     if let Some(record) = &ledger.record {
         if record.is_unseen && !ledger.has_observation() {
             return Phase::Unseen;

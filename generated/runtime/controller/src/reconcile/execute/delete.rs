@@ -3,6 +3,7 @@
 
 //! Deleting a resource, and letting go of an object.
 
+use serde_json::Value as Json;
 use support::Condition;
 use support::glue::JsonMap;
 use support::glue::descriptor::FieldSource;
@@ -11,12 +12,12 @@ use super::executing::{Executing, Progress, gathered};
 use super::take::as_hooks_see_it;
 use super::update::update;
 use crate::backend::Nature;
-use crate::cluster::{ApiError, conditions, is_being_deleted, set_finalizer, text_at};
+use crate::cluster::{ApiError, annotate, conditions, is_being_deleted, set_finalizer, text_at};
 use crate::config::usage;
 use crate::lifecycle::{Farewell, LastEdit, Outcome as Achieved, Phase};
 use crate::reconcile::describe::field_names;
 use crate::reconcile::failure::{During, Outcome, Reason, Step};
-use crate::reconcile::marks::{Binding, FINALIZER};
+use crate::reconcile::marks::{Binding, FINALIZER, RELEASED};
 use crate::reconcile::report::Ending;
 
 pub async fn destroy(x: &mut Executing<'_, '_>, last_edit: LastEdit) -> Outcome<Progress> {
@@ -104,6 +105,15 @@ pub async fn release(x: &mut Executing<'_, '_>, farewell: Farewell) -> Outcome<P
             }
         };
         x.warn("LeftExternalResource", &text).await;
+    }
+    // With its record gone and its finalizer still on, the object would seem to have lost its state.
+    if x.ledger.stored_record().is_some() {
+        let uid = x.ledger.uid().to_owned();
+        let mark = |object: &mut Json| annotate(object, RELEASED, &uid);
+        match x.ledger.edit_object(&mark).await {
+            Err(ApiError::NotFound(_)) => {}
+            outcome => outcome.during(Step::Save)?,
+        }
     }
     x.ledger.delete_record().await?;
     match x
