@@ -3,6 +3,8 @@ aws:
   api_gateway_method_response:
     create: >-
       moto answers 500 for a response that is missing, so the look before the create cannot tell. tofu does not look.
+  cloudwatch_log_subscription_filter:
+    restore: Its importer makes up another `id` than its create did, so the resource seems to be another. The object asks for an approval.
   ecs_task_definition:
     restore: Its `id`, and so its external name, is the family, and its importer takes only an ARN. The object shows that error.
   iam_openid_connect_provider:

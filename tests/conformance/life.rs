@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::adoption::{adopt, judge_import};
 use crate::bodies::{self, Attributes, Body, Phase};
 use crate::findings::{Findings, Step};
-use crate::oracle::Oracle;
+use crate::oracle::{Destroyed, Oracle};
 use crate::ours::{Ours, Outcomes};
 use crate::servers::{Service, World};
 use crate::shown::Shown;
@@ -28,6 +28,13 @@ const STEPS: [Step; 8] = [
 /// What tofu plans after an import, for the bodies that it can import.
 type Imports = BTreeMap<String, Plan>;
 
+/// Why a resource outlasts its object.
+enum Left {
+    Failed(String),
+    /// With tofu's plan for it.
+    There(Plan),
+}
+
 pub fn compare(service: Service) {
     let (waves, mut findings) = (bodies::waves(service), Findings::new(service));
     if waves.is_empty() {
@@ -44,9 +51,18 @@ pub fn compare(service: Service) {
         life.restore(&imports.recv().unwrap(), &state);
         let left = life.delete(&state);
 
-        let (gone, theirs) = tofu.join().unwrap();
-        for (key, plan) in left.into_iter().filter(|(key, _)| gone.contains(key)) {
-            findings.add(&key, Step::Delete, format!("it is still there: {plan:?}"));
+        let (destroyed, theirs) = tofu.join().unwrap();
+        for (key, left) in left {
+            match left {
+                Left::Failed(_) if destroyed.failed.contains(&key) => {
+                    findings.count("that tofu cannot delete either", 1);
+                }
+                Left::Failed(error) => findings.add(&key, Step::Delete, error),
+                Left::There(plan) if destroyed.gone.contains(&key) => {
+                    findings.add(&key, Step::Delete, format!("it is still there: {plan:?}"));
+                }
+                Left::There(_) => {}
+            }
         }
         findings.absorb(theirs);
     });
@@ -54,12 +70,12 @@ pub fn compare(service: Service) {
     findings.conclude(&waves.concat(), &STEPS);
 }
 
-/// On the way, what tofu has made is adopted. Gives the keys of those that read as gone in the end.
+/// On the way, what tofu has made is adopted.
 fn under_tofu(
     service: Service,
     waves: &[Vec<Body>],
     sender: Sender<Imports>,
-) -> (BTreeSet<String>, Findings) {
+) -> (Destroyed, Findings) {
     let (world, mut findings) = (service.start(), Findings::new(service));
     let mut oracle = Oracle::new(&world);
     service.tell("tofu creates");
@@ -72,7 +88,7 @@ fn under_tofu(
     service.tell("we adopt");
     adopt(&world, &oracle, waves, &imports, &mut findings);
     service.tell("tofu destroys");
-    (oracle.destroy(waves, &mut findings), findings)
+    (oracle.destroy(waves), findings)
 }
 
 /// The generated provider's turn, on a server of its own.
@@ -325,8 +341,7 @@ impl<'a> Life<'a> {
     }
 
     /// `state` is from before the restore, so this also shows that the same resources were found.
-    /// Gives tofu's plans for those that do not then read as gone.
-    fn delete(&mut self, state: &Instances) -> BTreeMap<String, Plan> {
+    fn delete(&mut self, state: &Instances) -> BTreeMap<String, Left> {
         self.world.service.tell("we delete");
         let mut left = BTreeMap::new();
         let known = attributes(self.world, state);
@@ -335,14 +350,19 @@ impl<'a> Life<'a> {
                 .iter()
                 .map(|it| it.key.clone())
                 .filter(|key| self.ours.has(key));
-            let mut outcomes = self.ours.delete(&keys.collect());
-            outcomes.retain(|key, _| self.well.contains(key));
-            self.note(Step::Delete, outcomes);
+            for (key, outcome) in self.ours.delete(&keys.collect()) {
+                if let Err(error) = outcome
+                    && self.well.remove(&key)
+                {
+                    left.insert(key, Left::Failed(error));
+                }
+            }
             let blocks = self.blocks(wave, Phase::After, &known);
             self.findings.count("deleted", blocks.len());
-            left.extend(self.tofu.plan(&blocks, state));
+            let plans = self.tofu.plan(&blocks, state).into_iter();
+            let there = plans.filter(|(_, plan)| *plan != Plan::Create);
+            left.extend(there.map(|(key, plan)| (key, Left::There(plan))));
         }
-        left.retain(|_, plan| *plan != Plan::Create);
         left
     }
 

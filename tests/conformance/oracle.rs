@@ -1,4 +1,4 @@
-//! What tofu does with the bodies. One that tofu cannot take through its life is a faulty body.
+//! What tofu does with the bodies. One that tofu cannot create or update is a faulty body.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,6 +12,14 @@ pub struct Oracle<'w> {
     tofu: Tofu<'w>,
     blocks: BTreeMap<String, Block>,
     state: Instances,
+}
+
+/// The keys of the bodies, by how their destroy ended. A setting is in neither set.
+#[derive(Default)]
+pub struct Destroyed {
+    pub gone: BTreeSet<String>,
+    /// The service has no such call. These are forgotten, as by `tofu state rm`.
+    pub failed: BTreeSet<String>,
 }
 
 impl<'w> Oracle<'w> {
@@ -41,7 +49,9 @@ impl<'w> Oracle<'w> {
                     }
                 }
             }
-            self.converge(changed, findings);
+            for (key, error) in self.converge(changed) {
+                findings.add(&key, Step::Tofu, error);
+            }
         }
         for (key, plan) in self.plans() {
             if plan != Plan::Nothing {
@@ -71,24 +81,23 @@ impl<'w> Oracle<'w> {
         plans
     }
 
-    /// Destroys them, and gives the keys of those that then read as gone. A setting does not.
-    pub fn destroy(&mut self, waves: &[Vec<Body>], findings: &mut Findings) -> BTreeSet<String> {
-        let (state, mut gone) = (self.state.clone(), BTreeSet::new());
+    pub fn destroy(&mut self, waves: &[Vec<Body>]) -> Destroyed {
+        let (state, mut destroyed) = (self.state.clone(), Destroyed::default());
         for wave in waves.iter().rev() {
             let blocks = Vec::from_iter(wave.iter().filter_map(|it| self.blocks.remove(&it.key)));
-            self.converge(
-                blocks.iter().map(|it| it.body.key.clone()).collect(),
-                findings,
-            );
+            let errors = self.converge(blocks.iter().map(|it| it.body.key.clone()).collect());
+            destroyed.failed.extend(errors.into_keys());
             let plans = self.tofu.plan(&blocks, &state).into_iter();
-            gone.extend(plans.filter(|it| it.1 == Plan::Create).map(|it| it.0));
+            let gone = plans.filter(|(_, plan)| *plan == Plan::Create);
+            destroyed.gone.extend(gone.map(|(key, _)| key));
         }
-        gone
+        destroyed
     }
 
     /// Applies the blocks of these keys, and destroys those that have none. An invalid block stops
-    /// the whole apply, so it is tried again without those that fail.
-    fn converge(&mut self, mut keys: BTreeSet<String>, findings: &mut Findings) {
+    /// the whole apply, so it is tried again without those that fail. Gives their errors.
+    fn converge(&mut self, mut keys: BTreeSet<String>) -> BTreeMap<String, String> {
+        let mut all_errors = BTreeMap::new();
         while !keys.is_empty() {
             let blocks = Vec::from_iter(keys.iter().filter_map(|it| self.blocks.get(it).cloned()));
             let mut state = self
@@ -98,14 +107,15 @@ impl<'w> Oracle<'w> {
             let errors = self.tofu.apply(&blocks, &mut state);
             self.state.extend(state);
             if errors.is_empty() {
-                return;
+                break;
             }
-            for (key, error) in errors {
-                findings.add(&key, Step::Tofu, error);
-                self.forget(&key);
-                keys.remove(&key);
+            for key in errors.keys() {
+                self.forget(key);
+                keys.remove(key);
             }
+            all_errors.extend(errors);
         }
+        all_errors
     }
 
     fn forget(&mut self, key: &str) {

@@ -67,6 +67,8 @@ impl Ours {
         command.args(["--install-crds", "--creation-grace-period=0s"]);
         let replica = stage.spawn(world.point(&mut command));
         replica.logs("reconciling");
+        let wait = "wait --for=condition=Established --timeout=10m crd --all";
+        stage.server.kubectl(wait, "").unwrap();
         let space = stage.space(NAMESPACE);
         let mut credentials = world.arguments.clone();
         if let Some((argument, value)) = &world.secret {
@@ -243,11 +245,18 @@ impl Ours {
         })
     }
 
+    /// An object whose delete fails then gives its resource up, so that it holds up no other.
     pub fn delete(&mut self, keys: &BTreeSet<String>) -> Outcomes {
         for key in keys {
             self.object(key).delete();
         }
         let outcomes = self.wait(keys, |object| object.is_none());
+        let give_up = json!({ "spec": { "managementPolicies": ["Observe"] } });
+        for key in keys.iter().filter(|key| outcomes[*key].is_err()) {
+            let object = self.object(key);
+            _ = self.stage.api.send("PATCH", &object.path, &give_up);
+            object.gone();
+        }
         self.objects.retain(|key, _| !keys.contains(key));
         outcomes
     }
@@ -314,7 +323,7 @@ impl Ours {
         let (start, mut outcomes) = (Instant::now(), Outcomes::new());
         let mut failing_since = BTreeMap::new();
         while outcomes.len() < keys.len() {
-            std::thread::sleep(Duration::from_millis(500));
+            std::thread::sleep(Duration::from_secs(1));
             for key in keys {
                 if outcomes.contains_key(key) {
                     continue;

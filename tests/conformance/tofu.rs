@@ -222,8 +222,18 @@ pub fn attributes(world: &World, state: &Instances) -> Attributes {
 
 fn errors(output: &Output) -> Vec<Value> {
     let lines = json_lines(&String::from_utf8_lossy(&output.stdout));
-    let diagnostics = lines.into_iter().map(|mut it| it["diagnostic"].take());
-    diagnostics.filter(|it| it["severity"] == "error").collect()
+    let diagnostics = lines.iter().map(|it| it["diagnostic"].clone());
+    let mut errors = Vec::from_iter(diagnostics.filter(|it| it["severity"] == "error"));
+    // The error of a destroy names no resource, so it goes with each one that failed.
+    let unnamed = errors.iter().filter(|it| it["address"].is_null());
+    let summaries = Vec::from_iter(unnamed.map(|it| it["summary"].clone()));
+    let failed = lines.iter().filter(|it| it["type"] == "apply_errored");
+    let destroys = failed.filter(|it| it["hook"]["action"] == "delete");
+    errors.extend(
+        destroys
+            .map(|it| json!({ "address": it["hook"]["resource"]["addr"], "summary": summaries })),
+    );
+    errors
 }
 
 fn error_of(key: &str, errors: &[Value]) -> Option<String> {

@@ -2,11 +2,37 @@
 # takes over. They are written as an entry's `lookup` is, and tests/conformance/taken.rs proves each
 # on the real server.
 
+# A record's create first reads its zone, and a rehearsal has none.
+aws_route53_record:
+  byId:
+    id: "[{{zone_id}}_{{name}}_{{type}}_{{set_identifier}}|{{zone_id}}_{{name}}_{{type}}]"
+    read: plannedState
+    key: [name, set_identifier, type, zone_id]
+
 # Consul's provider checks its inputs, or the replies, more closely than a rehearsal can satisfy.
 consul_catalog_entry: {byId: {id: unused, read: plannedState, key: [datacenter, node]}}
 consul_config_entry: {byId: {id: "{{kind}}-{{name}}", read: plannedState, key: [kind, name, namespace, partition]}}
 consul_service:
   byId: {id: "[{{service_id}}|{{name}}]", read: plannedState, key: [datacenter, name, namespace, node, partition]}
+
+# These write into an object that exists. A create removes all else that its field manager has there.
+kubernetes_annotations: &of_any_object
+  byId:
+    id: "[apiVersion={{api_version}},kind={{kind}},name={{metadata.name}},namespace={{metadata.namespace}}|apiVersion={{api_version}},kind={{kind}},name={{metadata.name}}]"
+    read: plannedState
+    key: [api_version, field_manager, kind, metadata.name, metadata.namespace]
+    setting: ifEmpty
+kubernetes_labels: *of_any_object
+kubernetes_config_map_v1_data:
+  byId:
+    id: "{{metadata.namespace}}/{{metadata.name}}"
+    read: plannedState
+    key: [field_manager, metadata.name, metadata.namespace]
+    setting: ifEmpty
+
+# Each namespace has this from the start.
+kubernetes_default_service_account_v1:
+  byId: {id: "{{metadata.namespace}}/default", read: plannedState, key: [metadata.name, metadata.namespace], setting: ifEmpty}
 
 # PostgreSQL is not spoken to in HTTP. An unset database is the provider's own, so most of these
 # are read from a state, where it can stay unset.
@@ -32,6 +58,18 @@ vault_identity_entity:
   bySearch: {dataSource: vault_identity_entity, arguments: {entity_name: name, namespace: namespace}, id: entity_id}
 vault_identity_group:
   bySearch: {dataSource: vault_identity_group, arguments: {group_name: name, namespace: namespace}, id: group_id}
+
+# A group has one alias, which a create replaces.
+vault_identity_group_alias:
+  bySearch: {dataSource: vault_identity_group, arguments: {group_id: canonical_id, namespace: namespace}, id: alias_id}
+
+# A rehearsal does not get through the create or the read of these.
+vault_github_team: {byId: {id: "auth/{{backend}}/map/teams/{{team}}", key: [namespace]}}
+vault_github_user: {byId: {id: "auth/{{backend}}/map/users/{{user}}", key: [namespace]}}
+vault_identity_oidc: {byId: {id: unused, read: plannedState, key: [namespace], setting: ifEmpty}}
+vault_identity_oidc_key_allowed_client_id:
+  byId: {id: "{{key_name}}/{{allowed_client_id}}", read: plannedState, key: [allowed_client_id, key_name, namespace]}
+vault_sys_config_cors: {byId: {id: sys/config/cors, setting: ifEmpty}}
 
 # Each create of these makes another.
 vault_approle_auth_backend_role_secret_id: needless

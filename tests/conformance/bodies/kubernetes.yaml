@@ -60,6 +60,7 @@ mutating_webhook_configuration_v1: {metadata: {name: check}, webhook: *webhook}
 validating_webhook_configuration_v1: {metadata: {name: check}, webhook: *webhook}
 labels: {api_version: v1, kind: Namespace, metadata: {name: kube-public}, labels~: *labels}
 annotations: {api_version: v1, kind: Namespace, metadata: {name: kube-node-lease}, annotations~: *labels}
+config_map_v1_data: {metadata: {name: kube-apiserver-legacy-service-account-token-tracking, namespace: kube-system}, data~: *labels}
 default_service_account_v1: {metadata: {namespace: <namespace.id>, labels~: *labels}}
 token_request_v1: {metadata: {name: <service_account_v1.metadata.0.name>, namespace: *space}, spec: {audiences: [shop]}}
 manifest:
