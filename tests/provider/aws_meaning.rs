@@ -116,6 +116,35 @@ fn a_computed_value_blocks_no_edit() {
 
 #[test]
 #[ignore = "needs tests/provider/run"]
+fn a_function_takes_new_code() {
+    let space = SHARED.stage.space("function");
+    ready(&space, "aws_s3_bucket", "of-functions", json!({}));
+    let bucket = json!({ "name": "of-functions" });
+    for version in ["one", "two"] {
+        let fields = json!({ "bucketRef": bucket, "key": version, "content": version });
+        ready(&space, "aws_s3_object", version, fields);
+    }
+    let statement = json!({ "Effect": "Allow", "Action": "sts:AssumeRole", "Principal": { "Service": "lambda.amazonaws.com" } });
+    let trust = json!({ "Version": "2012-10-17", "Statement": [statement] }).to_string();
+    ready(
+        &space,
+        "aws_iam_role",
+        "worker",
+        json!({ "assumeRolePolicy": trust }),
+    );
+    let fields = json!({
+        "roleRef": { "name": "worker" }, "runtime": "python3.12", "handler": "h.h", "s3BucketRef": bucket, "s3Key": "one",
+    });
+    let function = ready(&space, "aws_lambda_function", "worker", fields);
+    assert_never_updated(&function);
+
+    let first = observed(&function, "codeSha256");
+    function.set(json!({ "s3Key": "two" })).ready();
+    assert_ne!(observed(&function, "codeSha256"), first);
+}
+
+#[test]
+#[ignore = "needs tests/provider/run"]
 fn what_is_adopted_keeps_its_rules_and_indexes() {
     let space = SHARED.stage.space("adopted");
     let attributes = ["pk", "other"].map(|name| json!({ "name": name, "type": "S" }));
@@ -219,7 +248,7 @@ fn a_ref_in_a_list_is_no_conflict_and_protects_its_target() {
 
 #[test]
 #[ignore = "needs tests/provider/run"]
-fn a_new_image_gives_a_new_revision() {
+fn a_new_image_gives_a_new_revision_which_the_service_follows() {
     let containers =
         |image: &str| json!([{ "name": "app", "image": image, "memory": 128 }]).to_string();
     let space = SHARED.stage.space("image");
@@ -229,6 +258,32 @@ fn a_new_image_gives_a_new_revision() {
         "a",
         json!({ "family": "web", "containerDefinitions": containers("app:1") }),
     );
+    let own = json!({ "name": "image" });
+    object(&space, "aws_ecs_cluster", "image", json!({}));
+    object(
+        &space,
+        "aws_vpc",
+        "image",
+        json!({ "cidrBlock": "10.23.0.0/16" }),
+    );
+    object(
+        &space,
+        "aws_subnet",
+        "image",
+        json!({ "vpcIdRef": own, "cidrBlock": "10.23.1.0/24" }),
+    );
+    object(
+        &space,
+        "aws_security_group",
+        "image",
+        json!({ "vpcIdRef": own }),
+    );
+    let fields = json!({
+        "name": "web", "clusterRef": own, "taskDefinitionRef": { "name": "a" }, "launchType": "FARGATE", "desiredCount": 0,
+        "networkConfiguration": { "subnetsRefs": [own], "securityGroupsRefs": [own] },
+    });
+    let service = ready(&space, "aws_ecs_service", "web", fields);
+
     let mut edit =
         json!({ "spec": { "forProvider": { "containerDefinitions": containers("app:2") } } });
     match SHARED.stage.api.send("PATCH", &task.path, &edit) {
@@ -238,4 +293,8 @@ fn a_new_image_gives_a_new_revision() {
     edit["spec"]["changePolicy"] = json!({ "replace": "Automatic" });
     task.patch(edit).ready();
     assert_eq!(observed(&task, "revision"), 2);
+    becomes(
+        || observed(&service, "taskDefinition"),
+        observed(&task, "arn"),
+    );
 }

@@ -1,6 +1,7 @@
 //! The AWS provider from its draft, on moto behind a gateway.
 
 use std::fs;
+use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::mpsc::{Receiver, channel};
 
@@ -26,6 +27,7 @@ const TYPES: &[&str] = &[
     "aws_iam_user",
     "aws_kms_key",
     "aws_kms_key_policy",
+    "aws_lambda_function",
     "aws_launch_template",
     "aws_lb",
     "aws_lb_listener",
@@ -48,7 +50,7 @@ const TYPES: &[&str] = &[
 ];
 
 /// The draft, in which a queue can set its timeout and a log group can be replaced.
-/// A role's policy is mapped as upjet does it.
+/// A role's policy is mapped as upjet does it, and a service refers to one revision of its task.
 pub static GENERATED: LazyLock<Generated> = LazyLock::new(|| {
     Generated::new("aws-faults", Profile::Debug, |mappings| {
         draft(mappings, "aws", TYPES);
@@ -66,21 +68,30 @@ pub static GENERATED: LazyLock<Generated> = LazyLock::new(|| {
             )
             .unwrap();
         }
-        let file = mappings.join("aws/iam.yaml");
-        let mut mapping = yaml(&read(&file));
-        let mut entries = mapping["spec"]["resources"]
-            .as_array_mut()
-            .unwrap()
-            .iter_mut();
-        *entries
-            .find(|it| it["name"] == "aws_iam_role_policy")
-            .unwrap() = json!({
-            "name": "aws_iam_role_policy", "kind": "RolePolicy", "skipImport": true,
-            "ignoredFields": ["name_prefix"], "metadataMapping": { "name": "name" },
+        edit_entry(
+            &mappings.join("aws/iam.yaml"),
+            "aws_iam_role_policy",
+            |it| {
+                *it = json!({
+                    "name": "aws_iam_role_policy", "kind": "RolePolicy", "skipImport": true,
+                    "ignoredFields": ["name_prefix"], "metadataMapping": { "name": "name" },
+                });
+            },
+        );
+        edit_entry(&mappings.join("aws/ecs.yaml"), "aws_ecs_service", |it| {
+            let mut references = it["resourceReferences"].as_array_mut().unwrap().iter_mut();
+            let of_task = references.find(|it| it["tfField"] == "task_definition");
+            of_task.unwrap()["targetField"] = "arn".into();
         });
-        fs::write(file, mapping.to_string()).unwrap();
     })
 });
+
+fn edit_entry(file: &Path, name: &str, edit: impl FnOnce(&mut Value)) {
+    let mut mapping = yaml(&read(file));
+    let entries = mapping["spec"]["resources"].as_array_mut().unwrap();
+    edit(entries.iter_mut().find(|it| it["name"] == name).unwrap());
+    fs::write(file, mapping.to_string()).unwrap();
+}
 
 pub static SHARED: LazyLock<Scene> = LazyLock::new(Scene::start);
 
