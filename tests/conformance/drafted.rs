@@ -1,4 +1,4 @@
-//! One provider for all five services, from the unedited drafts of each type that has a body.
+//! One provider for all the services, from the unedited drafts of each type that has a body.
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -40,7 +40,7 @@ macro_rules! tests_of {
     )*};
 }
 
-tests_of!(aws: Aws, consul: Consul, kubernetes: Kubernetes, postgresql: Postgresql, vault: Vault);
+tests_of!(aws: Aws, consul: Consul, kubernetes: Kubernetes, postgresql: Postgresql, tls: Tls, vault: Vault);
 
 fn all_types() -> BTreeSet<String> {
     let bodies = Service::ALL.into_iter().flat_map(bodies::all);

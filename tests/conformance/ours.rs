@@ -68,7 +68,8 @@ impl Ours {
         let replica = stage.spawn(world.point(&mut command));
         replica.logs("reconciling");
         let wait = "wait --for=condition=Established --timeout=10m crd --all";
-        stage.server.kubectl(wait, "").unwrap();
+        // kubectl fails on a CRD that has no conditions yet.
+        eventually(|| stage.server.kubectl(wait, ""));
         let space = stage.space(NAMESPACE);
         let mut credentials = world.arguments.clone();
         if let Some((argument, value)) = &world.secret {

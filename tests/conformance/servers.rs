@@ -19,6 +19,7 @@ pub enum Service {
     Consul,
     Kubernetes,
     Postgresql,
+    Tls,
     Vault,
 }
 
@@ -34,11 +35,12 @@ pub struct World {
 }
 
 impl Service {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Aws,
         Self::Consul,
         Self::Kubernetes,
         Self::Postgresql,
+        Self::Tls,
         Self::Vault,
     ];
 
@@ -48,6 +50,7 @@ impl Service {
             Self::Consul => "consul",
             Self::Kubernetes => "kubernetes",
             Self::Postgresql => "postgresql",
+            Self::Tls => "tls",
             Self::Vault => "vault",
         }
     }
@@ -64,6 +67,7 @@ impl Service {
             Self::Consul => consul(),
             Self::Kubernetes => kubernetes(),
             Self::Postgresql => postgresql(),
+            Self::Tls => tls(),
             Self::Vault => vault(),
         }
     }
@@ -153,6 +157,17 @@ fn postgresql() -> World {
         secret: Some(("password", Postgres::PASSWORD.into())),
         address: format!("127.0.0.1:{}", server.port),
         _servers: Box::new(server),
+    }
+}
+
+/// This provider has no server.
+fn tls() -> World {
+    World {
+        service: Service::Tls,
+        arguments: json!({}),
+        secret: None,
+        address: String::new(),
+        _servers: Box::new(()),
     }
 }
 

@@ -31,6 +31,8 @@ consul:
 kubernetes:
   kubernetes_config_map_v1: {byId: {id: '{{metadata.namespace}}/{{metadata.name}}'}}
   kubernetes_namespace_v1: {byId: {id: '{{metadata.name}}'}}
+dns:
+  dns_a_record_set: unchecked
 random:
   random_password: needless",
     );

@@ -2,12 +2,23 @@
 # takes over. They are written as an entry's `lookup` is, and tests/conformance/taken.rs proves each
 # on the real server.
 
-# A record's create first reads its zone, and a rehearsal has none.
+# A rehearsal does not get through the create or the read of these.
+aws_batch_scheduling_policy:
+  byId:
+    id: "arn:{{data.aws_partition.partition}}:batch:{{region}}:{{data.aws_caller_identity.account_id}}:scheduling-policy/{{name}}"
+    key: [region]
+aws_iam_group_membership: {byId: {id: "{{name}}", read: plannedState, key: [group], setting: ifEmpty}}
+aws_timestreamwrite_database: {byId: {id: "{{database_name}}", key: [region]}}
+aws_timestreamwrite_table: {byId: {id: "{{table_name}}:{{database_name}}", key: [region]}}
 aws_route53_record:
   byId:
     id: "[{{zone_id}}_{{name}}_{{type}}_{{set_identifier}}|{{zone_id}}_{{name}}_{{type}}]"
     read: plannedState
     key: [name, set_identifier, type, zone_id]
+
+# The service assigns these IDs, yet a second create takes the place of the first. Nothing can look for one.
+aws_route_table_association: unchecked
+aws_sns_topic_subscription: unchecked
 
 # Consul's provider checks its inputs, or the replies, more closely than a rehearsal can satisfy.
 consul_catalog_entry: {byId: {id: unused, read: plannedState, key: [datacenter, node]}}
@@ -70,6 +81,11 @@ vault_identity_oidc: {byId: {id: unused, read: plannedState, key: [namespace], s
 vault_identity_oidc_key_allowed_client_id:
   byId: {id: "{{key_name}}/{{allowed_client_id}}", read: plannedState, key: [allowed_client_id, key_name, namespace]}
 vault_sys_config_cors: {byId: {id: sys/config/cors, setting: ifEmpty}}
+
+# These have no service, but a rehearsal has no private key for them.
+tls_cert_request: needless
+tls_locally_signed_cert: needless
+tls_self_signed_cert: needless
 
 # Each create of these makes another.
 vault_approle_auth_backend_role_secret_id: needless

@@ -8,8 +8,8 @@ use crate::load::terraform::ResourceSchema;
 /// A shipped lookup was proved on the real service, so it beats a learned one.
 pub fn of(terraform_type: &str, schema: &ResourceSchema, facts: Option<&Facts>) -> Option<Lookup> {
     let learned = facts.and_then(|it| it.resources.get(terraform_type)?.lookup.as_ref());
+    let learned = learned.filter(|lookup| **lookup != Lookup::Unchecked);
     let known = shipped::lookup(terraform_type).into_iter().chain(learned);
-    let known = known.filter(|lookup| **lookup != Lookup::Unchecked);
     known.cloned().find_map(|lookup| fitted(lookup, schema))
 }
 

@@ -109,12 +109,8 @@ impl<'a> Space<'a> {
         if server.kubectl(&format!("create {files}"), "").is_err() {
             server.kubectl(&format!("replace {files}"), "").unwrap();
         }
-        server
-            .kubectl(
-                &format!("wait --for condition=Established --timeout=120s {files}"),
-                "",
-            )
-            .unwrap();
+        let wait = format!("wait --for condition=Established --timeout=120s {files}");
+        eventually(|| server.kubectl(&wait, ""));
     }
 
     /// Creates an object of a published kind.

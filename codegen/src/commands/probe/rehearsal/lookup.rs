@@ -19,12 +19,9 @@ pub fn learn(player: &mut Player) -> Lookup {
     let Some(take) = attempts::best_take(player) else {
         return Lookup::Unchecked;
     };
-    // What asks no service and touches no file can take nothing over.
-    let has_no_service = player.surveyed.schema.provider.block.attributes.is_empty();
-    if (take.error.is_none() || has_no_service)
-        && take.heard.requests.is_empty()
-        && !take.heard.missed_some
-    {
+    // What succeeds with no service and no file can take nothing over. A failure shows nothing,
+    // since the provider may speak a protocol that the listener does not.
+    if take.error.is_none() && take.heard.requests.is_empty() && !take.heard.missed_some {
         let has_files = player.local_files.values().any(|is_local| *is_local);
         return if has_files {
             Lookup::Unchecked
