@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 const INIT: &str = "init --schema @given.json --facts @facts.json --name demo --mappings @mappings";
 
-/// A generated project of these types, among enough others for the provider to have services.
-fn drafted(resources: &str, facts: &str) -> Project {
+/// A project with the inputs of `init` for these types, among enough others for the provider to have services.
+fn undrafted(resources: &str, facts: &str) -> Project {
     let filler = (0..100).map(|number| format!("demo_filler_n{number}: {{}}\n"));
     let project = Project::empty();
     let schema = provider_schema(&(filler.collect::<String>() + resources));
@@ -16,6 +16,12 @@ fn drafted(resources: &str, facts: &str) -> Project {
         "facts.json",
         json!({ "format": 2, "resources": yaml(facts) }).to_string(),
     );
+    project
+}
+
+/// The same, drafted and generated.
+fn drafted(resources: &str, facts: &str) -> Project {
+    let project = undrafted(resources, facts);
     project.run(INIT).ok();
     project.generated()
 }
@@ -367,4 +373,15 @@ fn facts_that_are_not_the_schemas_are_refused_and_nothing_is_written() {
         project.run(INIT).fails_with(&[fault]);
         assert!(!project.path("mappings").exists());
     }
+}
+
+#[test]
+fn init_counts_the_kinds_that_it_drafts_as_unchecked() {
+    let project = undrafted(
+        "demo_a: {}\ndemo_b: {}\ndemo_c: {}",
+        "{demo_a: {lookup: needless}, demo_b: {lookup: unchecked}, demo_c: {lookup: unchecked}}",
+    );
+    let said = |glob| project.run(&format!("{INIT} --resource {glob}")).ok().err;
+    assert!(!said("demo_a").contains("unchecked"));
+    assert!(said("demo_?").contains("`lookup: unchecked` for 2 kinds"));
 }

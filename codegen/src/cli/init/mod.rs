@@ -198,6 +198,14 @@ impl Run<'_, '_> {
             count(drafts.len(), "service"),
             self.folder.display()
         ));
+        let unchecked = drafts.iter().map(|it| it.unchecked).sum();
+        if unchecked > 0 {
+            self.saves.say(format!(
+                "The draft says `lookup: unchecked` for {}, so a new object may take over a resource \
+                 that has its name. State a `lookup` where you know one.",
+                count(unchecked, "kind")
+            ));
+        }
         for draft in drafts {
             let path = folder::mapping_file(&self.folder, &draft.service);
             self.saves.add(path, draft.text);

@@ -156,16 +156,23 @@ impl DraftEntry {
         })
     }
 
-    /// The keys that follow the kind's names.
-    fn lines(&self) -> Vec<String> {
+    pub fn is_unchecked(&self) -> bool {
+        self.lookup.is_unchecked(&self.secrets())
+    }
+
+    fn secrets(&self) -> Vec<&str> {
         let marks = self
             .fixes
             .iter()
             .filter(|fix| fix.remedy == Remedy::Sensitive);
-        let secrets = Vec::from_iter(marks.map(|fix| fix.path.as_str()));
+        marks.map(|fix| fix.path.as_str()).collect()
+    }
+
+    /// The keys that follow the kind's names.
+    fn lines(&self) -> Vec<String> {
         [
             self.identity.lines.clone(),
-            self.lookup.lines(&secrets),
+            self.lookup.lines(&self.secrets()),
             self.usage.clone(),
         ]
         .concat()

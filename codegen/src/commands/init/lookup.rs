@@ -39,17 +39,24 @@ impl DraftLookup {
 
     /// `secrets` are the paths that the draft marks as sensitive, which a lookup may not read.
     pub fn lines(&self, secrets: &[&str]) -> Vec<String> {
+        match self.is_unchecked(secrets) {
+            true => vec![UNKNOWN.into(), "lookup: unchecked".into()],
+            false => Vec::from_iter(self.value(secrets).map(|it| format!("lookup: {it}"))),
+        }
+    }
+
+    /// Whether the draft says so. One that says nothing leaves the choice to `generate`.
+    pub fn is_unchecked(&self, secrets: &[&str]) -> bool {
+        self.lookup.is_some() && self.value(secrets).is_none()
+    }
+
+    fn value(&self, secrets: &[&str]) -> Option<String> {
         let is_secret = |path: &str| secrets.iter().any(|secret| is_within(path, secret));
-        let value = match &self.lookup {
-            None => return Vec::new(),
-            Some(Lookup::Needless) => Some("needless".into()),
-            Some(Lookup::ById(lookup)) => self.by_id(lookup, is_secret),
-            Some(Lookup::BySearch(search)) => by_search(search, is_secret),
-            Some(Lookup::Unchecked) => None,
-        };
-        match value {
-            Some(value) => vec![format!("lookup: {value}")],
-            None => vec![UNKNOWN.into(), "lookup: unchecked".into()],
+        match self.lookup.as_ref()? {
+            Lookup::Needless => Some("needless".into()),
+            Lookup::ById(lookup) => self.by_id(lookup, is_secret),
+            Lookup::BySearch(search) => by_search(search, is_secret),
+            Lookup::Unchecked => None,
         }
     }
 

@@ -32,6 +32,8 @@ const MAX_ROUNDS: usize = 6;
 pub struct Draft {
     pub service: String,
     pub text: String,
+    /// How many of its entries say `lookup: unchecked`.
+    pub unchecked: usize,
 }
 
 /// Mappings for `wanted`, which the provider's present mappings are taken to lack.
@@ -104,6 +106,7 @@ fn render<'e>(
         Ok(Draft {
             service: service.name.to_lowercase(),
             text,
+            unchecked: entries.iter().filter(|it| it.is_unchecked()).count(),
         })
     };
     services.into_par_iter().map(draft).collect()
