@@ -5,7 +5,9 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use e2e::running::{Generated, Http, Moto, Profile, Replica, Rights, Space, Stage, Things, draft};
+use e2e::running::{
+    Generated, Http, Moto, Profile, Replica, Rights, Space, Stage, Things, becomes, draft,
+};
 use e2e::tofu::{module, plugin_dir, tofu};
 use e2e::{Project, codegen, read, repository};
 use serde_json::{Value, json};
@@ -278,12 +280,13 @@ fn a_reconcile_with_no_change() {
 #[ignore = "needs tests/provider/run"]
 fn a_thousand_log_groups() {
     let (stage, moto) = (stage_with(&["aws_cloudwatch_log_group"]), Moto::start());
-    let replica = start(&stage, &moto.url, "");
+    let replica = start(&stage, &moto.url, "--max-provider-idle=10s");
     let space = stage.space("bench");
     cloud::configure(&space);
     let ours = burst(&stage, &replica, || {
         create_all(&space, "aws_cloudwatch_log_group", 1000, |_| json!({}))
     });
+    rest_and_wake(&replica, &space);
     drop((replica, moto));
     let moto = Moto::start();
     let groups = json!({ "aws_cloudwatch_log_group": { "a": { "count": 1000, "name": "o${count.index}" } } });
@@ -325,6 +328,21 @@ fn a_thousand_things() {
         ours,
         format!("tofu {:.1} s, with {:.1} s of CPU", theirs.wall, theirs.cpu),
     );
+}
+
+/// Reports the pod's memory before and after its process is ended, and the cost of the next one.
+fn rest_and_wake(replica: &Replica, space: &Space) {
+    let busy = memory_of(replica);
+    becomes(|| replica.provider_processes().len(), 0);
+    let against = format!("after the burst {busy}");
+    row("Memory of an AWS pod at rest", memory_of(replica), against);
+    let (start, spec) = (Instant::now(), json!({ "forProvider": {} }));
+    space
+        .create("aws_cloudwatch_log_group", "waking", spec)
+        .ready();
+    let (wall, cpu) = (start.elapsed(), cpu_of(&replica.provider_processes()));
+    let ours = format!("{wall:.1?}, with {cpu:.1} s of CPU in the provider");
+    row("The first create after the rest", ours, String::new());
 }
 
 fn burst(stage: &Stage, replica: &Replica, create: impl FnOnce()) -> String {

@@ -1,5 +1,7 @@
 //! Provider configurations: tenants, usage, and the processes behind them.
 
+use std::time::Duration;
+
 use e2e::running::{EXTERNAL_NAME, Object, Postgres, Space, Things, becomes};
 use e2e::{assert_contains, read};
 use serde_json::{Value, json};
@@ -267,4 +269,27 @@ fn processes_are_bounded_and_never_left_behind() {
     );
     running.finish();
     running.replica.assert_children_die_with_it();
+}
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn an_unused_process_is_ended_and_one_that_applies_is_not() {
+    let running = Running::start("--max-provider-idle=1s");
+    let (space, things) = (running.stage.space("idle"), &running.things);
+    let processes = || running.replica.provider_processes();
+    let data = json!({ "name": "slow", "held": true });
+    let slow = space.create("restapi_object", "slow", thing(data));
+    becomes(|| things.all().len(), 1);
+    let applying = processes();
+    std::thread::sleep(Duration::from_secs(3));
+    let create = |name| space.create("restapi_object", name, thing(json!({ "name": name })));
+    create("beside").ready();
+    assert_eq!(processes(), applying);
+
+    things.release("slow");
+    slow.ready();
+    becomes(|| processes().len(), 0);
+    create("later").ready();
+    assert_eq!(things.count("POST", "slow"), 1);
+    running.finish();
 }

@@ -63,6 +63,9 @@ pub struct Options {
     /// The age at which a provider process is replaced
     #[arg(long, default_value = "10m", value_parser = period, value_name = "DURATION")]
     pub max_provider_age: Duration,
+    /// How long a provider process may go unused before it is ended
+    #[arg(long, default_value = "2m", value_parser = period, value_name = "DURATION")]
+    pub max_provider_idle: Duration,
     /// How long applies may go on after SIGTERM, before they are asked to stop
     #[arg(long, default_value = "20s", value_parser = duration, value_name = "DURATION")]
     pub shutdown_grace_period: Duration,

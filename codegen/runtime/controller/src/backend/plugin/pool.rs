@@ -45,6 +45,7 @@ pub struct Pool {
     max_processes: usize,
     max_memory: u64,
     max_age: Duration,
+    max_idle: Duration,
     was_stopped: AtomicBool,
     running: Gauge,
 }
@@ -97,6 +98,7 @@ impl Pool {
             max_processes: options.max_provider_processes.into(),
             max_memory: u64::from(options.max_provider_memory) << 20,
             max_age: options.max_provider_age,
+            max_idle: options.max_provider_idle,
             was_stopped: AtomicBool::new(false),
             running,
         })
@@ -182,17 +184,19 @@ impl Pool {
         retires
     }
 
-    /// Never returns.
+    /// Retires processes for their age, and ends those that nothing uses. It never returns.
     pub async fn retire_old_processes(&self) {
         loop {
-            sleep((self.max_age / 10).max(TICK)).await;
+            sleep((self.max_age.min(self.max_idle) / 10).max(TICK)).await;
             // A provider's locks hold within one process, so none is replaced for its age while it applies.
             let is_old =
                 |it: &Arc<Process>| it.born.elapsed() >= self.max_age && it.applies.count() == 0;
             let mut state = lock(&self.state);
-            state
-                .slots
-                .retain(|_, slot| !slot.is_dead() && !slot.process().is_some_and(is_old));
+            state.slots.retain(|_, slot| {
+                !slot.is_dead()
+                    && !slot.is_idle_for(self.max_idle)
+                    && !slot.process().is_some_and(is_old)
+            });
             state.distrusted.retain(|_, at| at.elapsed() < self.max_age);
         }
     }
@@ -307,6 +311,11 @@ impl Slot {
 
     fn has(&self, process: &Arc<Process>) -> bool {
         self.process().is_some_and(|own| Arc::ptr_eq(own, process))
+    }
+
+    fn is_idle_for(&self, time: Duration) -> bool {
+        let is_unused = self.process().is_some_and(|it| Arc::strong_count(it) == 1);
+        is_unused && self.last_used.elapsed() >= time
     }
 
     fn is_dead(&self) -> bool {

@@ -100,7 +100,7 @@ fn explain(stop: Stop, ledger: &Ledger, found: &Findings) -> (Step, String, Stri
             (
                 Step::Create,
                 "a resource with this name already exists, and this object did not create it".into(),
-                format!("Setting the annotation {EXTERNAL_NAME} to {name} does the same. Otherwise choose another name"),
+                format!("You can adopt it by setting the annotation {EXTERNAL_NAME} to {name}. Otherwise choose another name"),
             )
         }
         Cause::NameUnchecked => (
@@ -126,7 +126,7 @@ fn explain(stop: Stop, ledger: &Ledger, found: &Findings) -> (Step, String, Stri
         Cause::Doubt => (
             Step::Create,
             format!("cannot determine creation result, so the resource may exist: {error}"),
-            format!("Removing the annotation {PENDING} does the same. If the resource exists, set {EXTERNAL_NAME} to its ID instead"),
+            format!("If the resource does not exist, removing the annotation {PENDING} lets it be created. If it does, set {EXTERNAL_NAME} to its ID"),
         ),
         Cause::Lookalike => (
             Step::Create,
