@@ -293,3 +293,20 @@ fn an_unused_process_is_ended_and_one_that_applies_is_not() {
     assert_eq!(things.count("POST", "slow"), 1);
     running.finish();
 }
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_process_that_keeps_growing_is_replaced() {
+    let running = Running::start("--max-provider-memory=4 --max-provider-idle=20s");
+    let space = running.stage.space("growing");
+    let object = space.create("restapi_object", "read", thing(json!({ "name": "read" })));
+    // These calls keep the process from ever being idle.
+    let was_replaced = || {
+        object.reconcile().ready();
+        let log = running.replica.log();
+        log.matches("started a provider process").count() > 1
+    };
+    becomes(was_replaced, true);
+    assert_eq!(running.things.count("POST", "read"), 1);
+    running.finish();
+}

@@ -57,7 +57,7 @@ pub struct Options {
     /// Provider processes at once
     #[arg(long, default_value_t = 32, value_parser = value_parser!(u16).range(1..), value_name = "N")]
     pub max_provider_processes: u16,
-    /// The memory of provider processes above which idle ones are ended before another starts
+    /// The memory of provider processes above which idle ones are ended before another starts. One that has grown by a quarter of it is replaced
     #[arg(long, default_value_t = 2048, value_name = "MEGABYTES")]
     pub max_provider_memory: u32,
     /// How long a create, update or delete may take, unless its mapping gives it longer

@@ -36,6 +36,8 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(2);
 const SUSPECT_AGES: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(30)];
 /// One tenant's share of the processes is one in so many. As many are kept for those that have none.
 const SHARES: usize = 4;
+/// A process may grow by one in so many parts of the memory of all.
+const GROWTH_SHARES: u64 = 4;
 
 pub struct Pool {
     /// By plugin name.
@@ -184,13 +186,12 @@ impl Pool {
         retires
     }
 
-    /// Retires processes for their age, and ends those that nothing uses. It never returns.
+    /// Retires processes that are worn, and ends those that nothing uses. It never returns.
     pub async fn retire_old_processes(&self) {
         loop {
             sleep((self.max_age.min(self.max_idle) / 10).max(TICK)).await;
-            // A provider's locks hold within one process, so none is replaced for its age while it applies.
-            let is_old =
-                |it: &Arc<Process>| it.born.elapsed() >= self.max_age && it.applies.count() == 0;
+            // A provider's locks hold within one process, so none is replaced while it applies.
+            let is_old = |it: &Arc<Process>| self.is_worn(it) && it.applies.count() == 0;
             let mut state = lock(&self.state);
             state.slots.retain(|_, slot| {
                 !slot.is_dead()
@@ -199,6 +200,11 @@ impl Pool {
             });
             state.distrusted.retain(|_, at| at.elapsed() < self.max_age);
         }
+    }
+
+    /// Providers are written for one run of Terraform, and some keep a little memory from every call.
+    fn is_worn(&self, process: &Process) -> bool {
+        process.born.elapsed() >= self.max_age || process.growth() > self.max_memory / GROWTH_SHARES
     }
 
     pub(super) fn was_stopped(&self) -> bool {

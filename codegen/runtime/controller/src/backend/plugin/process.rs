@@ -18,6 +18,7 @@ pub struct Process {
     pub applies: Tally,
     /// The calls that have ended with no answer.
     pub unanswered: AtomicUsize,
+    memory_at_birth: u64,
     running: Gauge,
 }
 
@@ -37,6 +38,7 @@ impl Process {
     pub fn new(provider: Provider, schemas: Arc<Schemas>, running: Gauge) -> Self {
         running.inc();
         Self {
+            memory_at_birth: memory_of(&provider),
             provider,
             schemas,
             born: Instant::now(),
@@ -47,16 +49,25 @@ impl Process {
         }
     }
 
-    /// The bytes of memory that it holds. Zero where the system does not say.
     pub fn memory(&self) -> u64 {
-        let resident = || {
-            let path = format!("/proc/{}/status", self.provider.process_id()?);
-            let status = std::fs::read_to_string(path).ok()?;
-            let line = status.lines().find_map(|it| it.strip_prefix("RssAnon:"))?;
-            line.split_whitespace().next()?.parse::<u64>().ok()
-        };
-        resident().unwrap_or_default() * 1024
+        memory_of(&self.provider)
     }
+
+    /// The bytes that it has gained since it was configured.
+    pub fn growth(&self) -> u64 {
+        self.memory().saturating_sub(self.memory_at_birth)
+    }
+}
+
+/// The bytes of memory that a process holds. Zero where the system does not say.
+fn memory_of(provider: &Provider) -> u64 {
+    let resident = || {
+        let path = format!("/proc/{}/status", provider.process_id()?);
+        let status = std::fs::read_to_string(path).ok()?;
+        let line = status.lines().find_map(|it| it.strip_prefix("RssAnon:"))?;
+        line.split_whitespace().next()?.parse::<u64>().ok()
+    };
+    resident().unwrap_or_default() * 1024
 }
 
 impl Drop for Process {
