@@ -156,6 +156,22 @@ fn a_changed_lookup_is_a_change_of_behaviour() {
 }
 
 #[test]
+fn many_kinds_without_a_lookup_are_counted() {
+    let names = || (10..35).map(|number| format!("demo_thing{number}"));
+    let resources = Vec::from_iter(names().map(|name| format!("{name}: {{{ATTRIBUTES}}}")));
+    let entry = |name: String| format!("- {{name: {name}, kind: T{}}}\n", &name[6..]);
+    let project = Project::new(
+        &format!("{{{}}}", resources.join(", ")),
+        &String::from_iter(names().map(entry)),
+    );
+    let project = with_controller(project, "{}", "host: optional string");
+    assert_contains(
+        &project.generate().ok().err,
+        &["Thing29.demo.example.org, and 5 more"],
+    );
+}
+
+#[test]
 fn kinds_without_a_lookup_are_named_until_someone_decides() {
     let project = with_controller(
         Project::thing(ATTRIBUTES, ""),

@@ -12,6 +12,9 @@ use crate::guess::own_name::LOCATORS;
 use crate::load::Provider;
 use crate::model::Kind;
 
+/// A draft without facts can have a thousand kinds with no lookup.
+const MOST_NAMED: usize = 20;
+
 pub fn decide(
     tree: &ResourceTree,
     import_id: &ValueExpr,
@@ -83,6 +86,10 @@ pub fn warn_of_gaps(
     if !unchecked.is_empty() {
         unchecked.sort();
         unchecked.dedup();
+        if unchecked.len() > MOST_NAMED {
+            let others = unchecked.split_off(MOST_NAMED).len();
+            unchecked.push(format!("and {others} more"));
+        }
         let message = format!(
             "these kinds have no lookup, so a new object may take over a resource that has its name: {}",
             unchecked.join(", ")
