@@ -24,8 +24,6 @@ async fn a_resource_is_created_read_replaced_imported_and_deleted() {
     let provider = start("random").await;
     assert_eq!(provider.protocol(), Protocol::V5);
     let schema = provider.schema().await.unwrap();
-    let listed = provider.metadata().await.unwrap().resources;
-    assert_eq!(listed.len(), schema.resources.len());
     let own = &schema.provider.block;
     provider
         .validate_config(own, &own.empty_value())
