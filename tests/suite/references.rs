@@ -4,7 +4,7 @@ use e2e::project::object;
 use e2e::{Project, yaml};
 use serde_json::{Value, json};
 use support::glue::{
-    Descriptor, Error, Inputs, MemoryCluster, Reach, Resolution, Subject, resolve,
+    Descriptor, Error, Inputs, Links, MemoryCluster, Reach, Resolution, Subject, follow, resolve,
 };
 
 fn project() -> Project {
@@ -89,6 +89,27 @@ fn a_chain_is_resolved_whatever_the_order_of_its_objects() {
                 .all(|own| own["configuration"]["peer"] == "end")
         );
         objects.rotate_left(1);
+    }
+}
+
+#[test]
+fn a_ref_with_an_empty_namespace_names_a_target_in_the_referrers() {
+    let descriptor = project().generated().descriptor("apps");
+    let (cluster, earlier) = (cluster(), Links::default());
+    for stated in ["", "net: mine,"] {
+        let spec =
+            format!("spec: {{forProvider: {{{stated} netRef: {{name: a, namespace: ''}}}}}}");
+        let mut app = object("App", "x", &spec);
+        let following = follow(
+            &descriptor,
+            &mut app,
+            &cluster,
+            Reach::OwnNamespace,
+            &earlier,
+        );
+        let links = pollster::block_on(following).unwrap().links;
+        let namespaces = Vec::from_iter(links.targets().map(|it| it.namespace.as_deref()));
+        assert_eq!(namespaces, [Some("default")], "{stated}");
     }
 }
 

@@ -218,7 +218,7 @@ impl<C: Cluster> Lookup<'_, C> {
 
     fn namespace<'v>(&'v self, link: &'v Value) -> Result<Option<&'v str>, Miss> {
         let own = namespace_of(self.referrer);
-        match link["namespace"].as_str().filter(|named| !named.is_empty()) {
+        match namespace_named_by(link) {
             Some(other) if Some(other) != own && self.reach == Reach::OwnNamespace => Err(
                 Miss::Refused(format!("reading namespace `{other}` is turned off")),
             ),
@@ -262,6 +262,11 @@ fn as_observed(target: &Value) -> Option<Value> {
     let mut object = target.clone();
     overlay(&mut object["spec"]["forProvider"], observation);
     Some(object)
+}
+
+/// The namespace that a Ref or Selector states. An empty one is the referrer's own.
+pub(super) fn namespace_named_by(link: &Value) -> Option<&str> {
+    link["namespace"].as_str().filter(|named| !named.is_empty())
 }
 
 fn name_of(object: &Value) -> &str {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::lookup::{Lookup, Miss, Target, text_of};
+use super::lookup::{Lookup, Miss, Target, namespace_named_by, text_of};
 use super::policy::{is_always, is_optional};
 use crate::glue::descriptor::{Descriptor, Field, FieldReference, Layer, Literal, ReferenceTarget};
 use crate::glue::nesting::{FOR_PROVIDER, INIT_PROVIDER, Path, each_leaf, member};
@@ -177,8 +177,7 @@ impl<'d> ReferenceSite<'d> {
         let target = |request| match request {
             ValueRequest::Named(to, link) => Some(Target {
                 kind: to.target.clone(),
-                namespace: link["namespace"]
-                    .as_str()
+                namespace: namespace_named_by(link)
                     .or(namespace_of(object))
                     .map(String::from),
                 name: link["name"].as_str()?.into(),
