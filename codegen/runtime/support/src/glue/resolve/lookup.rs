@@ -169,9 +169,9 @@ impl<C: Cluster> Lookup<'_, C> {
         }))
     }
 
-    /// The annotations of an object's namespace, fetched only if the recipe can need them.
-    pub async fn namespace_for(&self, recipe: &ValueExpr, object: &Value) -> Result<Value> {
-        if recipe.reads_namespace() {
+    /// The annotations of an object's namespace, fetched only if the expression can need them.
+    pub async fn namespace_for(&self, expr: &ValueExpr, object: &Value) -> Result<Value> {
+        if expr.reads_namespace() {
             namespace_annotations(self.cluster, object).await
         } else {
             Ok(Value::Null)
@@ -235,8 +235,8 @@ impl ReferenceTarget {
     }
 }
 
-pub(super) fn text_of(recipe: &ValueExpr, context: Context, label: &str) -> Result<String, Miss> {
-    match recipe.follow(context) {
+pub(super) fn text_of(expr: &ValueExpr, context: Context, label: &str) -> Result<String, Miss> {
+    match expr.follow(context) {
         Ok(Evaluated::Found(text)) => Ok(text),
         Ok(Evaluated::NotCreated) => Err(Miss::Absent(format!("{label} is not created yet"))),
         Ok(Evaluated::Absent(name)) => Err(Miss::Absent(format!("{label} has no `{name}` yet"))),

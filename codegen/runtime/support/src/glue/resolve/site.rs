@@ -281,7 +281,7 @@ impl<'d> ReferenceSite<'d> {
         found: Vec<(String, String)>,
         object: &Value,
     ) -> Result<Vec<Update<'_>>, Miss> {
-        let is_first = !scalar::is_filled(&self.holder(object)[&self.field.json_name]);
+        let is_first = !self.has_value(object);
         let mut updates = Vec::new();
         for (key, text) in found {
             let stated = &object["spec"]["forProvider"][&key];
@@ -308,13 +308,13 @@ impl<'d> ReferenceSite<'d> {
         match &literal.value {
             _ if literal.leaf.is_object() => Ok(value.clone()),
             None => self.converted(value),
-            Some(recipe) => {
-                let namespace = lookup.namespace_for(recipe, lookup.referrer).await?;
+            Some(expr) => {
+                let namespace = lookup.namespace_for(expr, lookup.referrer).await?;
                 let context = Context {
                     given: value,
                     ..Context::new(lookup.referrer, &namespace)
                 };
-                self.converted(&text_of(recipe, context, &literal.key)?.into())
+                self.converted(&text_of(expr, context, &literal.key)?.into())
             }
         }
     }
