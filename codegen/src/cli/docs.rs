@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::console::{Console, Outcome, Stopped, count};
-use super::providers::{self, Saves};
+use super::providers;
+use super::saves::Saves;
 use crate::commands::docs;
 use crate::load::descriptions::{self, Descriptions};
 use crate::load::provider::ProviderFile;

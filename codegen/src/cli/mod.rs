@@ -11,6 +11,7 @@ mod inspect;
 mod probe;
 mod progress;
 mod providers;
+mod saves;
 mod schema;
 mod status;
 mod takeover;

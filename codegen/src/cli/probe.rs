@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::args::{Origin, Probe};
 use super::console::{Console, Outcome, Stopped};
-use super::providers::{self, Folder, Saves};
+use super::providers::{self, Folder};
+use super::saves::Saves;
 use crate::commands::probe::Startup;
 use crate::load::facts::parse_file;
 use crate::load::terraform::short_name;

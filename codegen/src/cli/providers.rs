@@ -1,4 +1,4 @@
-//! What `schema`, `probe` and `init` share: provider folders, asking a provider, and saving files.
+//! What `schema`, `probe`, `init` and `takeover` share: provider folders, and asking a provider.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -8,19 +8,18 @@ use wildmatch::WildMatch;
 use super::args::Origin;
 use super::console::{Console, Outcome, Stopped};
 use super::progress::Progress;
+use super::saves::Saves;
 use crate::commands::init::folder::unused_name;
 use crate::commands::plugin::{LoadedPlugin, Wanted};
 use crate::commands::probe::{self, Startup};
-use crate::commands::snapshot::{self, Settings};
-use crate::diagnostics::Report;
-use crate::diagnostics::{Quoting, Source};
+use crate::commands::snapshot::Settings;
+use crate::diagnostics::{Quoting, Report, Source};
 use crate::facts::Facts;
 use crate::glue::template::DATA_PREFIX;
+use crate::load;
 use crate::load::mapping::ServiceMapping;
-use crate::load::provider::PROVIDER_FILE;
-use crate::load::provider::{self, ProviderFile};
-use crate::load::terraform::SchemaFile;
-use crate::{load, sync};
+use crate::load::provider::{self, PROVIDER_FILE, ProviderFile};
+use crate::load::terraform::{ProviderSchema, SchemaFile};
 
 /// A provider folder that names a schema.
 pub struct Folder {
@@ -193,6 +192,23 @@ pub fn plugin(
     })
 }
 
+/// The file extension for a new snapshot. A large one is compressed.
+pub fn snapshot_extension(file: &SchemaFile) -> &'static str {
+    const LARGEST_PLAIN: usize = 10 << 20;
+    if file.text().len() > LARGEST_PLAIN {
+        "json.gz"
+    } else {
+        "json"
+    }
+}
+
+/// Reads `--facts`, which must be of the schema's provider and version.
+pub fn given_facts(path: &Path, schema: &ProviderSchema, console: &mut Console) -> Outcome<Facts> {
+    load::facts::parse_file(path)
+        .and_then(|facts| load::facts::mismatch(&facts, schema).map_or(Ok(facts), Err))
+        .or_else(|fault| console.fail(format!("cannot use {}: {fault}", path.display())))
+}
+
 pub fn facts(
     plugin: &LoadedPlugin,
     startup: &Startup,
@@ -209,67 +225,4 @@ pub fn facts(
         &mut console.report,
     )
     .or_else(|fault| console.fail(format!("cannot probe {}: {fault}", plugin.address)))
-}
-
-/// Files that are written only once all of a command's work has succeeded.
-#[derive(Default)]
-pub struct Saves {
-    files: Vec<(PathBuf, Content)>,
-    summaries: Vec<String>,
-}
-
-enum Content {
-    Text(String),
-    CopyOf(PathBuf),
-}
-
-impl Saves {
-    pub fn add(&mut self, path: PathBuf, text: String) {
-        self.files.push((path, Content::Text(text)));
-    }
-
-    pub fn add_copy(&mut self, path: PathBuf, original: PathBuf) {
-        self.files.push((path, Content::CopyOf(original)));
-    }
-
-    pub fn add_schema(&mut self, path: PathBuf, text: String, plugin: &LoadedPlugin) {
-        self.say(format!(
-            "Saved the schema of {} to {}.",
-            plugin.label(),
-            path.display()
-        ));
-        self.add(path, text);
-    }
-
-    pub fn add_facts(&mut self, path: PathBuf, mut facts: Facts, plugin: &LoadedPlugin) {
-        if let Ok(earlier) = load::facts::parse_file(&path) {
-            facts.keep_rehearsed(earlier);
-        }
-        let types = super::console::count(facts.resources.len(), "resource type");
-        self.say(format!(
-            "Saved the facts of {types} of {} to {}.",
-            plugin.label(),
-            path.display()
-        ));
-        self.add(path, facts.to_text());
-    }
-
-    pub fn say(&mut self, summary: String) {
-        self.summaries.push(summary);
-    }
-
-    pub fn finish(self, console: &mut Console) -> Outcome {
-        console.checkpoint()?;
-        for (path, content) in self.files {
-            let bytes = match content {
-                Content::Text(text) => snapshot::encode(&text, &path),
-                Content::CopyOf(original) => std::fs::read(original),
-            };
-            bytes
-                .and_then(|bytes| sync::write_file(&path, &bytes))
-                .or_else(|error| console.fail(format!("cannot write {error}")))?;
-        }
-        self.summaries.iter().for_each(|line| console.say(line));
-        Ok(())
-    }
 }

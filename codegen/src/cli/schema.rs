@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::args::SchemaArgs;
 use super::console::{Console, Outcome, Stopped};
-use super::providers::{self, Folder, Saves};
+use super::providers::{self, Folder};
+use super::saves::Saves;
 use crate::commands::probe::Startup;
 use crate::commands::snapshot::{self, Settings};
 use crate::load;

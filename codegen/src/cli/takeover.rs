@@ -6,7 +6,8 @@ use std::path::Path;
 use super::args::TakeoverArgs;
 use super::console::{Console, Outcome, Stopped};
 use super::progress::Progress;
-use super::providers::{self, Saves};
+use super::providers;
+use super::saves::Saves;
 use crate::commands::init::folder::{is_same_file, provider_folder};
 use crate::commands::probe::Startup;
 use crate::commands::snapshot::{self, Settings};
@@ -14,10 +15,7 @@ use crate::commands::takeover::checkout::{self, Checkout};
 use crate::commands::takeover::{self, Snapshot, Takeover};
 use crate::load::provider::PROVIDER_FILE;
 use crate::load::terraform::SchemaFile;
-use crate::load::{facts, text};
-
-/// A larger snapshot is compressed.
-const LARGEST_PLAIN_SNAPSHOT: usize = 10 << 20;
+use crate::load::text;
 
 pub fn run(args: &TakeoverArgs, console: &mut Console) -> Outcome {
     let acceptances = super::diff::acceptances(args.accept.as_deref(), console);
@@ -92,36 +90,24 @@ fn snapshot(args: &TakeoverArgs, checkout: &Checkout, console: &mut Console) -> 
         &mut console.report,
     );
     let schema = schema.ok_or(Stopped)?;
-    let facts =
-        match (&plugin, &args.facts) {
-            // Only a new folder needs them.
-            (Some(_), _) if args.mappings.folder.join(PROVIDER_FILE).exists() => None,
-            (Some(plugin), _) => {
-                let known = types.iter().filter(|it| schema.resources.contains_key(*it));
-                Some(providers::facts(
-                    plugin,
-                    &Startup::default(),
-                    &known.cloned().collect(),
-                    console,
-                )?)
-            }
-            (None, Some(path)) => {
-                let checked = facts::parse_file(path)
-                    .and_then(|it| facts::mismatch(&it, &schema).map_or(Ok(it), Err));
-                Some(checked.or_else(|fault| {
-                    console.fail(format!("cannot use {}: {fault}", path.display()))
-                })?)
-            }
-            (None, None) => None,
-        };
+    let facts = match (&plugin, &args.facts) {
+        // Only a new folder needs them.
+        (Some(_), _) if args.mappings.folder.join(PROVIDER_FILE).exists() => None,
+        (Some(plugin), _) => {
+            let known = types.iter().filter(|it| schema.resources.contains_key(*it));
+            Some(providers::facts(
+                plugin,
+                &Startup::default(),
+                &known.cloned().collect(),
+                console,
+            )?)
+        }
+        (None, Some(path)) => Some(providers::given_facts(path, &schema, console)?),
+        (None, None) => None,
+    };
     console.checkpoint()?;
     Ok(Snapshot {
-        file_name: if file.text().len() > LARGEST_PLAIN_SNAPSHOT {
-            "schema.json.gz"
-        } else {
-            "schema.json"
-        }
-        .into(),
+        file_name: format!("schema.{}", providers::snapshot_extension(&file)),
         text: file.text().into(),
         facts: facts.map(|it| it.to_text()),
         schema,

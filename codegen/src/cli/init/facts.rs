@@ -1,7 +1,6 @@
 //! The facts that guide `init`, and the folder's file of them.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::run::Run;
 use super::schema::NewSchema;
@@ -39,7 +38,10 @@ impl Run<'_, '_> {
             .as_ref()
             .map(|name| self.folder.join(&name.value));
         let old = match path.as_deref().filter(|path| path.exists()) {
-            Some(path) => Some(parse_file(path).or_else(|fault| self.cannot_use(path, &fault))?),
+            Some(path) => Some(parse_file(path).or_else(|fault| {
+                self.console
+                    .fail(format!("cannot use {}: {fault}", path.display()))
+            })?),
             None => None,
         };
         let kept = old
@@ -87,15 +89,6 @@ impl Run<'_, '_> {
         let Some(given) = &self.args.facts else {
             return Ok(None);
         };
-        let checked = |facts| mismatch(&facts, &new.parsed).map_or(Ok(facts), Err);
-        let facts = parse_file(given).and_then(checked);
-        facts
-            .or_else(|fault| self.cannot_use(given, &fault))
-            .map(Some)
-    }
-
-    fn cannot_use(&mut self, path: &Path, fault: &str) -> Outcome<Facts> {
-        self.console
-            .fail(format!("cannot use {}: {fault}", path.display()))
+        providers::given_facts(given, &new.parsed, self.console).map(Some)
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::cli::args::Init;
 use crate::cli::console::Console;
-use crate::cli::providers::Saves;
+use crate::cli::saves::Saves;
 
 /// One run: the folder, and what will be written to it if all goes well.
 pub(super) struct Run<'a, 'c> {

@@ -16,9 +16,6 @@ use crate::load::provider::ProviderFile;
 use crate::load::terraform::{ProviderSchema, SchemaFile, short_name};
 use crate::load::{terraform, text};
 
-/// A larger snapshot is compressed.
-const LARGEST_PLAIN_SNAPSHOT: usize = 10 << 20;
-
 pub struct NewSchema {
     pub parsed: ProviderSchema,
     file: SchemaFile,
@@ -68,10 +65,11 @@ impl Run<'_, '_> {
     pub(super) fn snapshot_name(&self, new: &NewSchema) -> String {
         match &self.args.schema {
             Some(given) => folder::name_of_copy(given, &self.folder, "schema"),
-            None if new.file.text().len() > LARGEST_PLAIN_SNAPSHOT => {
-                folder::unused_name(&self.folder, "schema", "json.gz")
-            }
-            None => folder::unused_name(&self.folder, "schema", "json"),
+            None => folder::unused_name(
+                &self.folder,
+                "schema",
+                providers::snapshot_extension(&new.file),
+            ),
         }
     }
 
