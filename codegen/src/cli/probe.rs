@@ -29,9 +29,9 @@ fn probe_source(
     saves: &mut Saves,
     console: &mut Console,
 ) -> Outcome {
-    check_replaceable(out, source, console)?;
     let startup = Startup::default();
     let plugin = providers::plugin(source, &args.origin, None, &startup, console)?;
+    check_replaceable(out, &plugin.address, console)?;
     let names: Vec<String> = plugin.schema.resources.keys().cloned().collect();
     let types = providers::matching(
         &names,
@@ -46,19 +46,15 @@ fn probe_source(
 }
 
 /// Only earlier facts of the same provider are replaced, since the path may be a slip.
-fn check_replaceable(out: &Path, source: &str, console: &mut Console) -> Outcome {
+fn check_replaceable(out: &Path, address: &str, console: &mut Console) -> Outcome {
     // A shell or `mktemp` may have made the file, and a pipe has no length.
     if !out.metadata().is_ok_and(|file| file.len() > 0) {
         return Ok(());
     }
-    let is_other = |address: &&String| !source.to_lowercase().contains(short_name(address));
-    let fault = match parse_file(out) {
-        Ok(facts) => match facts.source.as_ref().filter(is_other) {
-            Some(address) => format!("holds the facts of {address}"),
-            None if facts.source.is_some() => return Ok(()),
-            None => "is not a file that `codegen probe` wrote".into(),
-        },
-        Err(_) => "is not a file that `codegen probe` wrote".into(),
+    let fault = match parse_file(out).ok().and_then(|facts| facts.source) {
+        Some(old) if short_name(&old).eq_ignore_ascii_case(short_name(address)) => return Ok(()),
+        Some(old) => format!("holds the facts of {old}"),
+        None => "is not a file that `codegen probe` wrote".into(),
     };
     console
         .report
