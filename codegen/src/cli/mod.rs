@@ -34,11 +34,14 @@ pub fn enter_user_namespace_if_needed() {
     let command = Cli::read(std::env::args_os())
         .ok()
         .and_then(|cli| cli.command);
-    if matches!(
-        command,
-        Some(Command::Init(_) | Command::Probe(_) | Command::Schema(_))
-    ) && let Some([wrapper, flags @ ..]) =
-        crate::commands::plugin::seal::user_namespace_that_helps()
+    let may_rehearse = match command {
+        Some(Command::Init(_) | Command::Probe(_) | Command::Schema(_)) => true,
+        Some(Command::Takeover(args)) => args.plugin_dir.is_some(),
+        _ => false,
+    };
+    if may_rehearse
+        && let Some([wrapper, flags @ ..]) =
+            crate::commands::plugin::seal::user_namespace_that_helps()
         && let Ok(program) = std::env::current_exe()
     {
         let mut command = std::process::Command::new(wrapper);
