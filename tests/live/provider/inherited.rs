@@ -37,17 +37,18 @@ fn a_swap_writes_nothing_until_a_plan_is_empty_or_approved() {
         secret_paths: Vec::new(),
     };
     // Each spec says 5.
-    let leave = |name: &str, limit: i32, path: &str| {
+    let leave = |name: &str, limit: i32, path: &str, lost: Lost| {
         postgres.sql(&format!("CREATE ROLE {name} CONNECTION LIMIT {limit}"));
         let written = json!({ "name": name, "connection_limit": 5, "search_path": [path] });
         postgres.sql(&format!("ALTER ROLE {name} SET search_path TO public"));
         let state =
             json!({ "id": name, "name": name, "connection_limit": 5, "search_path": ["public"] });
-        space.leave(&published, name, &(written, state), Lost::Nothing)
+        space.leave(&published, name, &(written, state), lost)
     };
-    let same = leave("same", 5, "public");
-    let drifted = leave("drifted", 7, "public");
-    let computed = leave("computed", 5, r#"${lower("PUBLIC")}"#);
+    let same = leave("same", 5, "public", Lost::Nothing);
+    let drifted = leave("drifted", 7, "public", Lost::Nothing);
+    let computed = leave("computed", 5, r#"${lower("PUBLIC")}"#, Lost::Nothing);
+    let bare = leave("bare", 5, r#"${lower("PUBLIC")}"#, Lost::Status);
     let rows = || {
         postgres.sql("SELECT rolname, xmin FROM pg_authid UNION ALL SELECT setrole::text, xmin FROM pg_db_role_setting ORDER BY 1")
     };
@@ -67,6 +68,7 @@ fn a_swap_writes_nothing_until_a_plan_is_empty_or_approved() {
     assert_eq!(same.taken_over()["status"], "True");
     drifted.fails_with(&["left this object", "connectionLimit"]);
     computed.fails_with(&["searchPath holds an expression"]);
+    bare.fails_with(&["observe failed", "searchPath holds an expression"]);
     [&same, &drifted, &computed]
         .iter()
         .for_each(|it| _ = it.reconcile());

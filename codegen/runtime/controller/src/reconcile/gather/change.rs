@@ -75,14 +75,7 @@ pub async fn on_adoption(
     resource: &Resource,
 ) -> Outcome<Vec<Difference>> {
     let session = g.session().await?;
-    let mut desired = desired_of(
-        g.cx,
-        &session,
-        &session.view,
-        &mut g.found.secrets,
-        Step::Observe,
-    )
-    .await?;
+    let mut desired = g.desired(Step::Observe).await?;
     desired.is_validated = true;
     let prior = Prior {
         resource,

@@ -7,6 +7,7 @@ use support::glue::conversion::Unsent;
 use support::glue::descriptor::{Field, Variant};
 use support::glue::{AttributePath, PathStep};
 
+use super::findings::Gathering;
 use super::session::Session;
 use crate::backend::Desired;
 use crate::digest;
@@ -18,6 +19,13 @@ use crate::redact::Secrets;
 pub struct WriteOnly {
     pub digest: String,
     pub twin: AttributePath,
+}
+
+impl Gathering<'_, '_> {
+    pub async fn desired(&mut self, step: Step) -> Outcome<Desired> {
+        let (session, secrets) = (self.session().await?, &mut self.found.secrets);
+        desired_of(self.cx, &session, &session.view, secrets, step).await
+    }
 }
 
 /// The arguments of `object`, which is the session's view or a variation of it.
