@@ -48,17 +48,10 @@ pub async fn desired_of(
         .arguments(&session.inputs)
         .during(step)?;
     let mut arguments = gathered.expose().clone();
-    let mut learn = |arguments: &Json| {
-        session
-            .variant
-            .expose_secrets(arguments)
-            .iter()
-            .for_each(|it| secrets.add(it))
-    };
-    learn(&arguments);
+    secrets.add_from(session.variant, &arguments);
     if let Some(hooks) = cx.hooks {
         hooks.configure(object, &mut arguments).await.during(step)?;
-        learn(&arguments);
+        secrets.add_from(session.variant, &arguments);
     }
     Ok(Desired {
         ignored: gathered.ignore_changes().into(),
