@@ -9,12 +9,12 @@ use crate::digest;
 const LONGEST: usize = 63;
 const SUFFIX: usize = 8;
 
-pub struct Wish<'a, Scope> {
+pub struct Wish<Scope> {
     /// Names have to differ only within this.
     pub scope: Scope,
     pub text: String,
     /// What tells the thing from all others.
-    pub identity: &'a str,
+    pub identity: String,
 }
 
 /// Lower-case letters and digits, in words that `separator` joins.
@@ -107,7 +107,7 @@ mod tests {
             let mut wishes = Vec::from_iter(texts.iter().map(|it| Wish {
                 scope: (),
                 text: it.clone(),
-                identity: it,
+                identity: it.clone(),
             }));
             let mut names = unique(&wishes, "-");
             assert!(

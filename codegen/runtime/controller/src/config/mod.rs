@@ -1,7 +1,7 @@
 //! Provider configurations: from an object's `providerConfigRef` to a provider's arguments.
 
 mod configuration;
-pub mod copy;
+mod copy;
 mod credentials;
 mod place;
 mod published;

@@ -164,7 +164,7 @@ impl<'a> Ledger<'a> {
         as_stored == *stored
     }
 
-    pub fn note_in_index(&self) {
+    fn note_in_index(&self) {
         let store = &self.cx.runtime.store;
         if let Some(record) = self.record.as_ref().filter(|it| it.uid == self.uid()) {
             store.index.keep(

@@ -51,14 +51,15 @@ pub async fn change(g: &mut Gathering<'_, '_>) -> Outcome<Change> {
         .plan(Some(prior), &desired)
         .await
         .during(Step::Update)?;
-    let is_unread = |it: &Difference| it.forces_replacement && it.from.is_null();
+
     let is_just_made =
         is_applied && (g.memory.is_newly_made || record.is_some_and(|it| it.is_endless));
     let change = match plan.verdict {
         Verdict::NoChange => Change::Nothing,
         Verdict::Create | Verdict::Update => Change::Update,
         Verdict::Replace
-            if record.is_some_and(|it| it.is_partial) && plan.differences.iter().any(is_unread) =>
+            if record.is_some_and(|it| it.is_partial)
+                && plan.differences.iter().any(Difference::is_unfounded) =>
         {
             Change::Replace(Replacement::OfUnreadValue)
         }
