@@ -121,6 +121,15 @@ fn tenants_get_only_the_listed_arguments() {
 }
 
 #[test]
+fn tenants_get_no_block_that_can_run_a_command() {
+    let project = project("{tenantArguments: [login]}", "").generated();
+    project.edit("mappings/schema.json", r#""user""#, r#""exec""#);
+    project
+        .generate()
+        .fails_with(&["`login` would let a tenant run any command"]);
+}
+
+#[test]
 fn the_provider_comes_and_goes_with_its_key_and_types_never_depend_on_it() {
     let project = project("{}", "").generated();
     let facade = project.read("out/Cargo.toml");

@@ -149,7 +149,8 @@ pub fn for_tenants(
             .help("remove it, or set `scope: Namespaced`");
     }
     for name in listed.iter() {
-        if let Some((_, danger)) = NOT_FOR_TENANTS.iter().find(|(own, _)| *own == name.value) {
+        let argument = arguments.iter().find(|it| it.name == name.value);
+        if let Some(danger) = danger_of(name, argument.map_or(&[], |it| &it.members)) {
             report
                 .error(&name.span, format!("`{name}` would let a tenant {danger}"))
                 .help("remove it; a ClusterProviderConfig can still set it");
@@ -160,13 +161,10 @@ pub fn for_tenants(
             .0
             .iter()
             .any(|(path, _)| path.value == name.value);
-        if !is_removed && !arguments.iter().any(|argument| argument.name == name.value) {
+        if !is_removed && argument.is_none() {
             unknown(name, &arguments, report);
         }
-        if arguments
-            .iter()
-            .any(|it| it.name == name.value && looks_like_file(it, &arguments))
-        {
+        if argument.is_some_and(|it| looks_like_file(it, &arguments)) {
             report
                 .error(
                     &name.span,
@@ -180,6 +178,17 @@ pub fn for_tenants(
     arguments.retain(|argument| listed.iter().any(|name| name.value == argument.name));
     arguments.iter_mut().for_each(drop_file_members);
     Some(arguments)
+}
+
+/// What an argument, or a member of it at any depth, would let a tenant do. Leaving the member out of
+/// the CRD would not be enough, since `spec.credentials` can give the whole argument.
+fn danger_of(name: &str, members: &[Attribute]) -> Option<&'static str> {
+    match NOT_FOR_TENANTS.iter().find(|(own, _)| *own == name) {
+        Some((_, danger)) => Some(danger),
+        None => members
+            .iter()
+            .find_map(|it| danger_of(&it.name, &it.members)),
+    }
 }
 
 fn drop_file_members(block: &mut Attribute) {
