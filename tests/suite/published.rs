@@ -45,6 +45,16 @@ fn aliases_feed_one_argument_and_may_not_disagree() {
 }
 
 #[test]
+fn a_required_argument_with_an_alias_stays_required_whatever_its_other_rules() {
+    let project = Project::thing(
+        "owner: required string",
+        "fields: {team: {aliasOf: owner}, owner: {description: Whose it is.}}",
+    );
+    assert_eq!(sent(&project, "team: a")["owner"], "a");
+    refused(&project, "", "owner is a required parameter");
+}
+
+#[test]
 fn a_field_that_nothing_acts_on_stops_the_object_that_sets_it() {
     let project = Project::thing(ATTRIBUTES, "fields: {magic: {unsupported: bool}}");
     project.write(

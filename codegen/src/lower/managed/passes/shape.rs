@@ -123,9 +123,11 @@ impl Shaper<'_> {
                 )
                 .help("such a kind can only observe existing resources");
         }
-        self.node.field.presence = presence;
-        self.node.field.provider_requires =
-            in_schema == Presence::Required && presence != in_schema;
+        let field = &mut self.node.field;
+        // An alias may have made the field optional already.
+        let is_demanded = field.provider_requires || in_schema == Presence::Required;
+        field.presence = presence;
+        field.provider_requires = is_demanded && presence != Presence::Required;
     }
 
     fn singleton(&mut self, rule: &Rule<bool>) {
