@@ -55,6 +55,22 @@ fn a_required_argument_with_an_alias_stays_required_whatever_its_other_rules() {
 }
 
 #[test]
+fn iam_kinds_follow_admission() {
+    let project = Project::new(
+        "{net: {name: required string}, grant: {net: required string, members: 'optional [set, string]'}}",
+        "- {name: net, kind: Net, iamConfig: {policyMemberName: grant, referenceField: {name: net, type: id}}}",
+    );
+    project.write(
+        "mappings/provider.yaml",
+        format!("{PROVIDER}admission: {{sets: false}}"),
+    );
+    let crd = project.generated().crd("netiammembers");
+    let members = schema_at(&crd, "spec.forProvider.members");
+    assert_eq!(members["type"], "array");
+    assert_eq!(members["x-kubernetes-list-type"], Value::Null);
+}
+
+#[test]
 fn a_field_that_nothing_acts_on_stops_the_object_that_sets_it() {
     let project = Project::thing(ATTRIBUTES, "fields: {magic: {unsupported: bool}}");
     project.write(

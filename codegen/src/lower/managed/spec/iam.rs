@@ -52,6 +52,7 @@ fn resource(
     let has = |name: &str| attributes.iter().any(|attribute| attribute.name == name);
 
     let mut resource = ResourceSpec::plain(terraform_type);
+    resource.strictness = target.resource.strictness;
     resource.locality.clone_from(&target.resource.locality);
     resource
         .hints
