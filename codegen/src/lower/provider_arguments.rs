@@ -116,18 +116,24 @@ fn stated(provider: &Provider) -> &[(Spanned<String>, bool)] {
         .map_or(&[], |settings| &settings.sensitive.0)
 }
 
+/// Whether the schema or `controller.sensitive` says that the argument at a path is a secret. Where
+/// neither does, its name and description decide.
+pub fn is_secret(argument: &Attribute, path: &str, provider: &Provider) -> bool {
+    let suspect = Suspect {
+        description: argument.description.as_deref(),
+        is_map: argument.layers.last() == Some(&Layer::Map),
+        ..Suspect::named(path)
+    };
+    let is_suspect =
+        || matches!(argument.leaf, Leaf::String | Leaf::Dynamic) && looks_like_credential(&suspect);
+    let statement = stated(provider).iter().find(|(own, _)| own.value == path);
+    argument.sensitive || statement.map_or_else(is_suspect, |(_, is_sensitive)| *is_sensitive)
+}
+
 fn mark_secrets(level: &mut [Attribute], prefix: &str, provider: &Provider) {
     for argument in level {
         let path = format!("{prefix}{}", argument.name);
-        let suspect = Suspect {
-            description: argument.description.as_deref(),
-            is_map: argument.layers.last() == Some(&Layer::Map),
-            ..Suspect::named(&path)
-        };
-        let is_suspect = matches!(argument.leaf, Leaf::String | Leaf::Dynamic)
-            && looks_like_credential(&suspect);
-        let statement = stated(provider).iter().find(|(own, _)| own.value == path);
-        argument.sensitive |= statement.map_or(is_suspect, |(_, is_sensitive)| *is_sensitive);
+        argument.sensitive = is_secret(argument, &path, provider);
         mark_secrets(&mut argument.members, &format!("{path}."), provider);
     }
 }

@@ -4,6 +4,7 @@ use crate::diagnostics::{Report, Span};
 use crate::glue::descriptor::Secret;
 use crate::glue::template::PROVIDER_PREFIX;
 use crate::load::Provider;
+use crate::load::terraform::Attribute;
 use crate::lower::managed::tree::ResourceTree;
 use crate::lower::provider_arguments;
 
@@ -69,8 +70,11 @@ fn check_field(tree: &ResourceTree, path: &str, span: &Span, report: &mut Report
 
 pub fn check_argument(placeholder: &str, span: &Span, provider: &Provider, report: &mut Report) {
     let name = &placeholder[PROVIDER_PREFIX.len()..];
-    // The controller reports the faults of `provider.yaml`, once.
-    let Some(arguments) = provider_arguments::of(provider, &mut Report::default()) else {
+    let Some(block) = provider
+        .schema
+        .as_ref()
+        .and_then(|it| it.configuration.as_ref())
+    else {
         report
             .error(
                 span,
@@ -79,8 +83,11 @@ pub fn check_argument(placeholder: &str, span: &Span, provider: &Provider, repor
             .help("refresh the snapshot with `codegen schema`");
         return;
     };
+    let arguments = &block.attributes;
+    let is_secret =
+        |it: &Attribute| it.is_write_only() || provider_arguments::is_secret(it, name, provider);
     let fault = match arguments.iter().find(|argument| argument.name == name) {
-        Some(argument) if argument.sensitive || argument.write_only => "is a secret",
+        Some(argument) if is_secret(argument) => "is a secret",
         Some(argument) if !argument.layers.is_empty() || !argument.leaf.is_scalar() => {
             "is no scalar"
         }
