@@ -1,5 +1,7 @@
 //! The API server's rules for `allOf`, `anyOf`, `oneOf` and `not`, which may only check values.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
 use super::faults::Faults;
@@ -8,7 +10,9 @@ use crate::model::schema::{Keyword, Schema};
 
 /// Whether some branches are the one junctor that may name types.
 pub fn is_int_or_string(branches: &Value) -> bool {
-    *branches == json!([{ "type": "integer" }, { "type": "string" }])
+    static BRANCHES: LazyLock<Value> =
+        LazyLock::new(|| json!([{ "type": "integer" }, { "type": "string" }]));
+    *branches == *BRANCHES
 }
 
 pub fn check(schema: &Schema, faults: &mut Faults) {

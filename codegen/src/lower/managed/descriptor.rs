@@ -32,7 +32,7 @@ pub fn variant(
             &config.target_field.span,
             "`iamMemberReferenceConfig`",
         );
-        binder.wrap(value, &config.value_template)
+        binder.wrap(value, config.value_template.as_ref())
     });
     Variant {
         terraform_type: spec.terraform_type.value.clone(),
@@ -107,7 +107,9 @@ impl Describer<'_> {
         let tree = self.tree;
         let mut field = node.field.clone();
         if let FieldSource::Name(expr) = &mut field.source {
-            **expr = self.binder().wrap((**expr).clone(), &node.template);
+            **expr = self
+                .binder()
+                .wrap((**expr).clone(), node.template.as_deref());
         }
         if node.fallback.is_some() {
             let bind = |binder: &mut Binder<'_>| {
@@ -150,8 +152,8 @@ impl Describer<'_> {
             leaf: literal.leaf,
             value: literal
                 .template
-                .is_some()
-                .then(|| self.binder().wrap(ValueExpr::Given, &literal.template)),
+                .as_ref()
+                .map(|it| self.binder().wrap(ValueExpr::Given, Some(it))),
         });
         Some(FieldReference::OneOf {
             key,

@@ -93,11 +93,9 @@ fn kind_that_fits(own: &KindTrees, targets: &Targets, report: &mut Report) -> Op
     }
     // The passes have reported their faults already.
     let lean = |own: &ResourceTree| {
-        tree(
-            declared.provider,
-            Arc::new(own.spec.without_facts()),
-            &mut Report::default(),
-        )
+        let mut spec = ResourceSpec::clone(&own.spec);
+        spec.forget_facts();
+        tree(declared.provider, Arc::new(spec), &mut Report::default())
     };
     let trees: Vec<_> = trees.iter().filter_map(lean).collect();
     kind(declared, &trees, targets, report)

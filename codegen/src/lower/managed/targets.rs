@@ -120,7 +120,7 @@ impl<'a> Targets<'a> {
                 Some(template) => ValueExpr::Extract(template.value.clone(), value.into()),
                 None => value,
             };
-            Some(binder.wrap(value, &stated.value_template))
+            Some(binder.wrap(value, stated.value_template.as_ref()))
         });
         ReferenceTarget {
             ref_key: plan.ref_key.clone(),

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::declared::Declared;
-use super::spec::{FieldRules, ResourceSpec, Rule};
-use crate::diagnostics::{Report, Span};
+use super::spec::ResourceSpec;
+use crate::diagnostics::{Report, Span, Spanned};
 use crate::glue::descriptor::{Field, FieldSource, Layer, Leaf, Presence, Relation, Secret};
+use crate::glue::template::Template;
 use crate::load::mapping::{GvkKey, ResourceReference, TemplateKey, Text};
 use crate::load::terraform::{Attribute, ResourceSchema};
 use crate::model::{AppliedRule, Provenance, RuleOrigin, Trace};
@@ -44,7 +45,7 @@ pub struct FieldNode {
     /// The API server fills the default in, because the field is read straight from the spec.
     pub default_in_crd: bool,
     /// Wraps the value of a [`FieldSource::Name`].
-    pub template: Box<TemplateKey>,
+    pub template: Option<Box<Spanned<Template>>>,
     pub fallback: Option<Box<Fallback>>,
     pub reference: Option<Box<ReferencePlan>>,
     pub children: Vec<FieldNode>,
@@ -149,17 +150,20 @@ impl ResourceTree {
 
     /// The nodes from the top down to a dotted path, as far as they exist.
     pub fn chain(&self, path: &str) -> Vec<&FieldNode> {
+        self.walk(path).collect()
+    }
+
+    fn walk<'t>(&'t self, path: &str) -> impl Iterator<Item = &'t FieldNode> {
         let mut level = self.nodes.as_slice();
-        let step = |name| {
+        path.split('.').map_while(move |name| {
             let node = &level[position(level, name).ok()?];
             level = &node.children;
             Some(node)
-        };
-        path.split('.').map_while(step).collect()
+        })
     }
 
     pub fn node(&self, path: &str) -> Option<&FieldNode> {
-        self.chain(path).get(path.matches('.').count()).copied()
+        self.walk(path).nth(path.matches('.').count())
     }
 
     pub fn node_mut(&mut self, path: &str) -> Option<&mut FieldNode> {
@@ -273,18 +277,6 @@ impl ResourceTree {
     }
 }
 
-impl ResourceSpec {
-    /// Each path that has one kind of rule, with the rule.
-    pub fn rules<T: 'static>(
-        &self,
-        pick: fn(&FieldRules) -> &Option<Rule<T>>,
-    ) -> impl Iterator<Item = (&str, &Rule<T>)> {
-        self.fields
-            .iter()
-            .filter_map(move |(path, rules)| Some((path.as_str(), pick(rules).as_ref()?)))
-    }
-}
-
 impl FieldNode {
     pub fn new(attribute: &Attribute) -> Self {
         let is_write_only = attribute.is_write_only();
@@ -335,10 +327,9 @@ impl FieldNode {
     }
 
     /// Every key that the field takes in an input struct, its own first.
-    pub fn keys(&self) -> Vec<&str> {
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
         std::iter::once(self.field.json_name.as_str())
-            .chain(self.reference.iter().flat_map(|link| link.keys()))
-            .collect()
+            .chain(self.reference.iter().flat_map(|plan| plan.keys()))
     }
 
     /// Whether an object that is to be created must set the field.

@@ -14,7 +14,7 @@ use crate::diagnostics::{Report, Span, Spanned};
 use crate::glue::descriptor::{FieldSource, Leaf, Naming, Presence};
 use crate::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template, VALUE};
 use crate::glue::{EXTERNAL_NAME, ValueExpr, pointer_token as token};
-use crate::load::mapping::TemplateKey;
+
 use crate::model::schema::Schema;
 use places::{observed, pointer};
 use spec_name::SpecName;
@@ -100,7 +100,7 @@ impl<'a> Binder<'a> {
     }
 
     /// `value` through a template whose other placeholders read the object.
-    pub fn wrap(&mut self, value: ValueExpr, template: &TemplateKey) -> ValueExpr {
+    pub fn wrap(&mut self, value: ValueExpr, template: Option<&Spanned<Template>>) -> ValueExpr {
         match template {
             Some(template) if value != ValueExpr::NotCreated => self.expand(template, Some(value)),
             _ => value,
@@ -203,7 +203,7 @@ impl<'a> Binder<'a> {
             .is_some_and(|generated| generated.value == path);
         match &node.field.source {
             _ if tree.spec.identity.external_name.field.value == path => self.identity(tree),
-            FieldSource::Name(expr) => self.wrap((**expr).clone(), &node.template),
+            FieldSource::Name(expr) => self.wrap((**expr).clone(), node.template.as_deref()),
             FieldSource::Directive(key) => match defaults(&chain).pop() {
                 Some(default) => {
                     ValueExpr::First(vec![ValueExpr::Annotation(key.clone()), default])
@@ -228,7 +228,6 @@ impl<'a> Binder<'a> {
                 let holder = pointer(&chain[..chain.len() - 1]);
                 let awaited = node
                     .keys()
-                    .into_iter()
                     .skip(1)
                     .map(|key| ValueExpr::Awaiting(format!("{holder}{}", token(key))));
                 let mut exprs =
@@ -249,9 +248,9 @@ impl<'a> Binder<'a> {
             return name.present_value();
         }
         if source.naming == Naming::User {
-            return self.wrap(chosen_name(), &source.template);
+            return self.wrap(chosen_name(), source.template.as_ref());
         }
-        let named = self.wrap(ValueExpr::ExternalName, &source.template);
+        let named = self.wrap(ValueExpr::ExternalName, source.template.as_ref());
         match (observed(tree, &source.field), &source.template) {
             (observed, None) => ValueExpr::First(vec![named, observed]),
             // A name that the user gave must never read as "not created", even if its template fails.
@@ -289,7 +288,7 @@ impl<'a> Binder<'a> {
                 template.value.clone(),
                 BTreeMap::from([(VALUE.into(), inherited)]),
             ),
-            template => self.wrap(inherited, template),
+            template => self.wrap(inherited, template.as_ref()),
         };
         let keys = rivals.iter().flat_map(|rival| rival.keys());
         let set = Vec::from_iter(keys.flat_map(|key| {

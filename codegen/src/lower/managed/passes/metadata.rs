@@ -85,7 +85,7 @@ pub fn feed(
         tree.imply_parents(path);
         if let Some(node) = tree.node_mut(path) {
             node.field.source = source;
-            *node.template = template;
+            node.template = template.map(Box::new);
         }
     }
 }

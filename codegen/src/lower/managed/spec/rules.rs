@@ -124,7 +124,7 @@ pub fn gather(resource: &mut ResourceSpec, provider: &Provider, own: &[(Text, Fi
         .collect();
     resource.has_facts = facts.is_some();
     if !resource.strictness.facts {
-        *resource = resource.without_facts();
+        resource.forget_facts();
     }
     if resource.replace {
         // The CRD must admit the changes that the provider carries out by replacing.
@@ -136,16 +136,24 @@ pub fn gather(resource: &mut ResourceSpec, provider: &Provider, own: &[(Text, Fi
 }
 
 impl ResourceSpec {
-    /// The same without the facts that make a CRD larger.
-    pub fn without_facts(&self) -> Self {
-        let mut spec = self.clone();
-        for rules in spec.fields.values_mut() {
+    /// Drops the facts that make a CRD larger.
+    pub fn forget_facts(&mut self) {
+        for rules in self.fields.values_mut() {
             rules.forget(FactKey::All);
         }
-        for relation in &mut spec.relations {
+        for relation in &mut self.relations {
             relation.confirmed = false;
         }
-        spec
+    }
+
+    /// Each path that has one kind of rule, with the rule.
+    pub fn rules<T: 'static>(
+        &self,
+        pick: fn(&FieldRules) -> &Option<Rule<T>>,
+    ) -> impl Iterator<Item = (&str, &Rule<T>)> {
+        self.fields
+            .iter()
+            .filter_map(move |(path, rules)| Some((path.as_str(), pick(rules).as_ref()?)))
     }
 }
 

@@ -82,7 +82,8 @@ pub fn pair<'f>(older: &'f [Field], newer: &'f [Field]) -> (Vec<FieldPair<'f>>, 
 /// Each `movedFrom`, by the Terraform path of its field.
 pub fn moves(fields: &[Field]) -> BTreeMap<String, String> {
     fn collect(fields: &[Field], parent: &str, moves: &mut BTreeMap<String, String>) {
-        for field in fields {
+        let may_hold_one = |field: &&Field| field.moved_from.is_some() || !field.fields.is_empty();
+        for field in fields.iter().filter(may_hold_one) {
             let path = child_path(parent, &field.terraform_name);
             collect(&field.fields, &path, moves);
             if let Some(from) = &field.moved_from {
