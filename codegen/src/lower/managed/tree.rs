@@ -346,6 +346,10 @@ impl FieldNode {
         self.field.layers.is_empty() && self.field.leaf.is_scalar()
     }
 
+    pub fn is_text_map(&self) -> bool {
+        self.field.layers == [Layer::Map] && self.field.leaf == Leaf::String
+    }
+
     /// Whether the field, or one inside it, passes a test.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.children.iter().any(|child| child.any(test))

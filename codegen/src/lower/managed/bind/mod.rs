@@ -16,7 +16,7 @@ use crate::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template, VALUE};
 use crate::glue::{EXTERNAL_NAME, ValueExpr, pointer_token as token};
 
 use crate::model::schema::Schema;
-use places::{observed, pointer};
+use places::{observed, pointer, unless_input};
 use spec_name::SpecName;
 
 /// The kind of object that an expression reads.
@@ -195,12 +195,7 @@ impl<'a> Binder<'a> {
         let Some(node) = chain.last() else {
             return ValueExpr::NotCreated;
         };
-        let is_generated = tree
-            .spec
-            .identity
-            .server_generated
-            .as_ref()
-            .is_some_and(|generated| generated.value == path);
+
         match &node.field.source {
             _ if tree.spec.identity.external_name.field.value == path => self.identity(tree),
             FieldSource::Name(expr) => self.wrap((**expr).clone(), node.template.as_deref()),
@@ -216,7 +211,7 @@ impl<'a> Binder<'a> {
             {
                 ValueExpr::First(defaults(&chain))
             }
-            _ if is_generated
+            _ if tree.spec.identity.is_server_generated(path)
                 || chain
                     .iter()
                     .any(|node| node.field.presence == Presence::ReadOnly) =>
@@ -291,17 +286,7 @@ impl<'a> Binder<'a> {
             template => self.wrap(inherited, template.as_ref()),
         };
         let keys = rivals.iter().flat_map(|rival| rival.keys());
-        let set = Vec::from_iter(keys.flat_map(|key| {
-            ["forProvider", "initProvider"].map(|side| format!("/spec/{side}{}", token(key)))
-        }));
-        Some(if set.is_empty() {
-            expr
-        } else {
-            ValueExpr::Unless {
-                set,
-                then: Box::new(expr),
-            }
-        })
+        Some(unless_input(keys.map(token), expr))
     }
 }
 
@@ -343,12 +328,7 @@ fn defaults(chain: &[&FieldNode]) -> Vec<ValueExpr> {
             return Some(text);
         }
         // An object's default only counts while the object is unset.
-        let set =
-            ["forProvider", "initProvider"].map(|side| format!("/spec/{side}{}", pointer(outer)));
-        Some(ValueExpr::Unless {
-            set: set.into(),
-            then: Box::new(text),
-        })
+        Some(unless_input([pointer(outer)], text))
     };
     (0..chain.len()).filter_map(at_depth).collect()
 }

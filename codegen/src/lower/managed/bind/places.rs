@@ -18,3 +18,20 @@ pub(super) fn pointer(chain: &[&FieldNode]) -> String {
         .map(|node| token(&node.field.json_name))
         .collect()
 }
+
+/// An expression that only counts while neither input struct has a value at one of these pointers.
+pub(super) fn unless_input(
+    pointers: impl IntoIterator<Item = String>,
+    then: ValueExpr,
+) -> ValueExpr {
+    let on_both_sides =
+        |own| ["forProvider", "initProvider"].map(|side| format!("/spec/{side}{own}"));
+    let set = Vec::from_iter(pointers.into_iter().flat_map(on_both_sides));
+    if set.is_empty() {
+        return then;
+    }
+    ValueExpr::Unless {
+        set,
+        then: Box::new(then),
+    }
+}

@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use super::places::{observed, pointer};
+use super::places::{observed, pointer, unless_input};
 use crate::glue::{ValueExpr, pointer_token};
-use crate::lower::managed::tree::{Fallback, ResourceTree};
+use crate::lower::managed::tree::{Fallback, FieldNode, ResourceTree};
 
 pub struct SpecName<'a> {
     tree: &'a ResourceTree,
@@ -99,16 +99,6 @@ impl<'a> SpecName<'a> {
 
     fn unless_made_up(&self, name: ValueExpr) -> ValueExpr {
         let rivals = self.rivals.iter().filter_map(|rival| self.tree.node(rival));
-        let set = Vec::from_iter(rivals.flat_map(|rival| rival.keys()).flat_map(|key| {
-            ["forProvider", "initProvider"]
-                .map(|side| format!("/spec/{side}{}", pointer_token(key)))
-        }));
-        if set.is_empty() {
-            return name;
-        }
-        ValueExpr::Unless {
-            set,
-            then: Box::new(name),
-        }
+        unless_input(rivals.flat_map(FieldNode::keys).map(pointer_token), name)
     }
 }

@@ -130,7 +130,7 @@ pub fn mark_id_parts(tree: &mut ResourceTree) {
     let named = &identity.external_name;
     let is_through_name = match identity.id_template {
         Some(_) => parts.contains(&named.field.as_str()),
-        None => identity.server_generated.as_ref() == Some(&named.field),
+        None => identity.is_server_generated(&named.field),
     };
     if is_through_name {
         parts.extend(
@@ -141,11 +141,9 @@ pub fn mark_id_parts(tree: &mut ResourceTree) {
         );
     }
     for path in parts {
-        let is_generated = identity
-            .server_generated
-            .as_ref()
-            .is_some_and(|field| field.value == path);
-        if is_generated || !tree.chain(path).iter().all(|node| node.is_needed()) {
+        if identity.is_server_generated(path)
+            || !tree.chain(path).iter().all(|node| node.is_needed())
+        {
             continue;
         }
         for end in path

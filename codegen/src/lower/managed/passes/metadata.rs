@@ -1,7 +1,7 @@
 //! The fields that labels and annotations feed, and the keys that only mark or check a field.
 
 use crate::diagnostics::Report;
-use crate::glue::descriptor::{FieldSource, Layer, Leaf, Presence};
+use crate::glue::descriptor::{FieldSource, Presence};
 use crate::load::mapping::{TemplateKey, Text};
 use crate::lower::managed::tree::{FieldNode, ResourceTree};
 
@@ -105,8 +105,7 @@ fn obstacle(chain: &[&FieldNode], source: &FieldSource) -> Option<&'static str> 
     {
         Some("is fed from elsewhere already")
     } else if *source == FieldSource::Labels {
-        let is_text_map = node.field.layers == [Layer::Map] && node.field.leaf == Leaf::String;
-        (!is_text_map).then_some("is not a map of strings")
+        (!node.is_text_map()).then_some("is not a map of strings")
     } else {
         (!node.is_scalar()).then_some("is not a string, a number or a boolean")
     }

@@ -2,7 +2,7 @@
 
 use super::extra_fields::add_unsent;
 use crate::diagnostics::{Report, Span};
-use crate::glue::descriptor::{FieldSource, Layer, Leaf, Presence, Purpose, SecretForm};
+use crate::glue::descriptor::{FieldSource, Leaf, Presence, Purpose, SecretForm};
 use crate::lower::managed::tree::{FieldNode, ResourceTree, Role, insert};
 use crate::model::RuleOrigin;
 use crate::text::child_path;
@@ -147,11 +147,7 @@ pub fn finish(tree: &mut ResourceTree, report: &mut Report) {
         .rules(|rules| &rules.crossplane_tags)
         .filter(|(_, it)| it.value)
     {
-        let is_map = |it: &FieldNode| {
-            it.field.layers == [Layer::Map]
-                && it.field.leaf == Leaf::String
-                && it.field.secret.is_none()
-        };
+        let is_map = |it: &FieldNode| it.is_text_map() && it.field.secret.is_none();
         let fits = sent_input(tree, path, is_map);
         match tree.node_mut(path) {
             Some(node) if fits => node.field.crossplane_tags = true,

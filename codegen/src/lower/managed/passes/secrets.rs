@@ -33,8 +33,9 @@ pub fn apply(tree: &mut ResourceTree, provider: &Provider, report: &mut Report) 
 pub fn map_entry<'p>(tree: &ResourceTree, path: &'p str) -> Option<(&'p str, &'p str)> {
     let chain = tree.chain(path);
     let (end, _) = path.match_indices('.').nth(chain.len().checked_sub(1)?)?;
-    let field = &chain.last()?.field;
-    (field.layers == [Layer::Map] && field.leaf == Leaf::String)
+    chain
+        .last()?
+        .is_text_map()
         .then(|| (&path[..end], &path[end + 1..]))
 }
 

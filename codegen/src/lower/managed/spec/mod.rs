@@ -133,6 +133,14 @@ pub struct IdentitySpec {
     pub known_lookup: Option<Lookup>,
 }
 
+impl IdentitySpec {
+    pub fn is_server_generated(&self, path: &str) -> bool {
+        self.server_generated
+            .as_ref()
+            .is_some_and(|own| own.value == path)
+    }
+}
+
 /// The field that the external name stands for.
 #[derive(Clone)]
 pub struct NameSource {
