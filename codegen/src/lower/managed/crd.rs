@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::cel::{OwnRule, RuleTopic};
+use super::cel::{OwnRule, RuleEffect};
 use super::declared::{Declared, unique};
 use super::envelope::{Planning, Shared, retired, text, unbind_policies};
 use super::spec::Strictness;
@@ -44,9 +44,10 @@ pub fn schema(
     let mut spec = Schema::object(members)
         .described("The desired state.")
         .with(Keyword::Required, ["forProvider"]);
+    // A rule that fixes a field needs the status, which shows whether the resource exists.
     let (on_root, on_spec): (Vec<_>, Vec<_>) = rules
         .iter()
-        .partition(|rule| rule.topic == RuleTopic::Immutable);
+        .partition(|rule| rule.effect == RuleEffect::Fixes);
     let stated = declared
         .kinds
         .iter()

@@ -5,7 +5,7 @@
 
 use super::Place;
 use super::place::InputStruct;
-use super::rule::{OwnRule, RuleEffect, RuleTopic};
+use super::rule::{OwnRule, RuleEffect};
 use crate::glue::descriptor::{Field, FieldSource, Immutability};
 
 const OBSERVED: &str = "oldSelf.status.atProvider";
@@ -30,7 +30,6 @@ pub fn rule(place: &Place, has_change_policy: bool) -> Option<OwnRule> {
             "; to replace the resource, set spec.changePolicy.replace to Approved or Automatic";
     }
     Some(OwnRule {
-        topic: RuleTopic::Immutable,
         effect: RuleEffect::Fixes,
         rule,
         message,

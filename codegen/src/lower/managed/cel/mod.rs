@@ -18,10 +18,10 @@ use crate::glue::descriptor::DescriptorFormat;
 use crate::load::published::Demanded;
 use crate::model::schema::Schema;
 use place::Place;
-pub use rule::{Demand, OwnRule, RuleEffect, RuleTopic};
+pub use rule::{Demand, OwnRule, RuleEffect};
 
 /// The rules that hold for every variant of a kind.
-pub fn rules(descriptor: &Descriptor) -> Vec<OwnRule> {
+fn rules(descriptor: &Descriptor) -> Vec<OwnRule> {
     let variants = &descriptor.variants;
     let places: Vec<_> = variants
         .iter()

@@ -5,7 +5,7 @@
 
 use super::Place;
 use super::place::InputStruct;
-use super::rule::{OwnRule, RuleEffect, RuleTopic, UNLESS_OBSERVING};
+use super::rule::{OwnRule, RuleEffect, UNLESS_OBSERVING};
 use crate::glue::descriptor::{Field, FieldSource, Leaf, Relation, RelationRule, Variant};
 
 /// The server compiles each rule whenever it loads the CRD.
@@ -56,7 +56,6 @@ fn rule(fields: &[Field], relation: &Relation) -> Option<OwnRule> {
     terms.push(demands.join(" && "));
     let names: Vec<_> = places.iter().map(name).collect();
     Some(OwnRule {
-        topic: RuleTopic::Relation,
         effect: RuleEffect::Relates {
             relation: relation.clone(),
             paths: places.iter().map(Place::path).collect(),

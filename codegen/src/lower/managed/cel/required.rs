@@ -1,7 +1,7 @@
 //! The rules that demand a required input, or a key that stands in for it.
 
 use super::Place;
-use super::rule::{Demand, OwnRule, RuleEffect, RuleTopic, UNLESS_OBSERVING};
+use super::rule::{Demand, OwnRule, RuleEffect, UNLESS_OBSERVING};
 
 /// One rule per field that every variant requires, with the stand-ins of any of them.
 pub fn rules(variants: &[Vec<Place>]) -> Vec<OwnRule> {
@@ -57,7 +57,6 @@ fn rule(place: &Place, keys: &[&str], is_for_all: bool) -> Option<OwnRule> {
         ),
     };
     Some(OwnRule {
-        topic: RuleTopic::Required,
         effect: RuleEffect::Requires {
             path: place.path(),
             demand: if is_for_all {

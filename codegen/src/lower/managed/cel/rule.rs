@@ -9,20 +9,9 @@ pub(super) const UNLESS_OBSERVING: &str = "!('*' in self.managementPolicies || '
 /// A rule that the generator writes.
 #[derive(Clone, PartialEq)]
 pub struct OwnRule {
-    pub topic: RuleTopic,
     pub effect: RuleEffect,
     pub rule: String,
     pub message: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum RuleTopic {
-    /// On `spec`.
-    Required,
-    /// On `spec`.
-    Relation,
-    /// On the root, where status shows whether the resource exists.
-    Immutable,
 }
 
 /// What one of our rules does. Paths are dotted JSON names below `spec.forProvider`.
