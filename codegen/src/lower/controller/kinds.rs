@@ -3,15 +3,17 @@
 use serde_json::{Value, json};
 
 use crate::diagnostics::{Report, Span, Spanned};
-use crate::glue::JsonMap;
+
 use crate::glue::descriptor::Scope;
 use crate::load::Provider;
 use crate::load::terraform::Attribute;
-use crate::lower::managed::{Shared, conditions, plain_block, scopes};
+use crate::lower::managed::{
+    Shared, age_column, column, conditions, named_crd, plain_block, scopes,
+};
 use crate::lower::provider_arguments;
 use crate::lower::rust_types::{self, KindOrigin};
 use crate::model::controller::ConfigKind;
-use crate::model::crd::{Crd, CrdVersion};
+use crate::model::crd::CrdVersion;
 use crate::model::schema::{JsonType, Keyword, Property, Schema};
 use crate::model::{Apply, Kind, KindNames};
 
@@ -76,7 +78,7 @@ impl Site<'_> {
             status.described("The observed state.").named("status"),
         ];
         let settings = json!({
-            "additionalPrinterColumns": [column("USERS", "integer", ".status.users"), age()],
+            "additionalPrinterColumns": [column("USERS", "integer", ".status.users"), age_column()],
             "subresources": { "status": {} },
         });
         let mut kind = self.kind(&names, scope, root(description, parts, &["spec"]), settings);
@@ -107,7 +109,7 @@ impl Site<'_> {
             column("CONFIG-NAME", "string", ".providerConfigRef.name"),
             column("RESOURCE-KIND", "string", ".resourceRef.kind"),
             column("RESOURCE-NAME", "string", ".resourceRef.name"),
-            age(),
+            age_column(),
         ] });
         let schema = root(description, parts, &["providerConfigRef", "resourceRef"]);
         kinds.push(self.kind(&names, scope, schema, settings));
@@ -121,19 +123,11 @@ impl Site<'_> {
         schema: Schema,
         version_settings: Value,
     ) -> Kind {
-        let crd_names = json!({
-            "kind": names.kind,
-            "listKind": names.list_kind,
-            "plural": names.plural,
-            "singular": names.singular,
-            "categories": ["crossplane", "provider"],
-        });
-        let settings = json!({ "group": names.group, "names": crd_names, "scope": scope });
         let version = CrdVersion {
             name: VERSION.into(),
             served: true,
             storage: true,
-            settings: members(version_settings),
+            settings: serde_json::from_value(version_settings).unwrap_or_default(),
             schema: schema.clone(),
         };
         Kind {
@@ -144,11 +138,7 @@ impl Site<'_> {
                 &scopes::service_in(&self.provider.file, CONFIG_SERVICE, self.serves),
             ),
             span: self.span.clone(),
-            crd: Crd::new(
-                json!({ "name": names.crd_name() }),
-                members(settings),
-                vec![version],
-            ),
+            crd: named_crd(names, scope, &["crossplane", "provider"], vec![version]),
             apply: Apply::Either,
             example: crate::lower::example::manifest(names, VERSION, scope, &schema),
             versions: rust_types::versions(
@@ -224,16 +214,4 @@ fn root(description: &str, parts: [Property; 2], required: &[&str]) -> Schema {
 
 fn text(name: &str) -> Property {
     Schema::of(JsonType::String).named(name)
-}
-
-fn column(name: &str, json_type: &str, path: &str) -> Value {
-    json!({ "name": name, "type": json_type, "jsonPath": path })
-}
-
-fn age() -> Value {
-    column("AGE", "date", ".metadata.creationTimestamp")
-}
-
-fn members(object: Value) -> JsonMap {
-    serde_json::from_value(object).unwrap_or_default()
 }

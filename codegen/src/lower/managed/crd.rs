@@ -10,8 +10,10 @@ use super::tree::ResourceTree;
 use super::views::Structs;
 use crate::diagnostics::Report;
 use crate::glue::JsonMap;
+use crate::glue::descriptor::Scope;
 use crate::load::mapping::{PrinterColumn, Validation};
 use crate::lower::json_path;
+use crate::model::KindNames;
 use crate::model::crd::{Crd, CrdVersion};
 use crate::model::schema::{JsonType, Keyword, Schema};
 
@@ -131,7 +133,7 @@ fn validation(own: &Validation) -> Value {
     compact(rule).into()
 }
 
-fn column(own: &PrinterColumn, report: &mut Report) -> Value {
+fn stated_column(own: &PrinterColumn, report: &mut Report) -> Value {
     if let Some(why) = json_path::refusal(&own.json_path) {
         report
             .error(&own.json_path.span, format!("a column's `jsonPath` {why}"))
@@ -148,36 +150,62 @@ fn column(own: &PrinterColumn, report: &mut Report) -> Value {
     compact(column).into()
 }
 
-pub fn crd(declared: &Declared, schema: &Schema, report: &mut Report) -> Crd {
-    let names = &declared.names;
+pub fn column(name: &str, json_type: &str, path: &str) -> Value {
+    json!({ "name": name, "type": json_type, "jsonPath": path })
+}
 
-    let built_in = |name: &str, json_type: &str, path: &str| json!({ "name": name, "type": json_type, "jsonPath": path });
+pub fn age_column() -> Value {
+    column("AGE", "date", ".metadata.creationTimestamp")
+}
+
+fn columns(declared: &Declared, report: &mut Report) -> Vec<Value> {
+    let text = |name, path| column(name, "string", path);
     let mut columns = vec![
-        built_in(
-            "SYNCED",
-            "string",
-            ".status.conditions[?(@.type=='Synced')].status",
-        ),
-        built_in(
-            "READY",
-            "string",
-            ".status.conditions[?(@.type=='Ready')].status",
-        ),
-        built_in(
-            "EXTERNAL-NAME",
-            "string",
-            r".metadata.annotations.crossplane\.io/external-name",
-        ),
+        text("SYNCED", ".status.conditions[?(@.type=='Synced')].status"),
+        text("READY", ".status.conditions[?(@.type=='Ready')].status"),
     ];
     if declared.is_data_source() {
-        columns[2] = built_in("ID", "string", ".status.atProvider.id");
-    } else if declared.has_controller() {
-        columns.insert(2, built_in("PENDING", "string", ".status.plan.action"));
+        columns.push(text("ID", ".status.atProvider.id"));
+    } else {
+        if declared.has_controller() {
+            columns.push(text("PENDING", ".status.plan.action"));
+        }
+        columns.push(text(
+            "EXTERNAL-NAME",
+            r".metadata.annotations.crossplane\.io/external-name",
+        ));
     }
     let stated = declared.kinds.iter().flat_map(|kind| &kind.printer_columns);
-    columns.extend(unique(stated.map(|own| column(own, report))));
-    columns.push(built_in("AGE", "date", ".metadata.creationTimestamp"));
+    columns.extend(unique(stated.map(|own| stated_column(own, report))));
+    columns.push(age_column());
+    columns
+}
 
+/// The CRD of a kind that the generator names.
+pub fn named_crd(
+    names: &KindNames,
+    scope: Scope,
+    categories: &[&str],
+    versions: Vec<CrdVersion>,
+) -> Crd {
+    let crd_names = json!({
+        "kind": names.kind,
+        "listKind": names.list_kind,
+        "plural": names.plural,
+        "singular": names.singular,
+        "shortNames": names.short_names,
+        "categories": categories,
+    });
+    let settings = json!({ "group": names.group, "names": compact(crd_names), "scope": scope });
+    Crd::new(
+        json!({ "name": names.crd_name() }),
+        compact(settings),
+        versions,
+    )
+}
+
+pub fn crd(declared: &Declared, schema: &Schema, report: &mut Report) -> Crd {
+    let columns = columns(declared, report);
     let stated = declared
         .kinds
         .iter()
@@ -188,14 +216,6 @@ pub fn crd(declared: &Declared, schema: &Schema, report: &mut Report) -> Crd {
             .into_iter()
             .chain(stated),
     );
-    let crd_names = json!({
-        "kind": names.kind,
-        "listKind": names.list_kind,
-        "plural": names.plural,
-        "singular": names.singular,
-        "shortNames": names.short_names,
-        "categories": categories,
-    });
     let version = |(index, name): (usize, &String)| {
         let is_deprecated = index > 0 && name == "v1alpha1";
         let settings = json!({ "additionalPrinterColumns": columns, "subresources": { "status": {} }, "deprecated": is_deprecated.then_some(true) });
@@ -207,12 +227,6 @@ pub fn crd(declared: &Declared, schema: &Schema, report: &mut Report) -> Crd {
             schema: schema.clone(),
         }
     };
-    let settings = compact(
-        json!({ "group": names.group, "names": compact(crd_names), "scope": declared.scope }),
-    );
-    Crd::new(
-        json!({ "name": names.crd_name() }),
-        settings,
-        declared.versions.iter().enumerate().map(version).collect(),
-    )
+    let versions = declared.versions.iter().enumerate().map(version).collect();
+    named_crd(&declared.names, declared.scope, &categories, versions)
 }
