@@ -16,9 +16,7 @@ const MAX_VALUES: usize = 10_000;
 const MAX_LENGTH: usize = 4096;
 
 pub fn manifest(names: &KindNames, version: &str, scope: Scope, schema: &Schema) -> Value {
-    let mut sampler = Sampler {
-        values_left: MAX_VALUES,
-    };
+    let mut sampler = Sampler::new();
     let mut manifest = sampler.object(schema, 0);
     if let Some(spec) = schema
         .property("spec")
@@ -42,11 +40,22 @@ pub fn manifest(names: &KindNames, version: &str, scope: Scope, schema: &Schema)
     manifest.into()
 }
 
+/// The smallest value that a schema admits.
+pub fn value(schema: &Schema) -> Value {
+    Sampler::new().value(schema, 0)
+}
+
 struct Sampler {
     values_left: usize,
 }
 
 impl Sampler {
+    fn new() -> Self {
+        Self {
+            values_left: MAX_VALUES,
+        }
+    }
+
     /// `nth` keeps the items of a set apart.
     fn value(&mut self, schema: &Schema, nth: usize) -> Value {
         self.values_left = self.values_left.saturating_sub(1);

@@ -25,26 +25,21 @@ pub fn manifest(
 ) -> Value {
     let mut parameters = parameters.clone();
     for path in extra_inputs(tree) {
-        edit(
-            &mut parameters,
-            &tree.chain(&path),
-            &mut |property| property.needed = true,
-            &mut |_| {},
-        );
+        mark_needed(&mut parameters, &tree.chain(&path));
     }
     for (path, rules) in &tree.spec.fields {
         if let Some(text) = &rules.example
             && tree.role(path) == Some(Role::Input)
         {
-            edit(
-                &mut parameters,
-                &tree.chain(path),
-                &mut |_| {},
-                &mut |schema| suggest(schema, text),
-            );
+            suggest(&mut parameters, &tree.chain(path), text);
         }
     }
-    let mut manifest = manifest_of(declared, version, parameters);
+    let parameters = Property {
+        needed: true,
+        ..parameters.named("forProvider")
+    };
+    let root = Schema::object([Schema::object([parameters]).named("spec")]);
+    let mut manifest = example::manifest(&declared.names, version, declared.scope, &root);
     if let Some(locality) = tree.spec.locality.as_deref() {
         manifest["spec"]["forProvider"]["location"] = match locality {
             Locality::Global => "global",
@@ -54,31 +49,19 @@ pub fn manifest(
         .into();
     }
     for node in &tree.nodes {
-        feed(declared, tree, node, &mut manifest);
+        feed(tree, node, &mut manifest);
     }
     manifest
 }
 
-fn manifest_of(declared: &Declared, version: &str, parameters: Schema) -> Value {
-    let parameters = Property {
-        needed: true,
-        ..parameters.named("forProvider")
-    };
-    let root = Schema::object([Schema::object([parameters]).named("spec")]);
-    example::manifest(&declared.names, version, declared.scope, &root)
-}
-
 /// Gives a field that metadata feeds a value of its type.
-fn feed(declared: &Declared, tree: &ResourceTree, node: &FieldNode, manifest: &mut Value) {
+fn feed(tree: &ResourceTree, node: &FieldNode, manifest: &mut Value) {
     let field = &node.field;
     if !node.field.is_fed() || !node.is_scalar() {
         return;
     }
     let schema = views::input_scalar(field);
-    let text = || {
-        let sample = manifest_of(declared, "", schema.clone());
-        crate::glue::scalar::text(&sample["spec"]["forProvider"]).unwrap_or_default()
-    };
+    let text = || crate::glue::scalar::text(&example::value(&schema)).unwrap_or_default();
     let named = &tree.spec.identity.external_name;
     let is_chosen = named.naming == Naming::User && named.field.value == field.terraform_name;
     let metadata = &mut manifest["metadata"];
@@ -205,30 +188,26 @@ impl<'t> Chooser<'t> {
 }
 
 /// Makes a text the sample of a string, or of each string in a list or map, if its rules admit it.
-fn suggest(schema: &mut Schema, text: &str) {
-    let schema = schema.element_mut();
-    if admission::refusal(schema, &text.into()).is_none() {
+fn suggest(parameters: &mut Schema, chain: &[&FieldNode], text: &str) {
+    let found = chain.iter().try_fold(parameters, |object, node| {
+        object
+            .property_mut(&node.field.json_name)
+            .map(Schema::element_mut)
+    });
+    if let Some(schema) = found
+        && admission::refusal(schema, &text.into()).is_none()
+    {
         schema.set(Keyword::Default, text);
     }
 }
 
-/// Edits each property on the way to a field, and then the field's own schema.
-fn edit(
-    object: &mut Schema,
-    chain: &[&FieldNode],
-    on_the_way: &mut dyn FnMut(&mut Property),
-    at_end: &mut dyn FnMut(&mut Schema),
-) {
-    let Some((node, rest)) = chain.split_first() else {
-        return at_end(object);
-    };
-    let mut properties = object
-        .element_mut()
-        .properties
-        .iter_mut()
-        .flat_map(Arc::make_mut);
-    if let Some(property) = properties.find(|property| property.name == node.field.json_name) {
-        on_the_way(property);
-        edit(&mut property.schema, rest, on_the_way, at_end);
+/// Has the example set a field, and each object around it.
+fn mark_needed(object: &mut Schema, chain: &[&FieldNode]) {
+    let mut properties = object.properties.iter_mut().flat_map(Arc::make_mut);
+    if let Some((node, rest)) = chain.split_first()
+        && let Some(property) = properties.find(|own| own.name == node.field.json_name)
+    {
+        property.needed = true;
+        mark_needed(property.schema.element_mut(), rest);
     }
 }
