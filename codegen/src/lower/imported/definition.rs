@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::faults::Faults;
 use super::members::list;
 use super::{conversion, structural};
+use crate::load::mapping::{ColumnFormat, ColumnType};
 use crate::lower::{check_group, check_label, json_path};
 use crate::model::KindNames;
 use crate::model::crd::{APPROVAL, Crd, CrdVersion, MAX_WARNING_BYTES};
@@ -15,17 +16,6 @@ use crate::names::{is_group, is_label, is_label_value, is_protected_group, is_qu
 
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
 const MAX_SELECTABLE_FIELDS: usize = 8;
-const COLUMN_TYPES: [&str; 5] = ["integer", "number", "string", "boolean", "date"];
-const COLUMN_FORMATS: [&str; 8] = [
-    "int32",
-    "int64",
-    "float",
-    "double",
-    "byte",
-    "date",
-    "date-time",
-    "password",
-];
 
 pub fn check(crd: &Crd, names: &KindNames, faults: &mut Faults) {
     let setting = |key: &str| crd.spec.settings.get(key).unwrap_or(&Value::Null);
@@ -182,16 +172,16 @@ fn column(column: &Value, faults: &mut Faults) {
     if text("name").is_empty() {
         faults.error("needs a `name`");
     }
-    if !COLUMN_TYPES.contains(&text("type")) {
+    if !ColumnType::WORDS.contains(&text("type")) {
         faults.error_at(
             "type",
-            format!("must be one of {}", COLUMN_TYPES.join(", ")),
+            format!("must be one of {}", ColumnType::WORDS.join(", ")),
         );
     }
-    if !text("format").is_empty() && !COLUMN_FORMATS.contains(&text("format")) {
+    if !text("format").is_empty() && !ColumnFormat::WORDS.contains(&text("format")) {
         faults.error_at(
             "format",
-            format!("must be one of {}", COLUMN_FORMATS.join(", ")),
+            format!("must be one of {}", ColumnFormat::WORDS.join(", ")),
         );
     }
     if column["priority"]

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::faults::Faults;
 use super::{collections, junctors};
+use crate::load::mapping::Reason;
 use crate::lower::{admission, pattern};
 use crate::model::schema::{JsonType, Keyword, Schema};
 
@@ -13,12 +14,6 @@ pub const HEADER: [(&str, JsonType); 3] = [
     ("apiVersion", JsonType::String),
     ("kind", JsonType::String),
     ("metadata", JsonType::Object),
-];
-const REASONS: [&str; 4] = [
-    "FieldValueInvalid",
-    "FieldValueForbidden",
-    "FieldValueRequired",
-    "FieldValueDuplicate",
 ];
 
 pub fn check_root(schema: &Schema, faults: &mut Faults) {
@@ -256,8 +251,8 @@ fn rule_fault(rule: &Value, schema: &Schema) -> Option<String> {
         "needs a `message`, because its rule has several lines".into()
     } else if rule["optionalOldSelf"].is_boolean() && !text("rule").contains("oldSelf") {
         "has `optionalOldSelf`, but its rule does not use `oldSelf`".into()
-    } else if rule["reason"].is_string() && !REASONS.contains(&text("reason")) {
-        format!("must have one of the reasons {}", REASONS.join(", "))
+    } else if rule["reason"].is_string() && !Reason::WORDS.contains(&text("reason")) {
+        format!("must have one of the reasons {}", Reason::WORDS.join(", "))
     } else if !text("fieldPath").is_empty() && at_field_path(schema, text("fieldPath")).is_none() {
         "has a `fieldPath` that names no field".into()
     } else {

@@ -56,10 +56,7 @@ pub fn domain(provider: &Provider) -> &str {
 
 /// A group with the provider's `domain` in place of Config Connector's.
 pub fn group(provider: &Provider, written: &str) -> String {
-    match written
-        .strip_suffix(CONFIG_CONNECTOR)
-        .filter(|service| service.is_empty() || service.ends_with('.'))
-    {
+    match scopes::before(written, CONFIG_CONNECTOR) {
         Some(service) => format!("{service}{}", domain(provider)),
         None => written.into(),
     }
@@ -96,7 +93,7 @@ pub fn kinds<'a>(provider: &'a Provider, report: &mut Report) -> Vec<Declared<'a
 fn checked_group(provider: &Provider, mapping: &ServiceMapping, report: &mut Report) -> String {
     let written = &mapping.metadata.name;
     let group = group(provider, written);
-    if group == CONFIG_CONNECTOR || group.ends_with(&format!(".{CONFIG_CONNECTOR}")) {
+    if scopes::before(&group, CONFIG_CONNECTOR).is_some() {
         report
             .error(
                 &written.span,

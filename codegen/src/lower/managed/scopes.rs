@@ -72,7 +72,7 @@ fn move_to_cluster(
 }
 
 /// What comes before a root in a group that ends in it, with its dot.
-fn before<'g>(group: &'g str, root: &str) -> Option<&'g str> {
+pub(super) fn before<'g>(group: &'g str, root: &str) -> Option<&'g str> {
     group
         .strip_suffix(root)
         .filter(|it| it.is_empty() || it.ends_with('.'))

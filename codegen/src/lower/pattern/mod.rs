@@ -42,8 +42,8 @@ impl Pattern {
 }
 
 /// Why the server would refuse a pattern, if it would.
-pub fn refusal(pattern: &str) -> Option<String> {
-    Pattern::new(pattern).err().map(String::from)
+pub fn refusal(pattern: &str) -> Option<&'static str> {
+    Pattern::new(pattern).err()
 }
 
 /// A short text that matches, where each open repetition is taken `extra` more times than it must.
