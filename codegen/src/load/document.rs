@@ -33,7 +33,7 @@ pub struct Node {
     pub span: Span,
     pub value: Yaml<Spanned<String>, Node>,
     /// For a large map, the positions of its entries in the order of their keys.
-    pub by_key: Vec<usize>,
+    by_key: Vec<usize>,
 }
 
 impl PartialEq for Node {

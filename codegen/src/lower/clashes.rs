@@ -75,7 +75,9 @@ pub fn check_api(api: &Api, report: &mut Report) {
             let error = report
                 .error(span, format!("the crate name `{package}` is taken"))
                 .help("rename the service or the provider");
-            taken.map(|first| error.also(first, "by this kind's service"));
+            if let Some(first) = taken {
+                error.also(first, "by this kind's service");
+            }
         }
         for kind in &service.kinds {
             let (names, span) = (&kind.names, &kind.span);
@@ -85,38 +87,19 @@ pub fn check_api(api: &Api, report: &mut Report) {
                 .collect();
             own.sort();
             own.dedup();
-            let by_kind = [&names.kind, &names.list_kind].map(|name| {
-                kinds
-                    .claim((&names.group, name), span)
-                    .map(|first| (name, first))
-            });
-            let by_resource: Vec<_> = own
-                .into_iter()
-                .map(|name| {
-                    resources
-                        .claim((&names.group, name), span)
-                        .map(|first| (name, first))
-                })
-                .collect();
-            let by_module: Vec<_> = kind
-                .versions
-                .iter()
-                .map(|version| {
-                    kind_modules
-                        .claim(
-                            (id, Ident::module(&version.name), names.rust_module()),
-                            span,
-                        )
-                        .map(|first| (&names.kind, first))
-                })
-                .collect();
-            if let Some((name, first)) = by_kind
-                .into_iter()
-                .chain(by_resource)
-                .chain(by_module)
-                .flatten()
-                .next()
-            {
+            // Every name is claimed, and the first that was taken is reported.
+            let mut taken = None;
+            for name in [&names.kind, &names.list_kind] {
+                taken = taken.or(Some(name).zip(kinds.claim((&names.group, name), span)));
+            }
+            for name in own {
+                taken = taken.or(Some(name).zip(resources.claim((&names.group, name), span)));
+            }
+            for version in &kind.versions {
+                let module = (id, Ident::module(&version.name), names.rust_module());
+                taken = taken.or(Some(&names.kind).zip(kind_modules.claim(module, span)));
+            }
+            if let Some((name, first)) = taken {
                 report
                     .error(
                         span,

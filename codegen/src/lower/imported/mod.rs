@@ -77,7 +77,6 @@ pub fn kind(provider: &Provider, document: CrdDocument, report: &mut Report) -> 
         versions: rust_types::versions(&names, KindOrigin::Imported, schemas),
         example: example.unwrap_or_default(),
         apply: size.apply(),
-
         names,
         scope,
         span,

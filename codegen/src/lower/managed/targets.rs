@@ -100,7 +100,7 @@ impl<'a> Targets<'a> {
             }
         };
         let iam = referrer.spec.iam.as_ref();
-        check_cut(stated, report);
+        check_reading(stated, report);
         let value = by_locality(&forms, report, |binder, _| {
             if stated.unsupported {
                 return Some(ValueExpr::Unsupported);
@@ -172,7 +172,7 @@ impl<'a> Targets<'a> {
     }
 }
 
-fn check_cut(stated: &ResourceReference, report: &mut Report) {
+fn check_reading(stated: &ResourceReference, report: &mut Report) {
     if let Some(template) = stated.extract.as_ref().filter(|it| !it.can_extract()) {
         report
             .error(&template.span, "no value can be cut out with this template")

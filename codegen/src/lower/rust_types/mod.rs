@@ -70,6 +70,7 @@ impl TypeBuilder {
             body: Body::List,
         };
         self.tree.names.insert(list.name.clone());
+        // The first only keeps the place of the resource, which stands before the types of its members.
         self.tree.items.extend([(list.clone(), None), (list, None)]);
         // `support::Resource` writes the header.
         let properties: Vec<_> = schema

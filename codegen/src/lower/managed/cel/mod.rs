@@ -45,7 +45,7 @@ fn rules(descriptor: &Descriptor) -> Vec<OwnRule> {
     rules
 }
 
-/// Those of them that a CRD gets.
+/// The rules that a CRD gets: all, less the demands that `admission` leaves to the provider.
 pub fn enforced(descriptor: &Descriptor, demanded: Demanded) -> Vec<OwnRule> {
     let mut rules = rules(descriptor);
     let fields = || descriptor.variants.iter().flat_map(|it| &it.fields);

@@ -52,7 +52,6 @@ fn holds_anyway(key: FieldKey, rules: &FieldRules, path: &str) -> bool {
     let is_off = |rule: &Option<Rule<bool>>| rule.as_ref().is_some_and(|rule| !rule.value);
     match key {
         FieldKey::Required => is_off(&rules.required),
-
         FieldKey::Identifier => is_off(&rules.identifier),
         FieldKey::ItemLimits => is_off(&rules.item_limits),
         FieldKey::CrossplaneTags => is_off(&rules.crossplane_tags),

@@ -26,7 +26,7 @@ fn check_names(level: &[FieldNode], prefix: &str, resource: &Text, report: &mut 
                 .reference
                 .iter()
                 .chain(&first.reference)
-                .map(|link| &link.span)
+                .map(|plan| &plan.span)
                 .next()
                 .unwrap_or(&resource.span);
             let error = report.error(

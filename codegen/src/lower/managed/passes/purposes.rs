@@ -1,4 +1,4 @@
-//! The fields that Terraform lacks and that are there for a purpose, and the tags that a map gains.
+//! `unsupported`, `aliasOf` and `generates`, which add fields that Terraform lacks, and `crossplaneTags`.
 
 use super::extra_fields::add_unsent;
 use crate::diagnostics::{Report, Span};

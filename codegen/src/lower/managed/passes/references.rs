@@ -76,7 +76,6 @@ fn plan_of(
     node: &FieldNode,
     path: &Text,
     reference: &ResourceReference,
-
     report: &mut Report,
 ) -> Option<ReferencePlan> {
     let field = &node.field;
@@ -201,7 +200,6 @@ fn target(
     key: &str,
     ending: &str,
     declared: &ResourceReference,
-
     report: &mut Report,
 ) -> Option<TargetPlan> {
     let Some(gvk) = declared.gvk.clone() else {
@@ -224,7 +222,6 @@ fn target(
         ref_key,
         selector_key,
         gvk,
-
         declared: declared.clone(),
     })
 }

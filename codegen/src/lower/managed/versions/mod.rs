@@ -75,7 +75,9 @@ pub fn attach(
     versions
 }
 
-/// Also gives the stored version's stray moves. A frozen one's have lost their older end.
+/// Plans the conversion between each two neighbours, and relaxes their schemas to admit its results.
+///
+/// Only the stored version's stray moves are given. A frozen one's may name a version that is retired.
 fn steps(chain: &mut [ChainVersion]) -> (Vec<FrozenVersion>, Vec<StrayMove>) {
     let (mut frozen, mut arrivals, mut last_strays) = (Vec::new(), Vec::new(), Vec::new());
     for (older, newer) in chain.iter().zip(&chain[1..]) {

@@ -63,7 +63,8 @@ impl<'a> Meaning<'a> {
     }
 
     fn feeds_its_field(&self) -> bool {
-        (self.field).is_some_and(|field| matches!(field.source, FieldSource::Name(_)))
+        self.field
+            .is_some_and(|field| matches!(field.source, FieldSource::Name(_)))
     }
 
     fn is_only_observed(&self) -> bool {

@@ -1,4 +1,4 @@
-//! The rewrite of one field's value, and of the keys that stand in for it.
+//! The rewrite of one field's value.
 
 use super::checks;
 use super::slot::{Collection, Slot};
