@@ -1,5 +1,6 @@
 //! What the commands other than `generate` work out. They are built on the stages, and print nothing.
 
+mod acceptances;
 pub mod convert;
 pub mod diff;
 pub mod docs;

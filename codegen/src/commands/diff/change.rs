@@ -4,11 +4,13 @@ use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::cause::Cause;
 use super::class::Class;
 use super::edit::Edit;
 use super::fact::{Aspect, Fact};
+use crate::commands::acceptances;
 
 /// What makes two kinds the same one, whatever their versions.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -89,6 +91,11 @@ impl Change {
             Some(kind) if self.versions.is_empty() => kind.to_string(),
             Some(kind) => format!("{kind}/{}", self.versions.join(",")),
         }
+    }
+
+    /// What an acceptance names it by.
+    pub fn key(&self) -> Value {
+        acceptances::key(&self.edit, &self.place())
     }
 
     /// The subject and the path.

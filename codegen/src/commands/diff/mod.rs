@@ -3,7 +3,6 @@
 //! [`input`] finds the files, and [`published`] reads them. The comparing modules give each
 //! difference as an [`Edit`], which is plain data. [`wording`] gives each its sentence.
 
-mod accept;
 mod aliases;
 mod attribute;
 mod attributes;
@@ -45,7 +44,6 @@ mod variant;
 mod version;
 mod wording;
 
-pub use accept::draft_acceptances;
 pub use change::{Change, KindId};
 pub use class::Class;
 pub use edit::Edit;

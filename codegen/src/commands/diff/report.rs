@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::accept;
 use super::change::Change;
 use super::class::Class;
 use super::comparison::Comparison;
+use crate::commands::acceptances;
 use crate::load::accepted::ACCEPTANCE_FILE;
 use crate::text::markdown::{code, fenced, inline};
 use crate::text::printable;
@@ -50,7 +50,7 @@ impl Comparison {
             ReportFormat::Text => self.text(),
             ReportFormat::Markdown => self.markdown(),
             ReportFormat::Json => self.json(),
-            ReportFormat::Acceptances => format!("---\n{}\n", accept::draft(self.blocking())),
+            ReportFormat::Acceptances => format!("---\n{}\n", draft_acceptances(self.blocking())),
         }
     }
 
@@ -128,7 +128,7 @@ impl Comparison {
                  (--format acceptances prints all entries):",
                 self.blocking().count()
             ),
-            yaml: accept::draft(self.blocking().take(1)),
+            yaml: draft_acceptances(self.blocking().take(1)),
         })
     }
 
@@ -226,6 +226,10 @@ impl Comparison {
         });
         format!("{report:#}\n")
     }
+}
+
+fn draft_acceptances<'c>(changes: impl Iterator<Item = &'c Change>) -> String {
+    acceptances::draft(changes.map(|change| (change.to_string(), change.key())))
 }
 
 fn markdown_section(title: &str, entries: Vec<String>, page: &mut String) {

@@ -1,9 +1,10 @@
 //! What a takeover cannot carry over, or carries over only with a person's word.
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::place::Place;
+use crate::commands::acceptances;
 use crate::commands::diff::KindId;
 
 #[derive(Clone)]
@@ -156,12 +157,7 @@ impl Finding {
 
     /// Names this very finding, as `diff` names a change.
     pub fn key(&self) -> Value {
-        let mut key = json!(self.topic);
-        key["at"] = self.subject().into();
-        if let Value::Object(members) = &mut key {
-            members.retain(|_, member| !member.is_null());
-        }
-        key
+        acceptances::key(&self.topic, self.subject())
     }
 }
 

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::finding::Finding;
 use super::verdict::{KindVerdict, Verdict, Verdicts};
-use crate::commands::diff::{self, Change};
+use crate::commands::acceptances;
+use crate::commands::diff::Change;
 use crate::text::{count, printable};
 
 const REPORT_FORMAT: u32 = 1;
@@ -31,7 +32,7 @@ impl Verdicts {
                 let all = findings
                     .map(|it| (it.to_string(), it.key()))
                     .chain(breaks.map(|it| (it.to_string(), it.key())));
-                format!("---\n{}\n", diff::draft_acceptances(all))
+                format!("---\n{}\n", acceptances::draft(all))
             }
         }
     }

@@ -8,6 +8,7 @@ use super::derive::Takeover;
 use super::finding::Finding;
 use super::mended;
 use super::place::Place;
+use crate::commands::acceptances::Reasons;
 use crate::commands::diff::{self, Change, KindId, Tree};
 use crate::diagnostics::Report;
 use crate::emit::{self, Templates};
@@ -126,21 +127,10 @@ fn accepted(findings: Vec<Finding>, acceptances: &[Acceptance]) -> Vec<(Finding,
         first.kinds.sort();
         first.kinds.dedup();
     }
-    let (mut by_key, mut by_sentence) = (HashMap::new(), HashMap::new());
-    for acceptance in acceptances {
-        match (&acceptance.key, &acceptance.change) {
-            (Some(key), _) => by_key.insert(key, acceptance.reason.trim()),
-            (None, sentence) => by_sentence.insert(
-                sentence.as_deref().unwrap_or_default().trim(),
-                acceptance.reason.trim(),
-            ),
-        };
-    }
+    let reasons = Reasons::new(acceptances);
     let with_reason = |finding: Finding| {
-        let reason = by_key
-            .get(&finding.key())
-            .or(by_sentence.get(&*finding.to_string()));
-        (finding, reason.map(ToString::to_string))
+        let reason = reasons.find(&finding.key(), &[finding.to_string()]);
+        (finding, reason)
     };
     distinct.into_values().map(with_reason).collect()
 }
