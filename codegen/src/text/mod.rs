@@ -26,6 +26,15 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The first `most` items. If there are others, a last one counts them, and ends in `note`.
+pub fn abridged(mut items: Vec<String>, most: usize, note: &str) -> Vec<String> {
+    if items.len() > most {
+        let others = items.drain(most..).len();
+        items.push(format!("and {others} more{note}"));
+    }
+    items
+}
+
 /// A dotted path with one more name.
 pub fn child_path(parent: &str, name: &str) -> String {
     if parent.is_empty() {

@@ -8,7 +8,7 @@ use super::finding::Finding;
 use super::verdict::{KindVerdict, Verdict, Verdicts};
 use crate::commands::acceptances;
 use crate::commands::diff::Change;
-use crate::text::{count, printable};
+use crate::text::{abridged, count, printable};
 
 const REPORT_FORMAT: u32 = 1;
 /// How many sorts of harmless change are listed.
@@ -107,14 +107,11 @@ impl Verdicts {
         let safe = self.safe_changes();
         if !safe.is_empty() {
             text += "\nChanges that harm no object or client\n";
-            text.extend(safe.iter().take(MOST_SAFE).map(|(sentence, kinds)| {
-                format!("    {sentence}, in {}\n", count(*kinds, "kind"))
-            }));
-            if safe.len() > MOST_SAFE {
-                text += &format!(
-                    "    and {} more, which `--format json` lists\n",
-                    safe.len() - MOST_SAFE
-                );
+            let lines = safe
+                .iter()
+                .map(|(sentence, kinds)| format!("{sentence}, in {}", count(*kinds, "kind")));
+            for line in abridged(lines.collect(), MOST_SAFE, ", which `--format json` lists") {
+                text += &format!("    {line}\n");
             }
         }
         if self.without_lookup > 0 {
@@ -146,8 +143,24 @@ impl Verdicts {
     }
 
     fn json(&self) -> Value {
-        let finding = |(it, reason): &(Finding, Option<String>)| json!({ "id": it.to_string(), "key": it.key(), "file": *it.place.file, "line": it.place.line, "remedy": it.topic.remedy(), "accepted": reason });
-        let change = |it: &Change| json!({ "id": it.to_string(), "key": it.key(), "class": it.class, "accepted": it.accepted });
+        let finding = |(it, reason): &(Finding, Option<String>)| {
+            json!({
+                "id": it.to_string(),
+                "key": it.key(),
+                "file": *it.place.file,
+                "line": it.place.line,
+                "remedy": it.topic.remedy(),
+                "accepted": reason,
+            })
+        };
+        let change = |it: &Change| {
+            json!({
+                "id": it.to_string(),
+                "key": it.key(),
+                "class": it.class,
+                "accepted": it.accepted,
+            })
+        };
         let kind = |it: &KindVerdict| {
             json!({
                 "kind": it.id.kind,
@@ -159,6 +172,8 @@ impl Verdicts {
                 "breaks": Value::from_iter(it.breaks.iter().map(|at| change(&self.changes[*at]))),
             })
         };
+        let safe = self.safe_changes().into_iter();
+        let safe = safe.map(|(id, kinds)| json!({ "id": id, "kinds": kinds }));
         let (findings, breaks) = self.open();
         json!({
             "format": REPORT_FORMAT,
@@ -167,7 +182,7 @@ impl Verdicts {
             "withoutLookup": self.without_lookup,
             "provider": Value::from_iter(self.of_provider().map(finding)),
             "kinds": Value::from_iter(self.kinds.iter().map(kind)),
-            "safeChanges": Value::from_iter(self.safe_changes().into_iter().map(|(id, kinds)| json!({ "id": id, "kinds": kinds }))),
+            "safeChanges": Value::from_iter(safe),
         })
     }
 }

@@ -11,6 +11,7 @@ use crate::glue::template::{DATA_PREFIX, PROVIDER_PREFIX, Template};
 use crate::guess::own_name::LOCATORS;
 use crate::load::Provider;
 use crate::model::Kind;
+use crate::text::abridged;
 
 /// A draft without facts can have a thousand kinds with no lookup.
 const MOST_NAMED: usize = 20;
@@ -86,13 +87,9 @@ pub fn warn_of_gaps(
     if !unchecked.is_empty() {
         unchecked.sort();
         unchecked.dedup();
-        if unchecked.len() > MOST_NAMED {
-            let others = unchecked.split_off(MOST_NAMED).len();
-            unchecked.push(format!("and {others} more"));
-        }
         let message = format!(
             "these kinds have no lookup, so a new object may take over a resource that has its name: {}",
-            unchecked.join(", ")
+            abridged(unchecked, MOST_NAMED, "").join(", ")
         );
         report.warning(&controller.span, message).help(
             "run `codegen probe`, which learns most lookups; give each entry that is left a \
