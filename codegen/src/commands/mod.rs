@@ -11,4 +11,5 @@ pub mod plugin;
 pub mod probe;
 pub mod render;
 pub mod snapshot;
+mod spelling;
 pub mod takeover;

@@ -1,13 +1,14 @@
 //! The mapping lines that undo a break.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::change::Hint;
 use super::edit::Edit;
 use super::placed::PlacedField;
 use super::schema::Finding;
 use super::shape::ValueShape;
-use crate::glue::descriptor::{Field, FieldReference, Layer, Leaf, Presence, ReferenceTarget};
+use crate::commands::spelling;
+use crate::glue::descriptor::{Field, FieldReference, Leaf, Presence, ReferenceTarget};
 use crate::guess::secrets::{Suspect, looks_secret};
 use crate::model::KindNames;
 use crate::model::schema::{Keyword, Schema};
@@ -216,25 +217,9 @@ fn list_map_keys(field: &Field, schema: &Schema) -> Value {
 }
 
 fn type_expression(field: &Field) -> Value {
-    let leaf = match field.leaf {
-        Leaf::String => "string".into(),
-        Leaf::Number | Leaf::Integer => "number".into(),
-        Leaf::Bool => "bool".into(),
-        Leaf::Dynamic | Leaf::Opaque => "dynamic".into(),
-        Leaf::Block | Leaf::Nested | Leaf::Object => {
-            let members = field.fields.iter();
-            let members: Value = members
-                .map(|member| (member.terraform_name.as_str(), type_expression(member)))
-                .collect();
-            json!(["object", members])
-        }
-    };
-    let wrapped = |inner, layer: &Layer| match layer {
-        Layer::List | Layer::SingletonList | Layer::Wrapper => json!(["list", inner]),
-        Layer::Set | Layer::SingletonSet => json!(["set", inner]),
-        Layer::Map => json!(["map", inner]),
-    };
-    field.layers.iter().rev().fold(leaf, wrapped)
+    let members = field.fields.iter();
+    let members = members.map(|own| (&own.terraform_name, type_expression(own)));
+    spelling::terraform_type(field.layers.iter(), field.leaf, members)
 }
 
 pub fn names_are_fixed() -> Hint {

@@ -5,10 +5,11 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::commands::spelling;
 use crate::glue::Descriptor;
-use crate::glue::descriptor::{Field, Layer, Leaf};
+use crate::glue::descriptor::{Field, Layer};
 use crate::load::Provider;
 use crate::load::accepted::Acceptance;
 use crate::load::provider::ControllerSettings;
@@ -144,21 +145,8 @@ impl Search<'_> {
 
 /// The type that gives the field's shape in Kubernetes, where a list of one is its item.
 fn terraform_type(field: &Field) -> Value {
-    let leaf = match field.leaf {
-        Leaf::String => json!("string"),
-        Leaf::Number | Leaf::Integer => json!("number"),
-        Leaf::Bool => json!("bool"),
-        Leaf::Dynamic | Leaf::Opaque => json!("dynamic"),
-        Leaf::Block | Leaf::Nested | Leaf::Object => {
-            let members = field.fields.iter();
-            let members = members.map(|own| (own.terraform_name.clone(), terraform_type(own)));
-            json!(["object", Value::from_iter(members)])
-        }
-    };
-    (field.layers.iter().rev()).fold(leaf, |inner, layer| match layer {
-        Layer::List | Layer::Wrapper => json!(["list", inner]),
-        Layer::Set => json!(["set", inner]),
-        Layer::Map => json!(["map", inner]),
-        Layer::SingletonList | Layer::SingletonSet => inner,
-    })
+    let layers = field.layers.iter().filter(|layer| !layer.is_singleton());
+    let members = field.fields.iter();
+    let members = members.map(|own| (&own.terraform_name, terraform_type(own)));
+    spelling::terraform_type(layers, field.leaf, members)
 }

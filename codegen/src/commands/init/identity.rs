@@ -3,6 +3,7 @@
 
 use super::known::Known;
 use super::lookup::DraftLookup;
+use crate::commands::spelling::placeholder;
 use crate::glue::descriptor::{IdLookup, Leaf, Lookup, Presence, Reading, Setting};
 use crate::glue::template::Template;
 use crate::guess::own_name::is_own_name;
@@ -71,7 +72,7 @@ impl Known<'_> {
         let assigned = id.parts.iter().find(|it| !is_input(it));
         let named = id.parts.iter().rev().find(|it| self.is_own_name(it));
         if let Some(assigned) = assigned {
-            let is_whole_id = id.template == placeholder(assigned);
+            let is_whole_id = id.template == placeholder(&assigned.name);
             if !is_whole_id || assigned.name != "id" {
                 draft.lines.push(format!(
                     "serverGeneratedIDField: {}",
@@ -189,7 +190,7 @@ impl Known<'_> {
         let parts: Vec<&Attribute> = required
             .map(|(name, _)| self.attribute(name))
             .collect::<Option<_>>()?;
-        let placeholders: Vec<String> = parts.iter().copied().map(placeholder).collect();
+        let placeholders: Vec<String> = parts.iter().map(|it| placeholder(&it.name)).collect();
         let doubt = match parts.len() {
             0 => return None,
             1 => None,
@@ -229,8 +230,4 @@ fn resource_id(name: &Attribute) -> String {
         "resourceID: {{targetField: {}, inSpec: true}}",
         scalar(&name.name)
     )
-}
-
-fn placeholder(attribute: &Attribute) -> String {
-    format!("{{{{{}}}}}", attribute.name)
 }

@@ -1,5 +1,6 @@
 //! The `lookup` line of a drafted entry.
 
+use crate::commands::spelling::{list, map};
 use crate::glue::descriptor::{IdLookup, Lookup, Reading, Search, Setting};
 use crate::glue::template::Template;
 use crate::guess::own_name::LOCATORS;
@@ -73,28 +74,23 @@ impl DraftLookup {
             return None;
         }
         let id = id.as_ref().filter(|_| *id != self.id_template);
-        let key = Vec::from_iter(
-            key.iter()
-                .filter(|path| !is_secret(path))
-                .map(|path| scalar(path)),
-        );
-        let parents = Vec::from_iter(parent_types.iter().map(|it| scalar(it)));
-        let members = [
-            id.map(|id| format!("id: {}", scalar(id.text()))),
-            (*read == Reading::PlannedState).then(|| "read: plannedState".into()),
-            (!key.is_empty()).then(|| format!("key: [{}]", key.join(", "))),
-            setting.map(|setting| match setting {
-                Setting::Asks => "setting: asks".into(),
-                Setting::IfEmpty => "setting: ifEmpty".into(),
-                Setting::Ours => "setting: ours".into(),
-            }),
-            (!parents.is_empty()).then(|| format!("parentTypes: [{}]", parents.join(", "))),
-            absence
-                .as_ref()
-                .map(|words| format!("absence: {}", scalar(words))),
-        ];
-        let members = Vec::from_iter(members.into_iter().flatten());
-        Some(format!("{{byId: {{{}}}}}", members.join(", ")))
+        let key = Vec::from_iter(key.iter().filter(|path| !is_secret(path)));
+        let is_planned = *read == Reading::PlannedState;
+        let setting = setting.map(|setting| match setting {
+            Setting::Asks => "asks".into(),
+            Setting::IfEmpty => "ifEmpty".into(),
+            Setting::Ours => "ours".into(),
+        });
+        let parents = (!parent_types.is_empty()).then(|| list(parent_types));
+        let members = map([
+            ("id", id.map(|id| scalar(id.text()))),
+            ("read", is_planned.then(|| "plannedState".into())),
+            ("key", (!key.is_empty()).then(|| list(key))),
+            ("setting", setting),
+            ("parentTypes", parents),
+            ("absence", absence.as_deref().map(scalar)),
+        ]);
+        Some(format!("{{byId: {members}}}"))
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a drafted kind needs in order to be safe and of use, beside its identity and references.
 
 use super::known::Known;
+use crate::commands::spelling::{list, placeholder};
 use crate::glue::descriptor::{Leaf, Presence};
 use crate::guess::local_files::looks_like_file;
 use crate::guess::references::is_readable;
@@ -56,19 +57,17 @@ impl Known<'_> {
             .local_files()
             .into_iter()
             .partition(|(_, it)| it.presence == Presence::Required);
-        let list = |files: Vec<(String, _)>| {
-            Vec::from_iter(files.iter().map(|(path, _)| scalar(path))).join(", ")
-        };
         let mut lines = Vec::new();
         if !required.is_empty() {
             lines.push(format!(
                 "# The provider requires a path on its own machine in: {}. Anyone who can create an object can name one.",
-                list(required)
+                Vec::from_iter(required.iter().map(|(path, _)| scalar(path))).join(", ")
             ));
         }
         if !optional.is_empty() {
             lines.push("# These name files on the provider's machine.".into());
-            lines.push(format!("ignoredFields: [{}]", list(optional)));
+            let paths = optional.iter().map(|(path, _)| path);
+            lines.push(format!("ignoredFields: {}", list(paths)));
         }
         lines
     }
@@ -137,7 +136,7 @@ impl Known<'_> {
         keys.sort_by_key(|(key, _)| *key);
         let lines = keys
             .iter()
-            .map(|(key, it)| format!("  {key}: \"{{{{{}}}}}\"", it.name));
+            .map(|(key, it)| format!("  {key}: \"{}\"", placeholder(&it.name)));
         ["connectionDetails:".into()]
             .into_iter()
             .chain(lines)

@@ -3,6 +3,7 @@
 use super::scalars::example_paths;
 use super::session::Reply;
 use super::subject::ProbedType;
+use crate::commands::spelling::placeholder;
 use crate::glue::template::Template;
 use crate::tfplugin::{Diagnostic, Value};
 
@@ -180,7 +181,7 @@ impl IdForm {
                 .iter()
                 .filter(|(name, it)| may_hold(name) && **it == token);
             let (name, _) = holders.next().filter(|_| holders.next().is_none())?;
-            Some(format!("{{{{{name}}}}}"))
+            Some(placeholder(name))
         })
     }
 

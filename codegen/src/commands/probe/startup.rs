@@ -7,6 +7,7 @@ use serde_json::{Map, Value as Json, json};
 use wildmatch::WildMatch;
 
 use crate::commands::plugin::Isolation;
+use crate::commands::spelling::placeholder;
 use crate::glue::template::PROVIDER_PREFIX;
 use crate::guess::own_name::LOCATORS;
 use crate::load::provider::ProviderFile;
@@ -142,7 +143,10 @@ impl Startup {
     pub fn context(&self) -> Vec<(String, String)> {
         let setting = |name: &str| {
             let value = self.configuration.get(name)?.as_str()?;
-            Some((value.into(), format!("{{{{{PROVIDER_PREFIX}{name}}}}}")))
+            Some((
+                value.into(),
+                placeholder(&format!("{PROVIDER_PREFIX}{name}")),
+            ))
         };
         let settings = LOCATORS.into_iter().filter_map(setting);
         let mut context: Vec<_> = settings.chain(self.rehearsal.context.clone()).collect();

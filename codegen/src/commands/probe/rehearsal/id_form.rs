@@ -2,6 +2,7 @@
 
 use super::cast::{Cast, Input, MADE_UP};
 use crate::commands::probe::fields::{FieldId, Fields};
+use crate::commands::spelling::placeholder;
 use crate::glue::descriptor::Reading;
 use crate::glue::template::Template;
 use crate::guess::own_name::LOCATORS;
@@ -152,7 +153,7 @@ impl IdForm {
     fn written(&self, fields: &Fields) -> String {
         let text = |piece: &Piece| match piece {
             Piece::Letter(letter) => Template::literal(&letter.to_string()),
-            Piece::Input(id) => format!("{{{{{}}}}}", fields[*id].path),
+            Piece::Input(id) => placeholder(&fields[*id].path),
             Piece::Context(_, template) => template.clone(),
             Piece::Choice(first, second) => {
                 format!("[{}|{}]", first.written(fields), second.written(fields))

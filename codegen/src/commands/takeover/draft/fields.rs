@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use crate::commands::spelling;
 use crate::commands::takeover::api::{ApiField, ApiFields, ApiVersion};
 use crate::commands::takeover::finding::{Notes, Topic};
 use crate::glue::descriptor::{Layer, Leaf, Presence};
@@ -246,28 +247,8 @@ impl Walk<'_, '_> {
 
 /// The Terraform type that a published field would have.
 fn type_of(field: &ApiField) -> Value {
-    let leaf = match field.leaf {
-        Leaf::String => json!("string"),
-        Leaf::Number | Leaf::Integer => json!("number"),
-        Leaf::Bool => json!("bool"),
-        Leaf::Dynamic | Leaf::Opaque => json!("dynamic"),
-        Leaf::Block | Leaf::Nested | Leaf::Object => {
-            let members = field
-                .members
-                .iter()
-                .map(|(name, it)| (name.clone(), type_of(it)));
-            json!(["object", Value::from_iter(members)])
-        }
-    };
-    field
-        .layers
-        .iter()
-        .rev()
-        .fold(leaf, |inner, layer| match layer {
-            Layer::Map => json!(["map", inner]),
-            Layer::Set => json!(["set", inner]),
-            _ => json!(["list", inner]),
-        })
+    let members = field.members.iter().map(|(name, it)| (name, type_of(it)));
+    spelling::terraform_type(field.layers.iter(), field.leaf, members)
 }
 
 /// The schema that an earlier version was generated from, as far as that version shows it.

@@ -1,23 +1,9 @@
 //! The one-line forms that mappings and `provider.yaml` share.
 
 use super::fields::FieldKeys;
+use crate::commands::spelling::map;
 use crate::commands::takeover::checkout::Engine;
 use crate::text::yaml::scalar;
-
-pub fn list<'t>(words: impl IntoIterator<Item = &'t String>) -> String {
-    format!(
-        "[{}]",
-        Vec::from_iter(words.into_iter().map(|it| scalar(it))).join(", ")
-    )
-}
-
-/// A flow map of the members that have a value.
-pub fn map<'k>(members: impl IntoIterator<Item = (&'k str, Option<String>)>) -> String {
-    let members = members
-        .into_iter()
-        .filter_map(|(key, value)| Some(format!("{key}: {}", value?)));
-    format!("{{{}}}", Vec::from_iter(members).join(", "))
-}
 
 pub fn field_line(path: &str, keys: &FieldKeys) -> String {
     format!(

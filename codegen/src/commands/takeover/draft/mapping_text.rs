@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::entry::{Entry, Piece};
-use super::flow::{engine_keys, field_line, list, map};
+use super::flow::{engine_keys, field_line};
 use super::settings::{Settings, most_common};
+use crate::commands::spelling::{list, map};
 use crate::text::printable;
 use crate::text::yaml::{gvk, scalar};
 

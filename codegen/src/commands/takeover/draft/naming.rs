@@ -1,5 +1,6 @@
 //! From a naming rule to the keys that say it.
 
+use crate::commands::spelling::placeholder;
 use crate::commands::takeover::api::{ApiVersion, ManagedKind};
 use crate::commands::takeover::finding::{Notes, Topic};
 use crate::commands::takeover::place::Place;
@@ -186,9 +187,9 @@ impl Naming<'_, '_> {
 
     fn chosen(&self, argument: &NameArgument, topics: &mut Vec<Topic>) -> Option<DraftNaming> {
         let resource_id = self.resource_id(argument)?;
-        let own = format!("{{{{{}}}}}", argument.path);
+        let own = placeholder(&argument.path);
         let id = match self.rule.id.as_deref()? {
-            "" => own,
+            "" => own.clone(),
             // The field's placeholder stands for the name with whatever wraps it.
             id => id.replace(argument.template.as_ref()?, &own),
         };
@@ -202,10 +203,7 @@ impl Naming<'_, '_> {
         }
         // After the first observation, upjet's external name would no longer be the chosen one.
         let is_replaced = match &self.rule.name {
-            NameInState::Attribute(name) if name == "id" => {
-                !id.eq(&format!("{{{{{}}}}}", argument.path))
-                    && !self.rule.id.as_deref()?.is_empty()
-            }
+            NameInState::Attribute(name) if name == "id" => id != own,
             NameInState::Attribute(name) => *name != argument.path,
             NameInState::InId | NameInState::IdAfter(_) | NameInState::Unknown => false,
         };
@@ -235,7 +233,7 @@ impl Naming<'_, '_> {
         let id = match &self.rule.name {
             NameInState::Attribute(name) => {
                 draft.server_generated = Some(name.clone()).filter(|it| it != "id");
-                id.replace(NAME, &format!("{{{{{name}}}}}"))
+                id.replace(NAME, &placeholder(name))
             }
             NameInState::InId | NameInState::IdAfter(_) if id == NAME => String::new(),
             NameInState::InId | NameInState::IdAfter(_) if id.contains(NAME) => {
@@ -254,13 +252,8 @@ impl Naming<'_, '_> {
                 id.into()
             }
         };
-        let is_default = id.is_empty()
-            || id
-                == format!(
-                    "{{{{{}}}}}",
-                    draft.server_generated.as_deref().unwrap_or("id")
-                );
-        if !is_default {
+        let assigned = draft.server_generated.as_deref().unwrap_or("id");
+        if !id.is_empty() && id != placeholder(assigned) {
             draft.id_template = Some(self.with_context(&id)?);
         }
         Some(draft)
@@ -284,13 +277,13 @@ impl Naming<'_, '_> {
             .split_once(SETTING)
             .and_then(|(_, rest)| rest.split_once("}}"))
         {
-            let of_provider = format!("{{{{provider.{name}}}}}");
+            let of_provider = placeholder(&format!("provider.{name}"));
             let read = match self.version.field(name).filter(|it| it.is_input) {
-                Some(own) if own.is_required => format!("{{{{{name}}}}}"),
-                Some(_) => format!("[{{{{{name}}}}}|{of_provider}]"),
+                Some(own) if own.is_required => placeholder(name),
+                Some(_) => format!("[{}|{of_provider}]", placeholder(name)),
                 None => of_provider,
             };
-            let replaced = text.replace(&format!("{{{{{SETTING}{name}}}}}"), &read);
+            let replaced = text.replace(&placeholder(&format!("{SETTING}{name}")), &read);
             text = Some(replaced).filter(|it| *it != text)?;
         }
         (!text.contains(METADATA)).then_some(text)

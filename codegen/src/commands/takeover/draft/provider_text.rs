@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::flow::{engine_keys, field_line, list, map};
+use super::flow::{engine_keys, field_line};
 use super::settings::{DraftConfiguration, Settings};
+use crate::commands::spelling::{list, map};
 use crate::glue::descriptor::{Argument, Origin, Scope};
 use crate::text::printable;
 use crate::text::yaml::scalar;

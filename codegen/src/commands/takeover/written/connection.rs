@@ -1,6 +1,7 @@
 //! The keys that hand-written Go adds to a connection Secret.
 
-use super::template::{self, path_in, placeholder};
+use super::template::{self, path_in};
+use crate::commands::spelling::placeholder;
 use crate::commands::takeover::go::{Reader, Value, Write};
 use crate::commands::takeover::place::Place;
 

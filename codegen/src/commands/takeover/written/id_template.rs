@@ -1,6 +1,7 @@
 //! From the Go template of an upjet ID to a mapping's template.
 
-use super::template::{literal, placeholder, without_indexes};
+use super::template::{literal, without_indexes};
+use crate::commands::spelling::placeholder;
 
 /// Stand for the external name, a setting of the provider, and what the provider learns as it logs in.
 pub const NAME: &str = "{{(name)}}";

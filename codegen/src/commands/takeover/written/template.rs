@@ -1,18 +1,11 @@
 //! From a text that Go builds to a mapping's template.
 
 use crate::commands::takeover::go::{Term, Value};
+use crate::glue::template::Template;
 
 /// Literal text, as a template has it. `None` if it would read as a placeholder.
 pub fn literal(text: &str) -> Option<String> {
-    let escaped = text
-        .replace('|', "\\|")
-        .replace('[', "\\[")
-        .replace(']', "\\]");
-    (!text.contains(['{', '}', '\\'])).then_some(escaped)
-}
-
-pub fn placeholder(name: &str) -> String {
-    format!("{{{{{name}}}}}")
+    (!text.contains(['{', '}', '\\'])).then(|| Template::literal(text))
 }
 
 /// `unknown` gives the template of each part that is neither a literal nor a choice.
