@@ -142,7 +142,9 @@ impl Startup {
     /// The texts that an ID may have from this configuration, each with the template for it.
     pub fn context(&self) -> Vec<(String, String)> {
         let setting = |name: &str| {
-            let value = self.configuration.get(name)?.as_str()?;
+            let value = self.configuration.get(name)?.as_str();
+            // An empty text would be found at every place in an ID.
+            let value = value.filter(|it| !it.is_empty())?;
             Some((
                 value.into(),
                 placeholder(&format!("{PROVIDER_PREFIX}{name}")),
@@ -254,5 +256,13 @@ mod tests {
     #[test]
     fn the_built_in_settings_are_well_formed() {
         serde_yaml::from_str::<BTreeMap<String, Startup>>(include_str!("startup.yaml")).unwrap();
+    }
+
+    #[test]
+    fn an_empty_setting_is_not_looked_for_in_ids() {
+        let settings = "configuration: {database: '', location: north}";
+        let startup: Startup = serde_yaml::from_str(settings).unwrap();
+        let expected = ("north".to_owned(), "{{provider.location}}".to_owned());
+        assert_eq!(startup.context(), [expected]);
     }
 }
