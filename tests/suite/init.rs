@@ -16,6 +16,16 @@ fn drafted(schema: &Value) -> Project {
 }
 
 #[test]
+fn no_service_takes_the_name_of_another_file() {
+    let mut types: String = (0..100).map(|n| format!("demo_net_n{n}: {{}}\n")).collect();
+    for service in ["codegen", "kustomization", "provider"] {
+        types += &format!("demo_{service}_job: {{}}\n");
+    }
+    let project = drafted(&provider_schema(&types));
+    assert_eq!(e2e::files_in(&project.path("out"), "crds").len(), 103);
+}
+
+#[test]
 fn awkward_resources_need_no_hand_edit() {
     let odd = format!(
         "demo_setting: {{}}\ndemo_settings: {{}}\ndemo_rule: {{id: computed string}}\ndemo_rule_list: {{}}\ndemo_a_b: {{}}\ndemo_ab: {{}}\ndemo: {{}}\n\

@@ -42,10 +42,15 @@ pub fn drafted_text(types: &BTreeSet<String>) -> String {
 /// A new file for a service's new entries, so that no file of a person's is ever rewritten.
 pub fn mapping_file(folder: &Path, service: &str) -> PathBuf {
     let mut stem = service.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "");
-    if stem == "provider" {
+    if is_reserved(&stem) {
         stem += "-service";
     }
     folder.join(unused_name(folder, &stem, "yaml"))
+}
+
+/// Whether a YAML file of this name is read as something other than a mapping, or is skipped.
+pub fn is_reserved(stem: &str) -> bool {
+    matches!(stem, "provider" | "codegen" | "kustomization")
 }
 
 /// The name for a copy of `given` in the folder. A file that is there already is used where it is.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::entry::{Entry, Piece};
 use super::flow::{engine_keys, field_line};
 use super::settings::{Settings, most_common};
+use crate::commands::init::folder::is_reserved;
 use crate::commands::spelling::{list, map};
 use crate::text::printable;
 use crate::text::yaml::{gvk, scalar};
@@ -57,9 +58,7 @@ pub fn mappings(
             writer.rules();
         }
         let mut stem = service;
-        while files.contains_key(&format!("{stem}.yaml"))
-            || matches!(&*stem, "provider" | "codegen" | "kustomization")
-        {
+        while files.contains_key(&format!("{stem}.yaml")) || is_reserved(&stem) {
             stem += "-service";
         }
         files.insert(format!("{stem}.yaml"), mapping);
