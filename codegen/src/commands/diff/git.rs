@@ -28,14 +28,14 @@ pub struct GitFolder {
 struct Repository(PathBuf);
 
 impl GitFolder {
-    /// `base` is `REF`, or `REF:PATH` for a folder that was elsewhere. `None` if it was not there.
+    /// `folder` is a canonical path. `base` is `REF`, or `REF:PATH` for a folder that was elsewhere.
+    /// `None` if it was not there.
     pub fn find(folder: &Path, base: &str) -> Result<Option<Self>, GitError> {
-        let folder = folder.canonicalize()?;
-        let mut repository = Repository::for_revisions_of(&folder)?;
+        let mut repository = Repository::for_revisions_of(folder)?;
         let (revision, mut path) = match base.split_once(':') {
             Some((revision, path)) if !revision.is_empty() => (revision, PathBuf::from(path)),
             _ => {
-                let path = folder.strip_prefix(&repository.0).unwrap_or(&folder);
+                let path = folder.strip_prefix(&repository.0).unwrap_or(folder);
                 (base, path.to_owned())
             }
         };
@@ -190,25 +190,17 @@ impl Repository {
             "--follow-symlinks",
         ];
         let answer = self.ask(&args, &format!("{commit}:{}", link.display()))?;
-        Ok(
-            match String::from_utf8_lossy(&answer).trim_end().split_once(' ') {
-                Some(("blob", hash)) => vec![(file.into(), hash.into())],
-                Some(("tree", hash)) => {
-                    let place = |own: GitEntry| {
-                        (
-                            Path::new(folder).join(own.path).display().to_string(),
-                            own.hash,
-                        )
-                    };
-                    self.entries(&["-r", hash])?
-                        .into_iter()
-                        .map(place)
-                        .collect()
-                }
-                // It leads out of the repository, so reading it fails.
-                _ => vec![(file.into(), "0".repeat(commit.len()))],
-            },
-        )
+        let answer = String::from_utf8_lossy(&answer);
+        Ok(match answer.trim_end().split_once(' ') {
+            Some(("blob", hash)) => vec![(file.into(), hash.into())],
+            Some(("tree", hash)) => {
+                let below = |path| Path::new(folder).join(path).display().to_string();
+                let entries = self.entries(&["-r", hash])?.into_iter();
+                entries.map(|own| (below(own.path), own.hash)).collect()
+            }
+            // It leads out of the repository, so reading it fails.
+            _ => vec![(file.into(), "0".repeat(commit.len()))],
+        })
     }
 
     /// The request goes through a file, since two pipes could fill up and wait for each other.

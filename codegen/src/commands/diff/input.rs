@@ -65,7 +65,13 @@ impl ApiFiles {
 
     /// The folder as it was at `base`, which is `REF` or `REF:PATH`.
     pub fn in_git(folder: &Path, base: &str) -> Result<Self, InputError> {
-        let Some(found) = GitFolder::find(folder, base)? else {
+        let real = folder
+            .canonicalize()
+            .map_err(|error| InputError::Unreadable {
+                path: folder.into(),
+                error,
+            })?;
+        let Some(found) = GitFolder::find(&real, base)? else {
             return Err(InputError::NotInRevision {
                 folder: folder.into(),
                 revision: base.into(),
