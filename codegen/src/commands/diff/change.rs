@@ -144,6 +144,11 @@ impl<'p> ChangeList<'p> {
             self.add(class, Edit::Changed { aspect, from, to });
         }
     }
+
+    /// The same for two values that are shown as JSON.
+    pub fn compare_json<T: Serialize>(&mut self, class: Class, aspect: Aspect, from: T, to: T) {
+        self.compare(class, aspect, Fact::json(from), Fact::json(to));
+    }
 }
 
 /// Keeps the first of the changes that have the same key.

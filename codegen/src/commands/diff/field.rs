@@ -7,7 +7,7 @@ use super::fact::{Aspect, Fact, ValueOrigin};
 use super::placed::PlacedField;
 use super::shape::ValueShape;
 use super::{members, references};
-use crate::glue::descriptor::{Field, FieldSource, Immutability, Leaf, SecretForm};
+use crate::glue::descriptor::{Field, FieldSource, Immutability, Leaf, Purpose, SecretForm};
 use crate::model::schema::Keyword;
 
 pub fn compare(before: &PlacedField, after: &PlacedField, path: &str) -> Vec<Change> {
@@ -30,19 +30,19 @@ pub fn compare(before: &PlacedField, after: &PlacedField, path: &str) -> Vec<Cha
         unreadable,
         reference,
         moved_from,
-        layers: _,          // by `compare_terraform_type`, and by the schemas
-        leaf: _,            // likewise
-        sent_as: _,         // by `compare_terraform_type`
-        outline: _,         // by `members`
-        skeleton: _,        // a part of the outline
-        json_name: _,       // by `AttributePair`
-        presence: _,        // likewise
-        secret: _,          // likewise, and by `connection`
-        fields: _,          // by `AttributeWalk`, or by `members` for a secret
-        identifier: _,      // shows as a change to `initProvider`
-        purpose: _,         // by `handling`
-        crossplane_tags: _, // likewise
-        implied: _,         // follows from the sources of the members
+        purpose,
+        crossplane_tags,
+        layers: _,     // by `compare_terraform_type`, and by the schemas
+        leaf: _,       // likewise
+        sent_as: _,    // by `compare_terraform_type`
+        outline: _,    // by `members`
+        skeleton: _,   // a part of the outline
+        json_name: _,  // by `AttributePair`
+        presence: _,   // likewise
+        secret: _,     // likewise, and by `connection`
+        fields: _,     // by `AttributeWalk`, or by `members` for a secret
+        identifier: _, // shows as a change to `initProvider`
+        implied: _,    // follows from the sources of the members
     } = after.field;
     let old = before.field;
     let mut list = ChangeList::at(path);
@@ -54,9 +54,15 @@ pub fn compare(before: &PlacedField, after: &PlacedField, path: &str) -> Vec<Cha
     let [from, to] = [&old.moved_from, moved_from].map(Fact::json);
     list.compare(Class::Behaviour, Aspect::MovedFrom, from, to);
 
-    super::handling::of_field(old, after.field, &mut list);
+    // Objects that set an unsupported field have stopped, so giving it a purpose harms none.
+    let was_unsupported = old.purpose.as_deref() == Some(&Purpose::Unsupported);
+    let class = Class::behaviour_if(!was_unsupported || purpose.is_none());
+    list.compare_json(class, Aspect::Purpose, &old.purpose, purpose);
+    let (from, to) = (old.crossplane_tags, *crossplane_tags);
+    list.compare(Class::Behaviour, Aspect::CrossplaneTags, from, to);
+
     if *source == FieldSource::Unsent {
-        if let (Some(old), Some(new), Some(_)) = (&old.reference, reference, &after.field.purpose) {
+        if let (Some(old), Some(new), Some(_)) = (&old.reference, reference, purpose) {
             references::compare(old, new, &mut list);
         }
         if old.source != FieldSource::Unsent {
@@ -115,12 +121,7 @@ fn compare_immutability(
         (Some(_), None) => list.add(Class::Safe, Edit::NoLongerImmutable),
         _ => {
             let class = Class::breaking_if(new == Some(Immutability::Strict));
-            list.compare(
-                class,
-                Aspect::Immutability,
-                Fact::json(old),
-                Fact::json(new),
-            );
+            list.compare_json(class, Aspect::Immutability, old, new);
         }
     }
 }
@@ -161,12 +162,8 @@ fn compare_terraform_type(before: &PlacedField, after: &PlacedField, list: &mut 
         && (old.secret_form() != new.secret_form() || new.secret_form() == SecretForm::Json);
     let is_affected = converts_text && after.is_argument() || rereads_secret;
     let (from, to) = (Fact::Shape(from), Fact::Shape(to));
-    list.compare(
-        Class::behaviour_if(is_affected),
-        Aspect::TerraformShape,
-        from,
-        to,
-    );
+    let class = Class::behaviour_if(is_affected);
+    list.compare(class, Aspect::TerraformShape, from, to);
 }
 
 /// How a new field comes to be sent for an object that does not mention it, if it does.

@@ -112,7 +112,7 @@ fn names(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
         (Aspect::Singular, &before.singular, &after.singular),
         (Aspect::ListKind, &before.list_kind, &after.list_kind),
     ] {
-        list.compare(Class::Breaking, aspect, Fact::json(from), Fact::json(to));
+        list.compare_json(Class::Breaking, aspect, from, to);
     }
     if before.plural != after.plural && new.descriptor().is_some() {
         list.changes[0].hint = Some(hints::keep_plural(before));
@@ -128,7 +128,7 @@ fn names(old: &PublishedKind, new: &PublishedKind) -> Vec<Change> {
         });
         let (is_lost, known) = (!missing(from, to).is_empty(), list.changes.len());
         let class = Class::breaking_if(is_lost || is_packaged);
-        list.compare(class, aspect, Fact::json(from), Fact::json(to));
+        list.compare_json(class, aspect, from, to);
         if let Some(change) = list.changes.get_mut(known).filter(|_| is_packaged) {
             change.hint = Some(hints::names_are_fixed());
         }

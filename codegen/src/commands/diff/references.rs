@@ -5,6 +5,7 @@ use super::class::Class;
 use super::edit::Edit;
 use super::fact::{Aspect, Fact, ValueOrigin};
 use super::published::Kinds;
+use crate::glue::ValueExpr;
 use crate::glue::descriptor::{FieldReference, Gvk, Literal, ReferenceTarget};
 
 pub fn compare(old: &FieldReference, new: &FieldReference, list: &mut ChangeList) {
@@ -49,7 +50,10 @@ fn compare_target(old: &ReferenceTarget, new: &ReferenceTarget, list: &mut Chang
     let (from, to) = (target_fact(old), target_fact(new));
     list.compare(Class::Behaviour, Aspect::Reference, from, to);
 
-    super::handling::of_reference(old, new, list);
+    let (from, to) = (&old.extract, &new.extract);
+    list.compare_json(Class::Behaviour, Aspect::Extract, from, to);
+    let [from, to] = [old, new].map(|own| own.value == ValueExpr::Unsupported);
+    list.compare(Class::behaviour_if(to), Aspect::Unsupported, from, to);
 
     let [from, to] = [old, new].map(|own| Fact::json(own.companions.keys().collect::<Vec<_>>()));
     list.compare(Class::Behaviour, Aspect::Companions, from, to);
@@ -72,8 +76,8 @@ fn compare_target(old: &ReferenceTarget, new: &ReferenceTarget, list: &mut Chang
 
 fn target_fact(target: &ReferenceTarget) -> Fact {
     let ReferenceTarget {
-        extract: _,    // by `handling`
-        companions: _, // by `compare_target`
+        extract: _,    // by `compare_target`
+        companions: _, // likewise
         target,
         target_field,
         value_template,

@@ -109,7 +109,9 @@ fn collect_losses(rewrite: &Rewrite, path: &str, next: &str, changes: &mut Vec<C
     match rewrite {
         Rewrite::Keep | Rewrite::Scalar(Leaf::String) => {}
         Rewrite::Retire => lost(Edit::NoLongerSent),
-        Rewrite::Refuse | Rewrite::Scalar(_) => lost(Edit::MayNotFit { next_version }),
+        Rewrite::Refuse | Rewrite::Scalar(_) | Rewrite::OnlyMembers(_) => {
+            lost(Edit::MayNotFit { next_version })
+        }
         Rewrite::First(inner) | Rewrite::Checked(_, inner) => {
             lost(Edit::MayNotFit { next_version });
             collect_losses(inner, path, next, changes);
@@ -118,7 +120,6 @@ fn collect_losses(rewrite: &Rewrite, path: &str, next: &str, changes: &mut Vec<C
         | Rewrite::Entries(inner)
         | Rewrite::Wrap(inner)
         | Rewrite::Distinct(inner) => collect_losses(inner, path, next, changes),
-        Rewrite::OnlyMembers(_) => lost(Edit::MayNotFit { next_version }),
         Rewrite::Members(moves) => {
             for own in moves {
                 let path = child_path(path, &own.from.join("."));

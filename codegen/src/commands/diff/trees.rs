@@ -10,7 +10,7 @@ use super::comparison::Comparison;
 use super::edit::Edit;
 use super::published::{self, KindFiles, Kinds, by_id};
 use super::side::Tree;
-use super::{handling, kind, references, runtime, suggest, unchecked};
+use super::{configurations, kind, references, runtime, suggest, unchecked};
 use crate::diagnostics::Report;
 
 pub fn compare(old: &Tree, new: &Tree, report: &mut Report) -> Comparison {
@@ -27,7 +27,7 @@ pub fn compare(old: &Tree, new: &Tree, report: &mut Report) -> Comparison {
     references::excuse_served_versions(&mut changes, &new_kinds);
     suggest::references(&mut changes, &new_files);
     changes.extend(unchecked::kinds(old, &old_kinds, &new_kinds));
-    changes.extend(handling::of_configurations(old, new, &new_files));
+    changes.extend(configurations::compare(old, new, &new_files));
     changes.extend(renamed_crate(old, new));
     changes.sort_by_cached_key(|change| (change.class, change.place(), change.edit.to_string()));
     Comparison {

@@ -10,7 +10,9 @@ use super::class::Class;
 use super::connection;
 use super::edit::Edit;
 use super::fact::{Aspect, Fact, FedField, ValueOrigin};
-use crate::glue::descriptor::{Field, FieldSource, Hints, Identity, Lookup, Naming, Variant};
+use crate::glue::descriptor::{
+    Field, FieldSource, Handling, Hints, Identity, Lookup, Naming, Variant,
+};
 use crate::glue::{Descriptor, ValueExpr};
 use crate::text::child_path;
 
@@ -97,12 +99,11 @@ fn compare(old: &Variant, new: &Variant, walk: &mut AttributeWalk) -> Vec<Change
         let (from, to) = (Fact::json(old.schema_version), Fact::json(schema_version));
         list.compare(Class::Behaviour, Aspect::SchemaVersion, from, to);
     }
-    let (from, to) = (Fact::json(old.locality), Fact::json(locality));
-    list.compare(Class::Behaviour, Aspect::Locality, from, to);
+    list.compare_json(Class::Behaviour, Aspect::Locality, old.locality, *locality);
     list.compare(Class::Behaviour, Aspect::Replace, old.replace, *replace);
     connection::compare_stated(&old.connection_details, connection_details, &mut list);
     compare_identity(&old.identity, identity, &mut list);
-    super::handling::of_variant(old.handling, *handling, &mut list);
+    compare_handling(old.handling, *handling, &mut list);
     compare_hints(&old.hints, hints, &mut list);
     let [from, to] = [old, new].map(fed_fields);
     list.compare(Class::Behaviour, Aspect::NameFeeds, from, to);
@@ -115,8 +116,8 @@ fn compare(old: &Variant, new: &Variant, walk: &mut AttributeWalk) -> Vec<Change
     if !needs_acceptance(&list.changes) {
         compare_lookup(&old.identity.lookup, &identity.lookup, &mut list);
         let gains_rival = parents.len() > 1 && parents.iter().any(|own| !old.parents.contains(own));
-        let (from, to) = (Fact::json(&old.parents), Fact::json(parents));
-        list.compare(Class::behaviour_if(gains_rival), Aspect::Parents, from, to);
+        let class = Class::behaviour_if(gains_rival);
+        list.compare_json(class, Aspect::Parents, &old.parents, parents);
         let [from, to] = [old, new].map(|own| Fact::json(metadata_read(own)));
         list.compare(Class::Behaviour, Aspect::MetadataRead, from, to);
     }
@@ -154,7 +155,7 @@ fn compare_identity(old: &Identity, new: &Identity, list: &mut ChangeList) {
 fn compare_lookup(old: &Lookup, new: &Lookup, list: &mut ChangeList) {
     let looks = |lookup: &Lookup| !matches!(lookup, Lookup::Unchecked | Lookup::Needless);
     let class = Class::behaviour_if(looks(old) || looks(new));
-    list.compare(class, Aspect::Lookup, Fact::json(old), Fact::json(new));
+    list.compare_json(class, Aspect::Lookup, old, new);
 }
 
 fn id_origin(import_id: &ValueExpr) -> ValueOrigin {
@@ -166,6 +167,22 @@ fn id_origin(import_id: &ValueExpr) -> ValueOrigin {
         ValueExpr::Output(path) => ValueOrigin::Output(path.clone()),
         _ => ValueOrigin::ExternalName,
     }
+}
+
+fn compare_handling(old: Handling, new: Handling, list: &mut ChangeList) {
+    let Handling {
+        strings,
+        skips_validation,
+        connection_keys,
+        crosses_namespaces,
+    } = new;
+    list.compare_json(Class::Behaviour, Aspect::Strings, old.strings, strings);
+    let (from, to) = (!old.skips_validation, !skips_validation);
+    list.compare(Class::behaviour_if(to), Aspect::Validate, from, to);
+    let (from, to) = (old.connection_keys, connection_keys);
+    list.compare_json(Class::Behaviour, Aspect::ConnectionKeys, from, to);
+    let (from, to) = (old.crosses_namespaces, crosses_namespaces);
+    list.compare(Class::Behaviour, Aspect::CrossNamespaceReferences, from, to);
 }
 
 fn compare_hints(old: &Hints, new: &Hints, list: &mut ChangeList) {
