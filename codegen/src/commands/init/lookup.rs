@@ -10,6 +10,7 @@ use crate::text::yaml::scalar;
 const UNKNOWN: &str =
     "# Nothing is known of how to find what has this name, so a create may take that over.";
 
+#[derive(Default)]
 pub struct DraftLookup {
     /// `None` if the entry's `idTemplate` says all that is known, or there were no facts.
     lookup: Option<Lookup>,

@@ -9,6 +9,7 @@ mod identity;
 mod known;
 mod lookup;
 mod naming;
+mod references;
 mod services;
 mod usage;
 
@@ -95,12 +96,10 @@ fn render<'e>(
     templates: &Templates,
 ) -> Result<Vec<Draft>, String> {
     let mut services = BTreeMap::<_, Vec<&DraftEntry>>::new();
-    entries.for_each(|entry| {
-        services
-            .entry(&entry.place.service)
-            .or_default()
-            .push(entry)
-    });
+    for entry in entries {
+        let service = &entry.place.service;
+        services.entry(service).or_default().push(entry);
+    }
     let draft = |(service, entries): (&naming::DraftService, Vec<&DraftEntry>)| {
         let text = templates.render("mapping.yaml", &entry::mapping(service, &entries))?;
         Ok(Draft {

@@ -128,9 +128,9 @@ impl<'a> Names<'a> {
                     }
                 })
             });
-        place
-            .into_iter()
-            .for_each(|place| self.take(terraform_type, place));
+        if let Some(place) = place {
+            self.take(terraform_type, place);
+        }
     }
 
     fn take(&mut self, terraform_type: &str, place: Placement) {

@@ -50,28 +50,28 @@ const SIGNS_OF_RENEWAL: [&str; 6] = [
     "validity_end_time",
 ];
 
-impl Known<'_> {
-    /// Keeps the arguments that name a local file out of the API.
-    pub fn file_lines(&self) -> Vec<String> {
-        let (required, optional): (Vec<_>, Vec<_>) = self
-            .local_files()
-            .into_iter()
-            .partition(|(_, it)| it.presence == Presence::Required);
-        let mut lines = Vec::new();
-        if !required.is_empty() {
-            lines.push(format!(
+/// Keeps the arguments that name a local file out of the API.
+pub fn file_lines(files: &[(String, &Attribute)]) -> Vec<String> {
+    let (required, optional): (Vec<_>, Vec<_>) = files
+        .iter()
+        .partition(|(_, it)| it.presence == Presence::Required);
+    let mut lines = Vec::new();
+    if !required.is_empty() {
+        lines.push(format!(
                 "# The provider requires a path on its own machine in: {}. Anyone who can create an object can name one.",
                 Vec::from_iter(required.iter().map(|(path, _)| scalar(path))).join(", ")
             ));
-        }
-        if !optional.is_empty() {
-            lines.push("# These name files on the provider's machine.".into());
-            let paths = optional.iter().map(|(path, _)| path);
-            lines.push(format!("ignoredFields: {}", list(paths)));
-        }
-        lines
     }
+    if !optional.is_empty() {
+        lines.push("# These name files on the provider's machine.".into());
+        let paths = optional.iter().map(|(path, _)| path);
+        lines.push(format!("ignoredFields: {}", list(paths)));
+    }
+    lines
+}
 
+impl Known<'_> {
+    /// The inputs that name a file on the provider's machine, sorted by path.
     pub fn local_files(&self) -> Vec<(String, &Attribute)> {
         let mut files = Vec::new();
         let mut levels = vec![(String::new(), &self.resource.attributes)];
