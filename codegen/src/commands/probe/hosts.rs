@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::fields::{Config, LeafType, ROOT};
-use super::scalars::Samples;
+use super::scalars::{PLAIN, Samples};
 use super::session::Reply;
 use super::subject::ProbedType;
 use crate::tfplugin::{Type, Value};
@@ -12,7 +12,6 @@ use crate::tfplugin::{Type, Value};
 const IDS: [&str; 9] = [
     "X", "X/X", "X,X", "X:X", "X/X/X", "X,X,X", "X:X:X", "X|X", "X_X",
 ];
-const TOKENS: [&str; 2] = ["probeone", "probetwo"];
 
 /// `imported` are two states that the importer made, if it did.
 pub fn learn(
@@ -21,8 +20,7 @@ pub fn learn(
     imported: Option<[Value; 2]>,
 ) -> Option<String> {
     let made_up = |id: &str| {
-        TOKENS
-            .map(|token| Value::Map([("id".into(), Value::String(id.replace('X', token)))].into()))
+        PLAIN.map(|token| Value::Map([("id".into(), Value::String(id.replace('X', token)))].into()))
     };
     for [first, second] in imported.into_iter().chain(IDS.map(made_up)) {
         match subject.read(completed(subject, samples, first, 0)) {
@@ -52,7 +50,7 @@ fn completed(subject: &ProbedType, samples: &Samples, stub: Value, probe: usize)
         .filter(|id| fields[**id].required && fields[**id].leaf == LeafType::String)
     {
         let sample = samples[id][probe].as_str().filter(|it| !it.contains('.'));
-        config.0.insert(*id, sample.unwrap_or(TOKENS[probe]).into());
+        config.0.insert(*id, sample.unwrap_or(PLAIN[probe]).into());
     }
     let (Value::Map(mut state), Value::Map(stub)) = (fields.value(&config), stub) else {
         return Value::Map(BTreeMap::new());

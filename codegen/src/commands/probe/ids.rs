@@ -1,6 +1,6 @@
 //! Learning the import ID, by importing made-up ones and seeing which attributes get their parts.
 
-use super::scalars::example_paths;
+use super::scalars::{PLAIN, example_paths};
 use super::session::Reply;
 use super::subject::ProbedType;
 use crate::commands::spelling::placeholder;
@@ -30,13 +30,6 @@ struct IdForm {
     /// What the provider calls each part, if it says.
     names: Vec<String>,
     separator: Option<&'static str>,
-}
-
-/// Each of the two probes has its own tokens.
-#[derive(Clone, Copy)]
-enum Probe {
-    First,
-    Second,
 }
 
 pub fn learn(subject: &mut ProbedType) -> Import {
@@ -76,7 +69,7 @@ pub fn learn(subject: &mut ProbedType) -> Import {
         }
     }
     for form in forms {
-        match subject.import(&form.id(Probe::First)) {
+        match subject.import(&form.id(PLAIN[0])) {
             Reply::Accepted(Some(first)) => return confirm(subject, &form, first.state),
             Reply::Refused(_) => {}
             _ => break,
@@ -86,12 +79,12 @@ pub fn learn(subject: &mut ProbedType) -> Import {
 }
 
 fn confirm(subject: &mut ProbedType, form: &IdForm, first: Value) -> Import {
-    let Reply::Accepted(Some(second)) = subject.import(&form.id(Probe::Second)) else {
+    let Reply::Accepted(Some(second)) = subject.import(&form.id(PLAIN[1])) else {
         return Import::default();
     };
-    let template = form.template(&first, Probe::First);
+    let template = form.template(&first, PLAIN[0]);
     let template =
-        template.filter(|it| form.template(&second.state, Probe::Second).as_ref() == Some(it));
+        template.filter(|it| form.template(&second.state, PLAIN[1]).as_ref() == Some(it));
     Import {
         importable: Some(true),
         template: template.filter(|_| !takes_more_parts(subject, form)),
@@ -110,8 +103,8 @@ fn takes_more_parts(subject: &mut ProbedType, form: &IdForm) -> bool {
     };
     separators.iter().any(|separator| {
         let longer = IdForm::joined(form.texts.len(), Some(separator));
-        match subject.import(&longer.id(Probe::First)) {
-            Reply::Accepted(Some(stub)) => longer.template(&stub.state, Probe::First).is_some(),
+        match subject.import(&longer.id(PLAIN[0])) {
+            Reply::Accepted(Some(stub)) => longer.template(&stub.state, PLAIN[0]).is_some(),
             _ => false,
         }
     })
@@ -155,20 +148,21 @@ impl IdForm {
         }
     }
 
-    fn id(&self, probe: Probe) -> String {
-        self.filled(str::to_owned, |part| Some(token(part, probe)))
+    /// Each part is a token: the word and the part's number.
+    fn id(&self, word: &str) -> String {
+        self.filled(str::to_owned, |part| Some(format!("{word}{part}")))
             .unwrap_or_default()
     }
 
     /// The form over the attributes of `state` that got its tokens. Each must have gone to the
     /// attribute that the provider names, or else to just one.
-    fn template(&self, state: &Value, probe: Probe) -> Option<String> {
+    fn template(&self, state: &Value, word: &str) -> Option<String> {
         let Value::Map(attributes) = state else {
             return None;
         };
         let holders = |token: &Value| attributes.values().filter(|it| *it == token).count();
         self.filled(Template::literal, |part| {
-            let token = Value::String(token(part, probe));
+            let token = Value::String(format!("{word}{part}"));
             // Every importer puts the whole ID in `id`, so there only a part of one says anything.
             let is_telling =
                 |name: &String| name != "id" || self.separator.is_some() && holders(&token) == 1;
@@ -197,12 +191,5 @@ impl IdForm {
             whole += &written(text);
         }
         Some(whole)
-    }
-}
-
-fn token(part: usize, probe: Probe) -> String {
-    match probe {
-        Probe::First => format!("probeone{part}"),
-        Probe::Second => format!("probetwo{part}"),
     }
 }

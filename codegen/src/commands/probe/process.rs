@@ -6,7 +6,7 @@ use tokio::time::timeout;
 
 use super::startup::Startup;
 use crate::commands::plugin::{Isolation, PATIENCE};
-use crate::tfplugin::{Binary, Provider, ProviderSchema, Value};
+use crate::tfplugin::{Binary, Error, Provider, ProviderSchema, Value};
 
 /// A call that takes this long has stalled. It is generous, so that load changes no fact.
 pub const STALL: Duration = Duration::from_secs(60);
@@ -87,6 +87,14 @@ impl Drop for Process<'_> {
     fn drop(&mut self) {
         self.isolation.runtime.block_on(self.provider.kill());
     }
+}
+
+/// Whether a call has left its process dead or in doubt. `None` stands for a call that did not end.
+pub fn is_lost<T>(answer: &Option<Result<T, Error>>) -> bool {
+    matches!(
+        answer,
+        None | Some(Err(Error::OutcomeUnknown { .. } | Error::NotRunning))
+    )
 }
 
 fn start(target: ProbeTarget, isolation: &Isolation) -> Result<Provider, String> {

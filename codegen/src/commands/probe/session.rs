@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
-use super::process::{ProbeTarget, Process, STALL};
+use super::process::{ProbeTarget, Process, STALL, is_lost};
 use crate::commands::plugin::{Asked, Isolation};
 use crate::tfplugin::{Diagnostic, Error, Provider};
 
@@ -64,10 +64,7 @@ impl<'a> Session<'a> {
                 () = retrying => None,
             }
         });
-        let is_lost = matches!(
-            answer,
-            None | Some(Err(Error::OutcomeUnknown { .. } | Error::NotRunning))
-        );
+        let is_lost = is_lost(&answer);
         let host = asked.send_replace(None);
         let reply = match (answer, host.filter(|_| requests == Requests::AreTheCalls)) {
             (Some(Ok(result)), None) => Reply::Accepted(result),

@@ -191,7 +191,8 @@ impl<'a, 's> ProbedType<'a, 's> {
     }
 }
 
-fn instance(state: Value) -> Instance {
+/// A state with nothing beside it.
+pub fn instance(state: Value) -> Instance {
     Instance {
         state,
         ..Instance::default()

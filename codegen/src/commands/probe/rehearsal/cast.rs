@@ -68,14 +68,12 @@ pub struct Brief {
     pub has_json: bool,
 }
 
-#[derive(Clone)]
 pub struct Cast {
     pub brief: Brief,
     pub config: Config,
     pub inputs: Vec<Input>,
 }
 
-#[derive(Clone)]
 pub struct Input {
     pub id: FieldId,
     /// The whole value.
@@ -118,7 +116,9 @@ impl<'a> Surveyed<'a> {
         let fields = self.fields;
         let mut chosen = BTreeSet::from([ROOT]);
         self.add(ROOT, &mut chosen);
-        first.into_iter().for_each(|id| self.add(id, &mut chosen));
+        if let Some(id) = first {
+            self.add(id, &mut chosen);
+        }
         let is_wanted = |id: FieldId| {
             let field = &fields[id];
             let is_text = field.leaf == LeafType::String && field.layers.is_empty();
@@ -179,7 +179,9 @@ impl<'a> Surveyed<'a> {
                 LearnedRule::Requires if members.first().is_some_and(is_set) => members.get(1),
                 _ => None,
             };
-            needed.into_iter().for_each(|id| self.add(*id, chosen));
+            if let Some(id) = needed {
+                self.add(*id, chosen);
+            }
         }
     }
 

@@ -7,10 +7,10 @@ use crate::glue::descriptor::Reading;
 use crate::glue::template::Template;
 use crate::guess::own_name::LOCATORS;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct IdForm(Vec<Piece>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 enum Piece {
     Letter(char),
     Input(FieldId),

@@ -9,6 +9,7 @@ use super::request::Request;
 use super::service::{Answer, Heard, Script};
 use super::stage::{Played, Stage};
 use crate::commands::probe::fields::{Config, FieldId, ROOT};
+use crate::commands::probe::subject::instance;
 use crate::glue::descriptor::Reading;
 use crate::tfplugin::{Change, Error, Instance, Provider, Resource, Value};
 
@@ -222,12 +223,5 @@ impl<'a, 's> Player<'a, 's> {
                 .collect(),
             outputs: outputs.map(|(name, _)| name.clone()).collect(),
         }
-    }
-}
-
-fn instance(state: Value) -> Instance {
-    Instance {
-        state,
-        ..Instance::default()
     }
 }

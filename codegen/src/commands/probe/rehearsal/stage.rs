@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use super::reply::Vocabulary;
 use super::service::{Heard, Script, Service};
 use crate::commands::plugin::Isolation;
-use crate::commands::probe::process::{ProbeTarget, Process, STALL};
+use crate::commands::probe::process::{ProbeTarget, Process, STALL, is_lost};
 use crate::tfplugin::{Error, Provider};
 
 /// A provider that is found asleep this many times in a row is waiting for time to pass.
@@ -80,11 +80,10 @@ impl<'a> Stage<'a> {
             }
         };
         let runtime = &self.process.isolation.runtime;
-        let result = runtime.block_on(async { timeout(STALL, playing).await.ok()? });
+        let mut result = runtime.block_on(async { timeout(STALL, playing).await.ok()? });
         let heard = self.service.end();
-        let result = result
-            .filter(|it| !matches!(it, Err(Error::OutcomeUnknown { .. } | Error::NotRunning)));
-        if result.is_none() {
+        if is_lost(&result) {
+            result = None;
             self.process.revive()?;
         }
         Ok(Played {

@@ -56,10 +56,7 @@ impl Batcher<'_, '_, '_> {
 
     fn try_batch(&mut self, mut batch: Batch) {
         let fields = self.subject.fields;
-        for pack in self
-            .web
-            .packs(batch.keys().copied().collect::<Vec<_>>(), fields)
-        {
+        for pack in self.web.packs(batch.keys().copied(), fields) {
             let members = pack.members.iter();
             let part = members.filter_map(|id| batch.remove_entry(id)).collect();
             self.try_pack(part, pack.config(fields));

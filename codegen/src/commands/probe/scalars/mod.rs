@@ -13,8 +13,8 @@ use super::subject::ProbedType;
 use crate::facts::FieldFacts;
 use crate::tfplugin::{Type, Value};
 use batch::{Batcher, Observation};
-pub use values::example_paths;
-use values::{FORMS, PLAIN};
+use values::FORMS;
+pub use values::{PLAIN, example_paths};
 use wording::StatedRule;
 
 /// Two different values for each field that is no object, valid as far as is known.

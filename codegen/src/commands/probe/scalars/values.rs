@@ -15,6 +15,7 @@ const LARGE: f64 = 2e9;
 const FLOAT_STEP: f64 = 1e-6;
 const MOST_WORDS_IN_A_MEMBER: usize = 6;
 
+/// Two words of no special form. What holds for one is confirmed with the other.
 pub const PLAIN: [&str; 2] = ["probeone", "probetwo"];
 const ARNS: [&str; 2] = [
     "arn:aws:iam::123456789012:role/example",
