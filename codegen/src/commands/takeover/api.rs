@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::checkout::{
-    ApiPackage, Checkout, GoField, GoReference, PublishedCrd, PublishedVersion, Reconciler,
+    ApiPackage, Checkout, Engine, GoField, GoReference, PublishedCrd, PublishedVersion, Reconciler,
     Terraformed,
 };
 use super::finding::{Finding, Topic};
@@ -346,6 +346,11 @@ impl<'c> ManagedKind<'c> {
         earlier.find(is_reconciled).unwrap_or(&self.stored)
     }
 
+    /// A kind without a generated controller is taken to use the command line.
+    pub fn engine(&self) -> Engine {
+        self.reconciler.map_or(Engine::Cli, |it| it.engine)
+    }
+
     pub fn terraform_type(&self) -> &str {
         &self.stored.terraformed.terraform_type
     }
@@ -362,13 +367,9 @@ impl<'c> ManagedKind<'c> {
 
 impl<'c> ApiVersion<'c> {
     pub fn field(&self, path: &str) -> Option<&ApiField<'c>> {
-        let (first, rest) = path
-            .split_once('.')
-            .map_or((path, None), |(first, rest)| (first, Some(rest)));
-        let mut below = rest.into_iter().flat_map(|it| it.split('.'));
-        below.try_fold(self.fields.get(first)?, |field, name| {
-            field.members.get(name)
-        })
+        let mut names = path.split('.');
+        let first = self.fields.get(names.next()?)?;
+        names.try_fold(first, |field, name| field.members.get(name))
     }
 
     /// Every field at any depth, with its path.

@@ -21,7 +21,7 @@ pub struct Finding {
 pub type Notes = Vec<(Topic, Place)>;
 
 /// An acceptance is matched by this data, so it holds no line number and no prose.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(
     tag = "what",
     rename_all = "camelCase",

@@ -52,20 +52,16 @@ pub fn files(draft: &Draft, folder: &Path) -> Files {
             continue;
         };
         for (kind, version, _) in &own {
-            let resource = provider
-                .schema
-                .as_mut()
-                .and_then(|it| it.resources.get_mut(kind.terraform_type()));
-            resource
-                .into_iter()
-                .for_each(|it| *it = schema_of(version, it));
+            if let Some(schema) = &mut provider.schema
+                && let Some(resource) = schema.resources.get_mut(kind.terraform_type())
+            {
+                *resource = schema_of(version, resource);
+            }
         }
         // The entries are those of one scope, each with all its own keys.
-        (
-            provider.file.scopes,
-            provider.file.scope,
-            provider.file.fields,
-        ) = (None, Some(scope), Keyed(Vec::new()));
+        provider.file.scopes = None;
+        provider.file.scope = Some(scope);
+        provider.file.fields = Keyed(Vec::new());
         let entries = with_targets(draft, scope, own.iter().map(|(_, _, entry)| *entry));
         let texts = mapping_text::mappings(&entries, &draft.settings, false).into_iter();
         let parsed = texts.flat_map(|(name, it)| {

@@ -3,7 +3,6 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::checkout::Checkout;
-use super::draft::SOURCES_FIELD;
 use super::finding::{Finding, Topic};
 use crate::commands::diff::KindId;
 use crate::glue::descriptor::Scope;
@@ -11,7 +10,6 @@ use crate::load::Mappings;
 use crate::load::mapping::Resource;
 use crate::lower::managed::{group, scopes};
 use crate::model::Api;
-use crate::model::schema::Keyword;
 
 /// Drops each finding that a line of the folder answers.
 pub fn still_open(mut findings: Vec<Finding>, inputs: &Mappings) -> Vec<Finding> {
@@ -106,15 +104,7 @@ pub fn of_configurations(checkout: &Checkout, api: &Api) -> Vec<Finding> {
             let Some((crd, published)) = crd.zip(config.descriptor.published.as_deref()) else {
                 continue;
             };
-            let admitted: Vec<_> = match crd
-                .newest()
-                .at(SOURCES_FIELD)
-                .map(|it| it.list_of(Keyword::Enum))
-            {
-                None => vec!["None"],
-                Some([]) => vec!["Secret"],
-                Some(listed) => listed.iter().filter_map(|it| it.as_str()).collect(),
-            };
+            let admitted = crd.credential_sources().unwrap_or(vec!["Secret"]);
             let refused = admitted
                 .into_iter()
                 .filter(|it| !published.sources.contains_key(*it))

@@ -9,7 +9,6 @@ use super::draft::provider_text::{self, DESCRIPTIONS_FILE, FACTS_FILE};
 use super::draft::{Draft, Files, Piece};
 use super::finding::{Finding, Topic};
 use super::frozen;
-use super::place::Place;
 use super::snapshot::Snapshot;
 use crate::diagnostics::{Diagnostic, Remedy, Report, Severity};
 use crate::load::provider::PROVIDER_FILE;
@@ -62,17 +61,10 @@ pub fn files(draft: &mut Draft, snapshot: &Snapshot, report: &mut Report) -> Opt
         faults = trial.finish();
         faults.retain(|it| it.severity == Severity::Error);
         if faults.is_empty() {
-            let topic = Topic::SecretsInClear {
-                fields: draft.plain_secrets,
-            };
-            let place = draft
-                .entries
-                .first()
-                .map(|it| it.place.clone())
-                .unwrap_or(Place::new("go.mod", 1));
-            draft
-                .findings
-                .extend((draft.plain_secrets > 0).then(|| Finding::of_provider(topic, &place)));
+            if let (fields @ 1.., Some(first)) = (draft.plain_secrets, draft.entries.first()) {
+                let finding = Finding::of_provider(Topic::SecretsInClear { fields }, &first.place);
+                draft.findings.push(finding);
+            }
             return Some(folder.files);
         }
         let mut mender = Mender {
@@ -166,7 +158,8 @@ impl Mender<'_, '_> {
                 .and_then(|it| it.owners.get(span.line() - 1)?.clone());
             has_changed |= match owner {
                 Some((index, _)) if !fault.fixes.is_empty() && !is_impatient => {
-                    self.fix(index, fault)
+                    self.fix(index, fault);
+                    true
                 }
                 Some((index, piece)) => {
                     refused.insert((index, if is_impatient { Piece::Whole } else { piece }))
@@ -198,7 +191,7 @@ impl Mender<'_, '_> {
     }
 
     /// Takes the overrides that a fault asks for. A field that only looks secret stays as published.
-    fn fix(&mut self, index: usize, fault: &Diagnostic) -> bool {
+    fn fix(&mut self, index: usize, fault: &Diagnostic) {
         let fields = &mut self.draft.entries[index].body.fields;
         for fix in &fault.fixes {
             let (key, value) = match &fix.remedy {
@@ -213,7 +206,6 @@ impl Mender<'_, '_> {
                 .is_none();
             self.draft.plain_secrets += usize::from(is_new && fix.remedy == Remedy::Sensitive);
         }
-        true
     }
 
     fn give_up_file(&mut self, file: &str) -> bool {
@@ -237,9 +229,9 @@ impl Mender<'_, '_> {
                 .findings
                 .push(kind.finding(Topic::VersionLost, &kind.crd.place));
             let start = frozen::file_start(kind.crd);
-            self.frozen
-                .iter_mut()
-                .for_each(|files| files.retain(|path, _| !path.starts_with(&start)));
+            if let Some(files) = &mut self.frozen {
+                files.retain(|path, _| !path.starts_with(&start));
+            }
         }
         !lost.is_empty()
     }

@@ -138,21 +138,16 @@ fn accepted(findings: Vec<Finding>, acceptances: &[Acceptance]) -> Vec<(Finding,
 fn kinds(checkout: &Checkout, verdicts: &Verdicts) -> Vec<KindVerdict> {
     let mut positions = HashMap::<&KindId, (Vec<usize>, Vec<usize>)>::new();
     for (at, (finding, _)) in verdicts.findings.iter().enumerate() {
-        finding
-            .kinds
-            .iter()
-            .for_each(|id| positions.entry(id).or_default().0.push(at));
+        for id in &finding.kinds {
+            positions.entry(id).or_default().0.push(at);
+        }
     }
-    for (at, change) in verdicts
-        .changes
-        .iter()
-        .enumerate()
-        .filter(|(_, it)| it.class.needs_acceptance())
-    {
-        change
-            .kind
-            .iter()
-            .for_each(|id| positions.entry(id).or_default().1.push(at));
+    for (at, change) in verdicts.changes.iter().enumerate() {
+        if let Some(id) = &change.kind
+            && change.class.needs_acceptance()
+        {
+            positions.entry(id).or_default().1.push(at);
+        }
     }
     let verdict = |crd: &super::checkout::PublishedCrd| {
         let (findings, breaks) = positions.remove(&crd.id).unwrap_or_default();

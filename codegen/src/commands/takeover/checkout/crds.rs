@@ -10,7 +10,7 @@ use crate::commands::takeover::place::Place;
 use crate::diagnostics::{Quoting, Report, Source};
 use crate::glue::descriptor::Scope;
 use crate::load::{crd, text};
-use crate::model::schema::Schema;
+use crate::model::schema::{Keyword, Schema};
 use crate::names::{is_label, is_subdomain};
 
 pub struct PublishedCrd {
@@ -147,6 +147,16 @@ impl PublishedCrd {
     /// There is always one.
     pub fn newest(&self) -> &PublishedVersion {
         &self.versions[self.versions.len() - 1]
+    }
+
+    /// The sources of credentials that a configuration kind admits. `None` if it admits any text.
+    pub fn credential_sources(&self) -> Option<Vec<&str>> {
+        let field = self.newest().at("spec.credentials.source");
+        match field.map(|it| it.list_of(Keyword::Enum)) {
+            None => Some(vec!["None"]),
+            Some([]) => None,
+            Some(listed) => Some(listed.iter().filter_map(Value::as_str).collect()),
+        }
     }
 
     /// The CRD as a file of its own.

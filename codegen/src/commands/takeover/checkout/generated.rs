@@ -29,7 +29,7 @@ pub struct Terraformed {
 }
 
 /// How upjet calls the Terraform provider.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Engine {
     Sdk,
     Framework,

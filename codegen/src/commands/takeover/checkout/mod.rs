@@ -29,7 +29,7 @@ pub struct Checkout {
     pub program: Program,
     pub flags: Vec<Flag>,
     pub package: Package,
-    /// The folders of controllers that upjet did not generate, each by one of its files.
+    /// Where hand-written code starts a controller or a webhook.
     pub own_controllers: Vec<Place>,
 }
 

@@ -21,7 +21,7 @@ pub struct GoField {
 }
 
 /// The markers above a field that has a reference.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct GoReference {
     /// A kind of this package, or an import path, a dot and a kind.
     pub target: String,
@@ -31,7 +31,7 @@ pub struct GoReference {
     pub selector_field: Option<String>,
 }
 
-/// Adds each struct of a file, by name. The structs of `initProvider` repeat the others.
+/// Adds each struct of a file, by name.
 pub fn read(path: &str, text: &str, structs: &mut HashMap<String, Vec<GoField>>) {
     let file: Arc<str> = path.into();
     let mut open: Option<(&str, Vec<GoField>)> = None;

@@ -10,9 +10,7 @@ use crate::commands::takeover::go::Reader;
 use crate::commands::takeover::written::credentials::{self, Given};
 use crate::glue::descriptor::{Argument, Origin, Scope};
 use crate::load::terraform::{ProviderSchema, ResourceSchema};
-use crate::model::schema::Keyword;
 
-pub const SOURCES_FIELD: &str = "spec.credentials.source";
 const WITH_TEXT: [&str; 3] = ["Secret", "Environment", "Filesystem"];
 const WITHOUT_ARGUMENTS: [&str; 2] = ["None", "InjectedIdentity"];
 
@@ -72,12 +70,8 @@ pub fn draft<'c>(
             .findings
             .push(Finding::of_provider(Topic::NoConfiguration, &anywhere)),
         (Some(block), true) => {
-            used.retain(|it| {
-                !it.id.kind.ends_with("Usage") || {
-                    draft.copies.push((it, false));
-                    false
-                }
-            });
+            draft.copies.extend(used.iter().map(|it| (*it, false)));
+            used.retain(|it| !it.id.kind.ends_with("Usage"));
             arguments(
                 &mut configuration,
                 reader,
@@ -85,7 +79,6 @@ pub fn draft<'c>(
                 block,
                 &mut draft.findings,
             );
-            draft.copies.extend(used.iter().map(|it| (*it, false)));
             draft.settings.configuration = Some(configuration);
         }
     }
@@ -120,23 +113,14 @@ fn arguments(
         .iter()
         .filter_map(|it| it.newest().at("spec"))
         .collect();
-    let mut sources = Vec::new();
+    let mut sources = Vec::<String>::new();
     for config in configs {
-        let admitted = match config
-            .newest()
-            .at(SOURCES_FIELD)
-            .map(|it| it.list_of(Keyword::Enum))
-        {
-            None => vec!["None"],
-            Some([]) => [&WITH_TEXT[..], &WITHOUT_ARGUMENTS].concat(),
-            Some(listed) => listed.iter().filter_map(|it| it.as_str()).collect(),
-        };
-        let new: Vec<_> = admitted
-            .into_iter()
-            .map(String::from)
-            .filter(|it| !sources.contains(it))
-            .collect();
-        sources.extend(new);
+        let usual = || [&WITH_TEXT[..], &WITHOUT_ARGUMENTS].concat();
+        for source in config.credential_sources().unwrap_or_else(usual) {
+            if sources.iter().all(|known| known != source) {
+                sources.push(source.to_owned());
+            }
+        }
     }
     let Some(mut setup) = credentials::setup(reader, &specs, &sources) else {
         let topic = Topic::ArgumentNotFollowed { path: "*".into() };
@@ -153,7 +137,8 @@ fn arguments(
         )
     };
     for (source, given) in &mut setup.sources {
-        // The provider never saw the first, and Crossplane has no text to give for the second.
+        // The Terraform provider never saw an argument that its schema lacks, and only some
+        // sources have a text to read.
         given.arguments.retain(|it| {
             block.attribute(&it.path).is_some()
                 && (WITH_TEXT.contains(&&**source) || !reads_text(it))

@@ -6,7 +6,7 @@ use super::entry::{Body, Entry, Piece};
 use super::references::References;
 use super::{fields, naming};
 use crate::commands::takeover::api::{ApiVersion, ManagedKind};
-use crate::commands::takeover::checkout::{Checkout, Engine};
+use crate::commands::takeover::checkout::Checkout;
 use crate::commands::takeover::finding::{Finding, Notes, Topic};
 use crate::commands::takeover::go::Reader;
 use crate::commands::takeover::written::{Configured, Initializer};
@@ -157,7 +157,7 @@ impl<'c> Drafter<'c> {
                     .filter(|it| *it != crate::names::plural(&crd.id.kind)),
                 short_names: crd.short_names.clone(),
                 categories: crd.categories.clone(),
-                engine: kind.reconciler.map_or(Engine::Cli, |it| it.engine),
+                engine: kind.engine(),
                 naming,
                 connection_details: BTreeMap::new(),
                 ignored: derived.ignored,
@@ -177,24 +177,20 @@ fn initializers(entry: &mut Entry, kind: &ManagedKind, configured: &Configured, 
     let Some(reconciler) = kind.reconciler.filter(|it| it.has_initializers) else {
         return;
     };
-    let mut is_explained = false;
+    if configured.initializers.is_empty() {
+        notes.push((Topic::Initializer, reconciler.place.clone()));
+    }
     for (initializer, place) in &configured.initializers {
         match initializer {
             Initializer::Tags => {
-                let tags = kind.stored.field("tags");
-                if !tags.is_some_and(|it| {
-                    it.is_input && it.layers == [Layer::Map] && it.leaf == Leaf::String
-                }) {
-                    continue;
-                }
-                let effective = entry.effective.get_mut("tags").and_then(Option::as_mut);
-                for keys in effective.into_iter().chain([entry
-                    .body
-                    .fields
-                    .entry("tags".into())
-                    .or_default()])
-                {
-                    keys.insert("crossplaneTags", true.to_string());
+                // upjet's own adds nothing to a kind whose `tags` is no input.
+                let tags = kind.stored.field("tags").filter(|it| it.is_input);
+                if tags.is_some_and(|it| it.layers == [Layer::Map] && it.leaf == Leaf::String) {
+                    let stated = entry.body.fields.entry("tags".into()).or_default();
+                    let effective = entry.effective.get_mut("tags").and_then(Option::as_mut);
+                    for keys in effective.into_iter().chain([stated]) {
+                        keys.insert("crossplaneTags", true.to_string());
+                    }
                 }
             }
             Initializer::Password { secret, flag } => {
@@ -212,10 +208,5 @@ fn initializers(entry: &mut Entry, kind: &ManagedKind, configured: &Configured, 
             }
             Initializer::Unknown => notes.push((Topic::Initializer, place.clone())),
         }
-        is_explained = true;
-    }
-    // upjet's own adds nothing to a kind whose `tags` is no input.
-    if !is_explained && configured.initializers.is_empty() {
-        notes.push((Topic::Initializer, reconciler.place.clone()));
     }
 }

@@ -85,9 +85,9 @@ impl EntryWriter<'_> {
         keys: impl IntoIterator<Item = (&'k str, Option<String>)>,
     ) {
         for (key, value) in keys {
-            value
-                .iter()
-                .for_each(|value| self.line(piece.clone(), indent, &format!("{key}: {value}")));
+            if let Some(value) = value {
+                self.line(piece.clone(), indent, &format!("{key}: {value}"));
+            }
         }
     }
 

@@ -15,14 +15,13 @@ mod settings;
 mod shared;
 
 use super::api::ManagedKind;
-use super::checkout::{Checkout, Engine, PublishedCrd};
+use super::checkout::{Checkout, PublishedCrd};
 use super::finding::Topic;
 use super::go::Reader;
 use super::snapshot::Snapshot;
 use super::written::{Configuration, strays};
 use crate::diagnostics::Report;
 use crate::load::descriptions::Descriptions;
-pub use configuration::SOURCES_FIELD;
 pub use entry::{Entry, Piece};
 pub use fields::schema_of;
 pub use folder::{Draft, Files};
@@ -71,14 +70,7 @@ pub fn of<'c>(
     };
     let mut drafter = drafter::Drafter::new(checkout, kinds, schema);
     for kind in known {
-        let engine = kind.reconciler.map_or(Engine::Cli, |it| it.engine);
-        let configured = configuration.of(
-            &mut reader,
-            kind.terraform_type(),
-            &kind.crd.id.group,
-            kind.crd.scope,
-            engine,
-        );
+        let configured = configuration.of(&mut reader, kind);
         let drafted = drafter.kind(&mut reader, kind, &configured);
         draft.findings.extend(drafted.findings);
         fields::describe(&kind.stored, schema, &mut draft.descriptions);

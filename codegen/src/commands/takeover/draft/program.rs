@@ -31,28 +31,38 @@ pub fn ignored_flags(checkout: &Checkout) -> Vec<String> {
         .collect()
 }
 
-/// Each flag whose default is not ours, with our name and default for it, and its own default.
-fn other_defaults(
-    checkout: &Checkout,
-) -> impl Iterator<Item = (&Flag, (&'static str, &'static str), &str)> {
-    checkout.flags.iter().filter_map(|flag| {
-        let (name, ours) = SHARED_FLAGS.iter().find(|(name, _)| *name == flag.name)?;
-        let (ours, published) = ((*ours)?, flag.default.as_deref()?);
-        (ours != published).then_some((flag, (*name, ours), published))
-    })
+/// A flag whose default is not ours.
+struct OtherDefault<'c> {
+    flag: &'c Flag,
+    published: &'c str,
+    ours: &'static str,
 }
 
-fn can_be_default(flag: &str, value: &str) -> bool {
-    match flag {
-        "max-reconcile-rate" => matches!(value.parse::<u16>(), Ok(1..)),
-        _ => is_period(value),
+impl OtherDefault<'_> {
+    /// Whether `flagDefaults` takes it.
+    fn can_be_kept(&self) -> bool {
+        match self.flag.name.as_str() {
+            "max-reconcile-rate" => matches!(self.published.parse::<u16>(), Ok(1..)),
+            _ => is_period(self.published),
+        }
     }
 }
 
-pub fn flag_defaults(checkout: &Checkout) -> Vec<(&'static str, String)> {
-    let usable = other_defaults(checkout).filter(|(flag, _, it)| can_be_default(&flag.name, it));
-    usable
-        .map(|(_, (name, _), published)| (name, published.into()))
+fn other_defaults(checkout: &Checkout) -> impl Iterator<Item = OtherDefault<'_>> {
+    checkout.flags.iter().filter_map(|flag| {
+        let (_, ours) = SHARED_FLAGS.iter().find(|(name, _)| *name == flag.name)?;
+        let (ours, published) = ((*ours)?, flag.default.as_deref()?);
+        (ours != published).then_some(OtherDefault {
+            flag,
+            published,
+            ours,
+        })
+    })
+}
+
+pub fn flag_defaults(checkout: &Checkout) -> Vec<(String, String)> {
+    let kept = other_defaults(checkout).filter(OtherDefault::can_be_kept);
+    kept.map(|it| (it.flag.name.clone(), it.published.into()))
         .collect()
 }
 
@@ -61,12 +71,8 @@ pub fn findings(checkout: &Checkout, schema: &ProviderSchema) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut add = |topic, place: &Place| findings.push(Finding::of_provider(topic, place));
     for (module, place) in &build.forks {
-        add(
-            Topic::Fork {
-                module: module.clone(),
-            },
-            place,
-        );
+        let module = module.clone();
+        add(Topic::Fork { module }, place);
     }
     if build.version.is_none() || build.version != schema.version {
         let (published, ours) = (build.version.clone(), schema.version.clone());
@@ -78,37 +84,24 @@ pub fn findings(checkout: &Checkout, schema: &ProviderSchema) -> Vec<Finding> {
         None if checkout.flags.is_empty() => add(Topic::FlagsNotFound, &Place::new("go.mod", 1)),
         None => {}
     }
-    for (flag, ours, published) in
-        other_defaults(checkout).filter(|(flag, _, it)| !can_be_default(&flag.name, it))
-    {
-        add(
-            Topic::FlagDefault {
-                flag: flag.name.clone(),
-                published: published.into(),
-                ours: ours.1.into(),
-            },
-            &flag.place,
-        );
+    for other in other_defaults(checkout).filter(|it| !it.can_be_kept()) {
+        let topic = Topic::FlagDefault {
+            flag: other.flag.name.clone(),
+            published: other.published.into(),
+            ours: other.ours.into(),
+        };
+        add(topic, &other.flag.place);
     }
-    package
-        .family
-        .iter()
-        .for_each(|place| add(Topic::Family, place));
+    if let Some(place) = &package.family {
+        add(Topic::Family, place);
+    }
     for place in &package.webhooks {
-        add(
-            Topic::Webhook {
-                file: place.file.to_string(),
-            },
-            place,
-        );
+        let file = place.file.to_string();
+        add(Topic::Webhook { file }, place);
     }
     for place in &checkout.own_controllers {
-        add(
-            Topic::Controller {
-                file: place.file.to_string(),
-            },
-            place,
-        );
+        let file = place.file.to_string();
+        add(Topic::Controller { file }, place);
     }
     findings
 }

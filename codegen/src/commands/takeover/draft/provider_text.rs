@@ -149,7 +149,7 @@ fn published(
     let defaults = settings
         .flag_defaults
         .iter()
-        .map(|(flag, value)| (*flag, Some(value.clone())));
+        .map(|(flag, value)| (flag.as_str(), Some(value.clone())));
     lines.extend(
         (!settings.flag_defaults.is_empty()).then(|| format!("  flagDefaults: {}", map(defaults))),
     );

@@ -26,7 +26,7 @@ pub struct Settings {
     pub has_controller: bool,
     pub configuration: Option<DraftConfiguration>,
     pub ignored_flags: Vec<String>,
-    pub flag_defaults: Vec<(&'static str, String)>,
+    pub flag_defaults: Vec<(String, String)>,
     pub package_name: Option<String>,
     pub annotations: BTreeMap<String, String>,
 }

@@ -20,16 +20,7 @@ pub fn file(path: &str, text: &str) -> File {
         depth: 0,
         file: File {
             path: path.into(),
-            package: String::new(),
-            imports: Vec::new(),
-            functions: Vec::new(),
-            methods: Vec::new(),
-            values: Vec::new(),
-            structs: BTreeMap::new(),
-            pointers: Vec::new(),
-            assigned_fields: Vec::new(),
-            mentions: Vec::new(),
-            fault: None,
+            ..File::default()
         },
     };
     let mut parser = Parser::new();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::commands::takeover::place::Place;
 
+#[derive(Default)]
 pub struct File {
     /// From the checkout's top, with `/`.
     pub path: String,
@@ -36,7 +37,7 @@ pub struct Function {
     pub place: Place,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Type {
     /// Without its package, and without a `*`.
     Named(String),

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::connection::{self, ConnectionKey};
 use super::hooks::{self, Hook, Initializer, RESOURCE, longest_list};
 use super::naming::{self, Rule};
+use crate::commands::takeover::api::ManagedKind;
 use crate::commands::takeover::checkout::Engine;
 use crate::commands::takeover::finding::{Finding, Topic};
 use crate::commands::takeover::go::{OutsideCall, Reader, Term, Value};
@@ -137,17 +138,11 @@ impl<'p> Configuration<'p> {
         reader.outside_calls.clear();
     }
 
-    pub fn of(
-        &self,
-        reader: &mut Reader<'p>,
-        terraform_type: &str,
-        group: &str,
-        scope: Scope,
-        engine: Engine,
-    ) -> Configured {
+    pub fn of(&self, reader: &mut Reader<'p>, kind: &ManagedKind) -> Configured {
+        let (terraform_type, scope) = (kind.terraform_type(), kind.crd.scope);
         let resource = reader.stand_in(Value::Symbol(RESOURCE));
         reader.set(&resource, "Name", terraform_type.into());
-        if engine != Engine::Framework {
+        if kind.engine() != Engine::Framework {
             reader.set(&resource, "TerraformPluginFrameworkResource", Value::Nil);
         }
         let default_rule = reader.imported(UPJET_CONFIG, "NameAsIdentifier");
@@ -160,19 +155,16 @@ impl<'p> Configuration<'p> {
         let own = own
             .filter(|(place, _)| is_for_scope(place))
             .map(|(_, it)| (it, false));
-        let defaults = self.default_options(group).iter().map(|it| (it, true));
+        let defaults = self.default_options(&kind.crd.id.group).iter();
+        let defaults = defaults.map(|it| (it, true));
         let (mut seen, mut writes_so_far) = (hooks::Seen::default(), 0);
         for (function, is_default) in defaults.chain(own) {
-            match unconverted(function) {
-                function
-                    if function
-                        .outcomes()
-                        .iter()
-                        .any(|it| matches!(it, Value::Closure(_))) =>
-                {
-                    drop(reader.call(function, &given))
-                }
-                foreign => seen.foreign(foreign, is_default),
+            let function = unconverted(function);
+            let mut outcomes = function.outcomes().into_iter();
+            if outcomes.any(|it| matches!(it, Value::Closure(_))) {
+                reader.call(function, &given);
+            } else {
+                seen.foreign(function, is_default);
             }
             seen.note(reader, &resource, writes_so_far, is_default);
             writes_so_far = resource.writes().len();

@@ -20,7 +20,7 @@ pub struct Setup {
     pub sources: BTreeMap<String, Given>,
 }
 
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 pub struct Given {
     pub arguments: Vec<Argument>,
     /// The arguments that are given in a way that no key says.

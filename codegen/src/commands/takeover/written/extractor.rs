@@ -21,7 +21,7 @@ pub struct Extractor {
     pub waits: bool,
 }
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub enum Source {
     #[default]
     ExternalName,

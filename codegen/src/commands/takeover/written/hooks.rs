@@ -59,7 +59,6 @@ pub const STOCK_CONVERSIONS: [&str; 4] = [
     "NewTFSingletonConversion",
 ];
 
-#[derive(Clone, PartialEq)]
 pub enum Initializer {
     /// upjet's own, for the field `tags`.
     Tags,

@@ -10,7 +10,6 @@ const EXTERNAL_NAME: &str = "name";
 const STATE: &str = "state";
 
 /// Templates here hold [`NAME`], and placeholders that start with [`SETTING`] or [`METADATA`].
-#[derive(Clone)]
 pub struct Rule {
     /// The arguments that are made of the external name.
     pub arguments: Vec<NameArgument>,
@@ -20,7 +19,6 @@ pub struct Rule {
     pub place: Option<Place>,
 }
 
-#[derive(Clone)]
 pub struct NameArgument {
     pub path: String,
     /// `None` if no template gives it.
@@ -30,7 +28,7 @@ pub struct NameArgument {
 }
 
 /// Where the external name is read from after an observation.
-#[derive(Clone, PartialEq)]
+#[derive(PartialEq)]
 pub enum NameInState {
     Attribute(String),
     /// It is where the ID's template has it.
