@@ -1,6 +1,6 @@
 //! Where a kind or a field comes from, or why a field is absent.
 
-use std::fmt::Write;
+use std::borrow::Borrow;
 
 use serde_json::json;
 
@@ -10,6 +10,7 @@ use crate::glue::descriptor::{Field, FieldSource, Leaf, Naming, Presence, Secret
 use crate::model::schema::Schema;
 use crate::model::{Api, Kind, Provenance, RuleOrigin, Trace};
 use crate::names::json_name;
+use crate::text::printable;
 
 const LEARNED: &str = "learned from the provider, in the facts file";
 const STRUCTS: [[&str; 2]; 3] = [
@@ -58,10 +59,11 @@ pub fn explain(api: &Api, subject: &str, report: &mut Report) -> Option<String> 
     let variants = std::iter::zip(&terraform.descriptor.variants, &terraform.provenance);
     let mut misses = Report::default();
     let parts = Vec::from_iter(variants.filter_map(|(variant, provenance)| match path {
-        [] => Some(
-            whole_kind(kind, variant) + &lines_behind(&provenance.traces, |own| own.is_empty()),
-        ),
-        _ => field(kind, variant, provenance, path, &mut misses),
+        [] => Some(whole_kind(kind, variant) + &lines_behind(&provenance.traces, "")),
+        _ => {
+            let chain = chain(kind, variant, path, &mut misses)?;
+            field(kind, variant, provenance, &chain)
+        }
     }));
     if parts.is_empty() {
         report.absorb(misses);
@@ -79,58 +81,46 @@ fn find_kind<'a>(api: &'a Api, place: &str, name: &str, report: &mut Report) -> 
         ]
         .contains(&place)
     };
-    match Vec::from_iter(
-        api.kinds()
-            .filter(is_in_place)
-            .filter(|kind| kind.names.kind.eq_ignore_ascii_case(name)),
-    )[..]
-    {
+    let kinds = || api.kinds().filter(is_in_place);
+    let found = kinds().filter(|kind| kind.names.kind.eq_ignore_ascii_case(name));
+    match Vec::from_iter(found)[..] {
         [kind] => return Some(kind),
         [] => report
             .failure(format!("there is no kind `{name}`"))
-            .suggest(
-                name,
-                api.kinds().filter(is_in_place).map(|kind| &kind.names.kind),
-            ),
+            .suggest(name, kinds().map(|kind| &kind.names.kind)),
         ref several => {
-            let choices = Vec::from_iter(
-                several
-                    .iter()
-                    .map(|kind| format!("{}/{}", kind.service.package(), kind.names.kind)),
-            );
+            let choice = |kind: &&Kind| format!("{}/{}", kind.service.package(), kind.names.kind);
+            let choices = joined(several.iter().map(choice), ", ");
             report
                 .failure(format!("several kinds are named `{name}`"))
-                .help(format!("name one of {}", choices.join(", ")))
+                .help(format!("name one of {choices}"))
         }
     };
     None
 }
 
+fn joined(parts: impl Iterator<Item = impl Borrow<str>>, separator: &str) -> String {
+    Vec::from_iter(parts).join(separator)
+}
+
+/// Rows without a value are left out.
 fn table(title: &str, rows: &[(&str, String)]) -> String {
     let mut text = format!("{title}\n");
     for (label, value) in rows.iter().filter(|(_, value)| !value.is_empty()) {
-        writeln!(
-            text,
-            "  {label:<14}{}",
-            crate::text::printable(value).replace('\n', "\n                ")
-        )
-        .ok();
+        let value = printable(value).replace('\n', "\n                ");
+        text += &format!("  {label:<14}{value}\n");
     }
     text
 }
 
-fn lines_behind(traces: &[Trace], applies: impl Fn(&str) -> bool) -> String {
+/// The mapping's lines about the field at a Terraform path, or about the kind if that is empty.
+fn lines_behind(traces: &[Trace], path: &str) -> String {
     let note = |trace: &Trace| {
-        format!(
-            "\n{}\n",
-            snippet(&trace.span, &format!("this line {}", trace.effect))
-        )
+        let label = format!("this line {}", trace.effect);
+        format!("\n{}\n", snippet(&trace.span, &label))
     };
-    traces
-        .iter()
-        .filter(|trace| applies(&trace.path))
-        .map(note)
-        .collect()
+    let own = traces.iter().filter(|trace| trace.path == path);
+    own.map(note).collect()
 }
 
 fn whole_kind(kind: &Kind, variant: &Variant) -> String {
@@ -143,178 +133,138 @@ fn whole_kind(kind: &Kind, variant: &Variant) -> String {
         Naming::Provider => "assigned by the provider",
     };
     let names = |test: fn(&Field) -> bool| {
-        Vec::from_iter(
-            variant
-                .fields
-                .iter()
-                .filter(|field| test(field))
-                .map(|field| field.json_name.as_str()),
-        )
-        .join(", ")
+        let fields = variant.fields.iter().filter(|field| test(field));
+        joined(fields.map(|field| field.json_name.as_str()), ", ")
     };
+    let versions = kind.versions.iter().map(|version| version.name.as_str());
     let mut rows = vec![
         ("Terraform", variant.terraform_type.clone()),
-        (
-            "Versions",
-            Vec::from_iter(kind.versions.iter().map(|version| version.name.as_str())).join(", "),
-        ),
-        ("External name", format!("{}, {chooser}", identity.field)),
-        (
-            "Import ID",
-            if let ValueExpr::Expand(template, _) = &identity.import_id {
-                template.to_string()
-            } else {
-                "from the external name".into()
-            },
-        ),
-        ("Before a create", identity.lookup.describe(str::to_owned)),
-        ("Inputs", names(Field::in_parameters)),
-        (
-            "Outputs",
-            names(|field| !field.in_parameters() && field.in_observation()),
-        ),
+        ("Versions", joined(versions, ", ")),
     ];
-    if variant.data_source().is_some() {
-        rows.retain(|(title, _)| {
-            !["External name", "Import ID", "Before a create"].contains(title)
-        });
+    if variant.data_source().is_none() {
+        let import_id = match &identity.import_id {
+            ValueExpr::Expand(template, _) => template.to_string(),
+            _ => "from the external name".into(),
+        };
+        rows.extend([
+            ("External name", format!("{}, {chooser}", identity.field)),
+            ("Import ID", import_id),
+            ("Before a create", identity.lookup.describe(str::to_owned)),
+        ]);
     }
-    table(
-        &format!("{} ({})", kind.names.kind, kind.names.crd_name()),
-        &rows,
-    )
+    let outputs = names(|field| !field.in_parameters() && field.in_observation());
+    rows.extend([
+        ("Inputs", names(Field::in_parameters)),
+        ("Outputs", outputs),
+    ]);
+    let title = format!("{} ({})", kind.names.kind, kind.names.crd_name());
+    table(&title, &rows)
 }
 
-fn field(
+/// The fields along a path, as far as the API has any.
+fn chain<'v>(
     kind: &Kind,
-    variant: &Variant,
-    provenance: &Provenance,
+    variant: &'v Variant,
     path: &[&str],
     report: &mut Report,
-) -> Option<String> {
-    let mut chain: Vec<&Field> = Vec::new();
+) -> Option<Vec<&'v Field>> {
+    let (mut chain, mut level) = (Vec::new(), &variant.fields);
     for step in path {
-        // Below these there is nothing in the API, and the reason is the same for all of it.
-        if chain.last().is_some_and(|last| {
-            last.source == FieldSource::Ignored
-                || last.secret.is_some()
-                || last.leaf == Leaf::Opaque
-        }) {
-            break;
-        }
-        let level = chain
-            .last()
-            .map_or(&variant.fields, |parent| &parent.fields);
-        let by_key = level
-            .iter()
-            .find(|field| field.keys().any(|key| key == *step));
-        let Some(field) = by_key.or_else(|| {
-            level.iter().find(|field| {
-                field.terraform_name == *step || json_name(&field.terraform_name) == *step
-            })
-        }) else {
+        let has_key = |field: &&Field| field.keys().any(|key| key == *step);
+        let has_name = |field: &&Field| {
+            field.terraform_name == *step || json_name(&field.terraform_name) == *step
+        };
+        let found = level.iter().find(has_key);
+        let Some(field) = found.or_else(|| level.iter().find(has_name)) else {
             let message = format!(
                 "{} has no `{}`, because `{}` has no such attribute",
                 kind.names.kind,
                 path.join("."),
                 variant.terraform_type
             );
-            report.failure(message).suggest(
-                step,
-                level
-                    .iter()
-                    .flat_map(|field| field.keys().chain([field.terraform_name.as_str()])),
-            );
+            let known = level.iter();
+            let known = known.flat_map(|field| field.keys().chain([field.terraform_name.as_str()]));
+            report.failure(message).suggest(step, known);
             return None;
         };
         chain.push(field);
+        // Below these there is nothing in the API, and the reason is the same for all of it.
+        if field.source == FieldSource::Ignored
+            || field.secret.is_some()
+            || field.leaf == Leaf::Opaque
+        {
+            break;
+        }
+        level = &field.fields;
     }
+    Some(chain)
+}
+
+fn field(
+    kind: &Kind,
+    variant: &Variant,
+    provenance: &Provenance,
+    chain: &[&Field],
+) -> Option<String> {
     let field = *chain.last()?;
-    let terraform_path =
-        Vec::from_iter(chain.iter().map(|field| field.terraform_name.as_str())).join(".");
+    let path = joined(chain.iter().map(|own| own.terraform_name.as_str()), ".");
+    let json_names = || chain.iter().map(|own| own.json_name.as_str());
     let root = &kind.versions.first()?.schema;
-    let in_struct = |own: &[&str; 2]| {
-        descend(
-            root,
-            own.iter()
-                .copied()
-                .chain(chain.iter().map(|field| field.json_name.as_str())),
-        )
+    let in_struct = |own: [&'static str; 2]| {
+        let schema = descend(root, own.into_iter().chain(json_names()))?;
+        Some((own.join("."), schema))
     };
-    let shown = Vec::from_iter(
-        STRUCTS
-            .iter()
-            .filter_map(|own| Some((own.join("."), in_struct(own)?))),
-    );
-    let schema = shown.first().map(|(_, schema)| *schema);
-    let targets = field
-        .reference
-        .iter()
-        .flat_map(|link| link.targets())
-        .map(|to| {
-            let read = to.target_field.as_deref().unwrap_or("the external name");
-            let template = to
-                .value_template
-                .as_ref()
-                .map(|template| format!(", as {template}"))
-                .unwrap_or_default();
-            format!(
-                "{} or {}: {read} of {}.{}{template}",
-                to.ref_key, to.selector_key, to.target.kind, to.target.group
-            )
-        });
+    let (structs, schemas): (Vec<_>, Vec<_>) = STRUCTS.into_iter().filter_map(in_struct).unzip();
+    let schema = schemas.first().copied();
+    let structs = if structs.is_empty() {
+        "none of the three structs".into()
+    } else {
+        structs.join(", ")
+    };
+    let description = schema.and_then(|schema| schema.description.as_deref());
+    let rows = [
+        ("Terraform", attribute(variant, field, &path)),
+        ("Type", schema.map(Schema::type_label).unwrap_or_default()),
+        ("In", structs),
+        ("Because", reason(field)),
+        ("Rules", rules(variant, provenance, field, &path)),
+        ("References", references(field)),
+        ("Description", description.unwrap_or_default().into()),
+    ];
+    let title = format!("{}.{}", kind.names.kind, joined(json_names(), "."));
+    let traces = &provenance.traces;
+    let has_own_lines = traces.iter().any(|trace| trace.path == path);
+    let lines = lines_behind(traces, if has_own_lines { &path } else { "" });
+    Some(table(&title, &rows) + &lines)
+}
+
+fn attribute(variant: &Variant, field: &Field, path: &str) -> String {
     let presence = match field.presence {
         Presence::Required => "required",
         Presence::Optional => "optional",
         Presence::Defaulted => "optional; the provider picks a default",
         Presence::ReadOnly => "an output",
     };
-    let attribute = format!(
-        "{terraform_path} of {} ({presence})",
-        variant.terraform_type
-    );
-    let rows = [
-        (
-            "Terraform",
-            if field.in_terraform() {
-                attribute
-            } else {
-                format!("none in {}", variant.terraform_type)
-            },
-        ),
-        ("Type", schema.map(Schema::type_label).unwrap_or_default()),
-        (
-            "In",
-            if shown.is_empty() {
-                "none of the three structs".into()
-            } else {
-                Vec::from_iter(shown.iter().map(|(name, _)| name.as_str())).join(", ")
-            },
-        ),
-        ("Because", reason(field)),
-        ("Rules", rules(variant, provenance, field, &terraform_path)),
-        ("References", Vec::from_iter(targets).join("\n")),
-        (
-            "Description",
-            schema
-                .and_then(|schema| schema.description.as_deref())
-                .unwrap_or_default()
-                .into(),
-        ),
-    ];
-    let title = format!(
-        "{}.{}",
-        kind.names.kind,
-        Vec::from_iter(chain.iter().map(|field| field.json_name.as_str())).join(".")
-    );
-    let traces = &provenance.traces;
-    let has_own_lines = traces.iter().any(|trace| trace.path == terraform_path);
-    Some(
-        table(&title, &rows)
-            + &lines_behind(traces, |own| {
-                own == if has_own_lines { &terraform_path } else { "" }
-            }),
-    )
+    if field.in_terraform() {
+        format!("{path} of {} ({presence})", variant.terraform_type)
+    } else {
+        format!("none in {}", variant.terraform_type)
+    }
+}
+
+/// One target to a line.
+fn references(field: &Field) -> String {
+    let targets = field.reference.iter().flat_map(|link| link.targets());
+    let lines = targets.map(|to| {
+        let read = to.target_field.as_deref().unwrap_or("the external name");
+        let template = to.value_template.as_ref();
+        let template = template.map_or(String::new(), |it| format!(", as {it}"));
+        format!(
+            "{} or {}: {read} of {}.{}{template}",
+            to.ref_key, to.selector_key, to.target.kind, to.target.group
+        )
+    });
+    joined(lines, "\n")
 }
 
 /// Each rule on a field's value, and who asked for it. One to a line.
@@ -432,23 +382,12 @@ fn from_schema(kind: &Kind, path: &[&str], origin: &str, report: &mut Report) ->
             .suggest(last, level.iter().map(|p| &p.name));
         return None;
     };
+    let names = schema.element().properties().iter();
+    let description = schema.description.as_deref();
     let rows = [
         ("Type", schema.type_label()),
-        (
-            "Fields",
-            Vec::from_iter(
-                schema
-                    .element()
-                    .properties()
-                    .iter()
-                    .map(|property| property.name.as_str()),
-            )
-            .join(", "),
-        ),
-        (
-            "Description",
-            schema.description.as_deref().unwrap_or_default().into(),
-        ),
+        ("Fields", joined(names.map(|own| own.name.as_str()), ", ")),
+        ("Description", description.unwrap_or_default().into()),
     ];
     Some(format!(
         "{}\n{}\n",

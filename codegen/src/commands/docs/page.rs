@@ -20,6 +20,18 @@ const OTHER_HEADINGS: [&str; 7] = [
 ];
 /// Headings and lines that only sort the entries of one block.
 const SORTING: [&str; 3] = ["optional", "read-only", "required"];
+/// Words of a heading that are no part of a block's name.
+const FILLERS: [&str; 7] = [
+    "argument",
+    "arguments",
+    "attribute",
+    "attributes",
+    "block",
+    "blocks",
+    "reference",
+];
+/// Bounds the names that one section is searched by.
+const MOST_NAMES: usize = 16;
 
 #[derive(Default)]
 pub struct Page {
@@ -106,13 +118,10 @@ impl Parser {
             self.entry(line.len() - line.trim_start().len(), names, text);
         } else if was_in_entry {
             self.is_in_entry = true;
-            let last = self
-                .page
-                .sections
-                .last_mut()
-                .and_then(|it| it.entries.last_mut());
-            last.into_iter()
-                .for_each(|it| it.text.extend([" ", item.unwrap_or(text)]));
+            let section = self.page.sections.last_mut();
+            if let Some(entry) = section.and_then(|it| it.entries.last_mut()) {
+                entry.text.extend([" ", item.unwrap_or(text)]);
+            }
         } else if self.page.sections.is_empty() && !self.has_summary {
             self.page.summary.extend([" ", text]);
         } else if item.is_none() && !line.starts_with([' ', '\t']) {
@@ -122,7 +131,7 @@ impl Parser {
 
     fn heading(&mut self, level: usize, title: &str) {
         let plain = title.replace(['\\', '`', '*', ':'], "").to_lowercase();
-        let words: Vec<_> = plain.split_whitespace().collect();
+        let mut words: Vec<_> = plain.split_whitespace().collect();
         let first = words.first().copied().unwrap_or_default();
         if self.skipped_below.is_some_and(|outer| level > outer)
             && !plain.starts_with("nested schema")
@@ -141,19 +150,7 @@ impl Parser {
         } else if TOP_HEADINGS.contains(&first) && (level <= 2 || plain.contains("reference")) {
             self.start(About::Resource);
         } else if !SORTING.contains(&first) {
-            let is_filler = |it: &&str| {
-                [
-                    "argument",
-                    "arguments",
-                    "attribute",
-                    "attributes",
-                    "block",
-                    "blocks",
-                    "reference",
-                ]
-                .contains(it)
-            };
-            let mut words: Vec<_> = words.iter().copied().filter(|it| !is_filler(it)).collect();
+            words.retain(|it| !FILLERS.contains(it));
             let mut names = quoted(title);
             // "Foo Configuration" may be `foo_configuration` or `foo`.
             for _ in 0..words.len().min(3) {
@@ -186,7 +183,7 @@ impl Parser {
             it.entries.is_empty() && it.about != About::Nothing && about != About::Resource
         });
         let about = match (last.map(|it| it.about), about) {
-            (Some(About::Named(first)), About::Named(second)) if first.len() < 16 => {
+            (Some(About::Named(first)), About::Named(second)) if first.len() < MOST_NAMES => {
                 About::Named([second, first].concat())
             }
             (_, about) => about,
@@ -206,14 +203,10 @@ impl Parser {
             .unwrap_or_default();
         self.open.push((indent, names.clone()));
         self.is_in_entry = true;
-        let section = self.page.sections.last_mut();
-        section.into_iter().for_each(|it| {
-            it.entries.push(Entry {
-                names: names.clone(),
-                text: text.into(),
-                under: under.clone(),
-            })
-        });
+        if let Some(section) = self.page.sections.last_mut() {
+            let text = text.into();
+            section.entries.push(Entry { names, text, under });
+        }
     }
 }
 
@@ -252,7 +245,7 @@ fn quoted(text: &str) -> Vec<String> {
     text.split('`')
         .skip(1)
         .step_by(2)
-        .take(16)
+        .take(MOST_NAMES)
         .map(path)
         .collect()
 }

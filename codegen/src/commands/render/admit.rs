@@ -131,11 +131,9 @@ fn fill_defaults(schema: &Schema, value: &mut Value) {
                 }
             }
             for (name, member) in members {
-                schema
-                    .property(name)
-                    .or(schema.values.as_deref())
-                    .into_iter()
-                    .for_each(|own| fill_defaults(own, member));
+                if let Some(own) = schema.property(name).or(schema.values.as_deref()) {
+                    fill_defaults(own, member);
+                }
             }
         }
         _ => {}

@@ -16,7 +16,7 @@ use admit::KindIndex;
 use manifest::Manifest;
 
 /// Stands in for a value that a reference cannot give yet.
-pub const UNRESOLVED: &str = "(unresolved)";
+const UNRESOLVED: &str = "(unresolved)";
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
