@@ -3,7 +3,7 @@
 //! A whole provider's APIs take much memory, so each step lets go of those that it has read.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::Path;
 
 use super::entries::{self, MappedEntry};
 use super::request::FreezeRequest;
@@ -34,7 +34,8 @@ pub fn plan(request: &FreezeRequest, report: &mut Report) -> Option<Freeze> {
         .collect();
     for snapshot in snapshot::of_entries(request, &moving, &inputs, report) {
         freeze.kinds.insert(snapshot.kind, snapshot.versions);
-        freeze.frozen_files.extend(snapshot.files);
+        let files = snapshot.files.into_iter().map(|it| (it.path.clone(), it));
+        freeze.frozen_files.extend(files);
     }
     if !request.kinds.is_empty() && !report.has_errors() {
         for id in wanted.iter().filter(|id| !freeze.kinds.contains_key(id)) {
@@ -93,17 +94,16 @@ fn as_written(mut inputs: Mappings, freeze: &Freeze, report: &mut Report) -> Map
     let (mappings, frozen) = (&freeze.edited_mappings, &freeze.frozen_files);
     for provider in &mut inputs.providers {
         let folder = entries::folder(provider).to_owned();
-        let is_own = |(path, _): &(&PathBuf, &String)| path.starts_with(&folder);
-        let source =
-            |(path, text): (&PathBuf, &String)| Source::new(path, text.clone(), Quoting::Never);
+        let is_own = |path: &Path| path.starts_with(&folder);
         (provider.mappings).retain(|own| !mappings.contains_key(&own.span.source.path));
         (provider.frozen).retain(|own| !frozen.contains_key(&own.span.source.path));
-        for source in mappings.iter().filter(is_own).map(source) {
+        for (path, text) in mappings.iter().filter(|(path, _)| is_own(path)) {
+            let source = Source::new(path, text.clone(), Quoting::Never);
             let documents = load::parse_documents(&source, report);
             provider.mappings.extend(documents.mappings);
         }
-        let files: Vec<_> = frozen.iter().filter(is_own).collect();
-        let read = report.par_map(files, |file, report| frozen::parse(&source(file), report));
+        let files: Vec<_> = frozen.values().filter(|it| is_own(&it.path)).collect();
+        let read = report.par_map(files, frozen::parse);
         provider.frozen.extend(read.into_iter().flatten());
     }
     inputs

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::configuration::Lines;
 use crate::diagnostics::{Report, Source};
@@ -31,16 +31,8 @@ pub fn with_lines(source: &Arc<Source>, lines: &Lines, report: &mut Report) -> S
     });
     let editor = Editor { text: &source.text };
     let mut replacements = Vec::new();
-    for root in document::parse(source, Dialect::Mapping, report)
-        .iter()
-        .take(1)
-    {
-        editor.add(
-            root,
-            "controller",
-            keys.clone().collect(),
-            &mut replacements,
-        );
+    if let Some(root) = document::parse(source, Dialect::Mapping, report).first() {
+        editor.add(root, "controller", keys.collect(), &mut replacements);
     }
     replacements.sort_by_key(|(range, _)| std::cmp::Reverse(range.start));
     let mut text = source.text.clone();
@@ -166,6 +158,6 @@ fn value_text(value: &Value) -> String {
                 |(name, own): (&String, _)| format!("{}: {}", scalar(name), value_text(own));
             format!("{{{}}}", joined(&mut members.iter().map(member)))
         }
-        other => json!(other).to_string(),
+        other => other.to_string(),
     }
 }

@@ -1,7 +1,7 @@
 //! The files that keep an old kind's versions.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::json;
 
@@ -9,7 +9,7 @@ use super::entries::MappedEntry;
 use super::request::FreezeRequest;
 use crate::commands::diff::KindId;
 use crate::commands::diff::published::{self, PublishedKind};
-use crate::diagnostics::Report;
+use crate::diagnostics::{Quoting, Report, Source};
 use crate::glue::Descriptor;
 use crate::load::Mappings;
 use crate::load::frozen::{self, FrozenFile, FrozenInput};
@@ -19,7 +19,7 @@ use crate::model::crd::CrdVersion;
 pub struct Snapshot {
     pub kind: KindId,
     pub versions: Vec<String>,
-    pub files: Vec<(PathBuf, String)>,
+    pub files: Vec<Arc<Source>>,
 }
 
 /// The versions that are frozen already, by group, kind and name.
@@ -95,7 +95,7 @@ fn of_kind(
             None => entry.provider_folder.join(frozen::FOLDER).join(name),
         };
         match text(old, version, descriptor, next) {
-            Ok(text) => files.push((path, text)),
+            Ok(text) => files.push(Source::new(path, text, Quoting::Never)),
             Err(error) => drop(report.failure(format!("cannot write {id} as JSON: {error}"))),
         }
     }

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::commands::diff::KindId;
+use crate::diagnostics::Source;
 use crate::sync::write_file;
 
 /// Reading a file drops its byte order mark, and an edit should not.
@@ -17,8 +19,9 @@ pub struct Freeze {
     pub kinds: BTreeMap<KindId, Vec<String>>,
     /// The lines that each `provider.yaml` gains, such as `controller.removed.token: string`.
     pub settings: BTreeMap<PathBuf, Vec<String>>,
-    /// The files to write, by path.
-    pub(super) frozen_files: BTreeMap<PathBuf, String>,
+    /// These are large, so the trial of the new inputs shares their texts.
+    pub(super) frozen_files: BTreeMap<PathBuf, Arc<Source>>,
+    /// The new texts, by path.
     pub(super) edited_mappings: BTreeMap<PathBuf, String>,
     pub(super) edited_settings: BTreeMap<PathBuf, String>,
 }
@@ -36,7 +39,8 @@ impl Freeze {
     pub fn write(&self) -> io::Result<()> {
         let mut written = Vec::new();
         let edits = self.edited_settings.iter().chain(&self.edited_mappings);
-        for (path, text) in self.frozen_files.iter().chain(edits) {
+        let frozen = self.frozen_files.values().map(|it| (&it.path, &it.text));
+        for (path, text) in frozen.chain(edits) {
             match replace(path, text) {
                 Ok(bytes) => written.push(Earlier { path, bytes }),
                 Err(error) => {
