@@ -57,7 +57,8 @@ fn freeze_writes_the_lines_that_keep_the_configuration() {
         "`codegen freeze` writes the line",
     ]);
 
-    let run = freeze(&project).ok();
+    // No kind moves, so no version is named.
+    let run = project.run("freeze @old --mappings @mappings").ok();
     assert_contains(
         &run.out,
         &["provider.yaml: controller.removed.retries: number\n"],

@@ -366,7 +366,7 @@ impl InputFile {
 
 #[derive(Args)]
 #[command(
-    override_usage = "codegen freeze (OLD_OUT | --base GIT_REF) --next VERSION [OPTIONS] [KIND]..."
+    override_usage = "codegen freeze (OLD_OUT | --base GIT_REF) [--next VERSION] [OPTIONS] [KIND]..."
 )]
 pub struct FreezeArgs {
     /// The generated folder that has the old APIs, unless --base is given; then the kinds, such as
@@ -384,9 +384,9 @@ pub struct FreezeArgs {
         requires = "base"
     )]
     pub out: PathBuf,
-    /// The version that the kinds move to, such as `v1beta2`
+    /// The version that the kinds move to, such as `v1beta2`. Needed if any kind is frozen
     #[arg(long, value_name = "VERSION")]
-    pub next: String,
+    pub next: Option<String>,
     #[command(flatten)]
     pub mappings: MappingsArg,
     /// The breaks that need no new version [default: accepted-changes.yaml, if it exists]

@@ -8,10 +8,10 @@ use crate::commands::diff::input::ApiFiles;
 use crate::commands::freeze::{self, FreezeRequest};
 
 pub fn run(args: &FreezeArgs, console: &mut Console) -> Outcome {
-    if !crate::names::is_label(&args.next) {
+    let next = args.next.as_deref();
+    if let Some(next) = next.filter(|it| !crate::names::is_label(it)) {
         return console.fail(format!(
-            "`{}` is not a valid version, such as v2 or v1beta2",
-            args.next
+            "`{next}` is not a valid version, such as v2 or v1beta2"
         ));
     }
     let (old, kinds) = match (&args.base, args.words.as_slice()) {
@@ -24,7 +24,7 @@ pub fn run(args: &FreezeArgs, console: &mut Console) -> Outcome {
     let request = FreezeRequest {
         mappings: &args.mappings.folder,
         old: &old.tree(),
-        next: &args.next,
+        next,
         kinds,
         acceptances: &acceptances,
     };
@@ -37,7 +37,7 @@ pub fn run(args: &FreezeArgs, console: &mut Console) -> Outcome {
         console.print(&format!(
             "{kind}: {} -> {}\n",
             versions.join(", "),
-            args.next
+            next.unwrap_or_default()
         ))?;
     }
     for (path, lines) in &freeze.settings {

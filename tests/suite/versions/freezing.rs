@@ -257,6 +257,11 @@ fn a_freeze_that_fails_changes_nothing() {
     );
     fails(
         losing_a_field(),
+        "freeze @old --mappings @mappings",
+        "needs a version to move to",
+    );
+    fails(
+        losing_a_field(),
         &format!("{FREEZE} Thang"),
         "no entry has the kind Thang",
     );

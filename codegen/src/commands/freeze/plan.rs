@@ -32,18 +32,24 @@ pub fn plan(request: &FreezeRequest, report: &mut Report) -> Option<Freeze> {
         .iter()
         .filter(|entry| places.contains(&entry.place()))
         .collect();
-    for snapshot in snapshot::of_entries(request, &moving, &inputs, report) {
-        freeze.kinds.insert(snapshot.kind, snapshot.versions);
-        let files = snapshot.files.into_iter().map(|it| (it.path.clone(), it));
-        freeze.frozen_files.extend(files);
+    let moved: BTreeSet<&KindId> = moving.iter().flat_map(|entry| &entry.kinds).collect();
+    if let Some(next) = request.next {
+        for snapshot in snapshot::of_entries(request.old, &moving, next, &inputs, report) {
+            freeze.kinds.insert(snapshot.kind, snapshot.versions);
+            let files = snapshot.files.into_iter().map(|it| (it.path.clone(), it));
+            freeze.frozen_files.extend(files);
+        }
+        freeze.edited_mappings = edit::mappings(&inputs, &moving, &moved, next, report);
+    } else if let Some(first) = moved.first() {
+        report
+            .failure(format!("{first} needs a version to move to"))
+            .help("name one with --next, such as `--next v1beta2`");
     }
     if !request.kinds.is_empty() && !report.has_errors() {
         for id in wanted.iter().filter(|id| !freeze.kinds.contains_key(id)) {
             report.failure(format!("the old side has no managed kind {id} to freeze"));
         }
     }
-    let moved: BTreeSet<&KindId> = moving.iter().flat_map(|entry| &entry.kinds).collect();
-    freeze.edited_mappings = edit::mappings(&inputs, &moving, &moved, request.next, report);
     if report.has_errors() {
         return None;
     }
@@ -114,7 +120,7 @@ fn check_versions(
     before: &[MappedEntry],
     after: &[MappedEntry],
     moved: &BTreeSet<&KindId>,
-    next: &str,
+    next: Option<&str>,
     report: &mut Report,
 ) {
     let versions: BTreeMap<_, _> = after
@@ -123,7 +129,7 @@ fn check_versions(
         .collect();
     for entry in before {
         let is_moved = moved.contains(&entry.kinds[0]);
-        let expected = if is_moved { next } else { &entry.version };
+        let expected = next.filter(|_| is_moved).unwrap_or(&entry.version);
         if versions.get(&entry.identity()) != Some(&expected) {
             let message = format!("cannot edit the mappings so that this entry is at {expected}");
             report

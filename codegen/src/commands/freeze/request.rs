@@ -9,7 +9,8 @@ pub struct FreezeRequest<'a> {
     pub mappings: &'a Path,
     /// The tree that holds the APIs to keep.
     pub old: &'a Tree<'a>,
-    pub next: &'a str,
+    /// The version that kinds move to. Lines for a configuration need none.
+    pub next: Option<&'a str>,
     /// Empty means those that break.
     pub kinds: &'a [String],
     /// Breaks that need no new version.

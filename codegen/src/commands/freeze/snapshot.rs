@@ -6,9 +6,8 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::entries::MappedEntry;
-use super::request::FreezeRequest;
-use crate::commands::diff::KindId;
 use crate::commands::diff::published::{self, PublishedKind};
+use crate::commands::diff::{KindId, Tree};
 use crate::diagnostics::{Quoting, Report, Source};
 use crate::glue::Descriptor;
 use crate::load::Mappings;
@@ -27,8 +26,9 @@ type Known<'a> = HashMap<[&'a str; 3], &'a FrozenInput>;
 
 /// One for each kind of these entries that the old side manages.
 pub fn of_entries(
-    request: &FreezeRequest,
+    old: &Tree,
     moving: &[&MappedEntry],
+    next: &str,
     inputs: &Mappings,
     report: &mut Report,
 ) -> Vec<Snapshot> {
@@ -38,12 +38,10 @@ pub fn of_entries(
     let known: Known = (inputs.providers.iter().flat_map(|own| &own.frozen))
         .map(|own| ([&*own.group, &*own.kind, &*own.name], own))
         .collect();
-    let files: Vec<_> = published::files(request.old, report)
-        .into_values()
-        .collect();
+    let files: Vec<_> = published::files(old, report).into_values().collect();
     let snapshots = report.par_map(files, |files, report| {
         let old = published::kinds(&files, report)?.pop()?;
-        of_kind(&old, entries.get(&old.id())?, request.next, &known, report)
+        of_kind(&old, entries.get(&old.id())?, next, &known, report)
     });
     snapshots.into_iter().flatten().collect()
 }
