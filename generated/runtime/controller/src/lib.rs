@@ -33,6 +33,7 @@ mod runtime;
 mod schedule;
 mod server;
 mod state;
+mod values;
 mod versions;
 mod watch;
 mod workers;

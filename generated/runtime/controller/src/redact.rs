@@ -8,7 +8,10 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use serde_json::Value as Json;
+use support::glue::descriptor::Variant;
 use support::glue::masking::{Echoes, redact_except};
+
+use crate::values::{each_text, has_text};
 
 /// A variable holds a credential if a word of its name ends in one of these.
 const CREDENTIAL_WORDS: &str =
@@ -49,6 +52,13 @@ impl Secrets {
                 self.values.insert(text.into());
             }
         });
+    }
+
+    /// Adds what the secret fields have, among a resource's attributes or arguments.
+    pub fn add_from(&mut self, variant: &Variant, values: &Json) {
+        for secret in variant.expose_secrets(values) {
+            self.add(&secret);
+        }
     }
 
     pub fn extend(&mut self, other: &Self) {
@@ -135,21 +145,5 @@ fn write_words(value: &Json, out: &mut String) {
         }
         Json::Array(items) => items.iter().for_each(|item| write_words(item, out)),
         scalar => each_text(scalar, &mut |text| out.extend([text, "\n"])),
-    }
-}
-
-fn has_text(value: &Json, test: &dyn Fn(&str) -> bool) -> bool {
-    let mut found = false;
-    each_text(value, &mut |text| found = found || test(text));
-    found
-}
-
-fn each_text(value: &Json, visit: &mut dyn FnMut(&str)) {
-    match value {
-        Json::String(text) if !text.is_empty() => visit(text),
-        Json::Number(number) => visit(&number.to_string()),
-        Json::Array(items) => items.iter().for_each(|item| each_text(item, visit)),
-        Json::Object(members) => members.values().for_each(|item| each_text(item, visit)),
-        Json::Null | Json::Bool(_) | Json::String(_) => {}
     }
 }

@@ -7,6 +7,7 @@ use prost::Message;
 use serde_json::Value as Json;
 
 use super::json::JsonForm;
+use super::request::encode;
 use super::schema::{Attribute, Block, IdentitySchema, Presence};
 use super::wire;
 
@@ -26,10 +27,7 @@ impl Identity {
     pub fn from_json(json: &Json, schema: &IdentitySchema) -> Option<Self> {
         let block = block_of(schema);
         let value = block.value_from_json(json, JsonForm::State).ok()?;
-        let value = Some(wire::DynamicValue {
-            msgpack: block.to_msgpack(&value).ok()?,
-            json: Vec::new(),
-        });
+        let value = encode(&block, &value).ok()?;
         Some(Self(wire::IdentityData { value }.encode_to_vec()))
     }
 }

@@ -36,7 +36,7 @@ pub use identity::Identity;
 pub use json::JsonForm;
 pub use number::Number;
 pub use process::{Environment, Launch};
-pub use provider::{Metadata, Provider};
+pub use provider::Provider;
 pub use resource::{Applied, Change, Instance, Plan};
 pub use sandbox::Sandbox;
 pub use schema::{

@@ -30,13 +30,6 @@ pub struct Provider {
     process: Process,
 }
 
-/// What a provider tells without building its schema.
-#[derive(Clone, Debug)]
-pub struct Metadata {
-    pub capabilities: Capabilities,
-    pub resources: Vec<String>,
-}
-
 impl Provider {
     pub async fn start(launch: &Launch) -> Result<Self, StartError> {
         let path = launch.binary.path.clone();
@@ -111,16 +104,6 @@ impl Provider {
         reply.data_sources.retain(|name, _| is_wanted(name));
         replies::lean_schema(reply, self.protocol())
             .ok_or_else(|| call.outcome_unknown("the schema is malformed"))
-    }
-
-    /// Fails with [`Error::Unimplemented`] on providers from before 2023.
-    pub async fn metadata(&self) -> Result<Metadata, Error> {
-        let reply: wire_schema::Metadata = self.ask(Call::METADATA).await?;
-        replies::verdict(reply.diagnostics)?;
-        Ok(Metadata {
-            capabilities: replies::capabilities(reply.capabilities),
-            resources: reply.resources.into_iter().map(|it| it.name).collect(),
-        })
     }
 
     /// Readies a new process for a caller that already has its schema, as cheaply as it allows.

@@ -52,7 +52,7 @@ pub fn path(given: wire::Path) -> Path {
     Path(given.steps.into_iter().map_while(step).collect())
 }
 
-pub fn capabilities(given: Option<wire_schema::Capabilities>) -> Capabilities {
+fn capabilities(given: Option<wire_schema::Capabilities>) -> Capabilities {
     let given = given.unwrap_or_default();
     Capabilities {
         plan_destroy: given.plan_destroy,
@@ -64,11 +64,7 @@ pub fn provider_schema(
     given: wire_schema::ProviderSchema,
     protocol: Protocol,
 ) -> Option<ProviderSchema> {
-    let schema = |given: wire_schema::Schema| {
-        let version = given.version;
-        let block = block(given.block.unwrap_or_default(), protocol)?;
-        Some(Schema { version, block })
-    };
+    let schema = |given| schema(given, protocol);
     Some(ProviderSchema {
         provider: schema(given.provider.unwrap_or_default())?,
         resources: each(given.resources, schema)?,
@@ -80,11 +76,10 @@ pub fn provider_schema(
 }
 
 pub fn lean_schema(given: wire_schema::LeanSchema, protocol: Protocol) -> Option<ProviderSchema> {
-    let schema = |given: wire_schema::Schema| {
-        let version = given.version;
-        let mut block = block(given.block.unwrap_or_default(), protocol)?;
-        drop_descriptions(&mut block);
-        Some(Schema { version, block })
+    let schema = |given| {
+        let mut schema = schema(given, protocol)?;
+        drop_descriptions(&mut schema.block);
+        Some(schema)
     };
     let decode = |bytes: Vec<u8>| schema(wire_schema::Schema::decode(&bytes[..]).ok()?);
     Some(ProviderSchema {
@@ -136,6 +131,12 @@ fn each<From, To>(
 ) -> Option<BTreeMap<String, To>> {
     let entries = given.into_iter();
     entries.map(|(key, it)| Some((key, convert(it)?))).collect()
+}
+
+fn schema(given: wire_schema::Schema, protocol: Protocol) -> Option<Schema> {
+    let version = given.version;
+    let block = block(given.block.unwrap_or_default(), protocol)?;
+    Some(Schema { version, block })
 }
 
 fn block(given: wire_schema::Block, protocol: Protocol) -> Option<Block> {

@@ -44,7 +44,6 @@ pub struct Plan {
     pub requires_replace: Vec<Path>,
     /// The type is written with the old SDK, whose plans and results may stray from the rules.
     pub legacy_type_system: bool,
-    pub warnings: Vec<Diagnostic>,
 }
 
 /// The answer to an apply. A state that is not null must be saved even if there are errors.
@@ -181,14 +180,13 @@ impl Provider {
             identity: change.prior.encoded_identity(),
         };
         let reply: wire::Planned = self.connection.call(Call::PLAN, request).await?;
-        let warnings = replies::verdict(reply.diagnostics)?;
+        replies::verdict(reply.diagnostics)?;
         let state = resource.decode_present(Call::PLAN, reply.state)?;
         let requires_replace = reply.requires_replace.into_iter().map(replies::path);
         Ok(Plan {
             planned: Instance::new(state, reply.private, reply.identity),
             requires_replace: requires_replace.collect(),
             legacy_type_system: reply.legacy_type_system,
-            warnings,
         })
     }
 

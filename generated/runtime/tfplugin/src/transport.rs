@@ -52,7 +52,6 @@ macro_rules! call {
 }
 
 impl Call {
-    pub const METADATA: Self = call!("GetMetadata");
     pub const SCHEMA: Self = call!("GetSchema", "GetProviderSchema");
     pub const IDENTITY_SCHEMAS: Self = call!("GetResourceIdentitySchemas");
     pub const VALIDATE_PROVIDER: Self = call!("PrepareProviderConfig", "ValidateProviderConfig");

@@ -43,22 +43,6 @@ pub struct LeanSchema {
 }
 
 #[derive(Message, PartialEq)]
-pub struct Metadata {
-    #[prost(message, optional, tag = "1")]
-    pub capabilities: Option<Capabilities>,
-    #[prost(message, repeated, tag = "2")]
-    pub diagnostics: Vec<Diagnostic>,
-    #[prost(message, repeated, tag = "4")]
-    pub resources: Vec<Named>,
-}
-
-#[derive(Message, PartialEq)]
-pub struct Named {
-    #[prost(string, tag = "1")]
-    pub name: String,
-}
-
-#[derive(Message, PartialEq)]
 pub struct Capabilities {
     #[prost(bool, tag = "1")]
     pub plan_destroy: bool,

@@ -259,8 +259,7 @@ impl ArgumentBuilder<'_> {
 
     /// The value that an expression finds in the object's metadata.
     fn fed(&self, field: &Field, expr: &ValueExpr) -> Result<Option<Value>> {
-        let is_required = field.presence == Presence::Required || field.provider_requires;
-        let is_needed = is_required && field.default.is_none() && self.needs_inputs;
+        let is_needed = field.is_required() && field.default.is_none() && self.needs_inputs;
         let text = match expr.follow(self.subject.context(self.inputs))? {
             Evaluated::Found(text) => Value::from(text),
             Evaluated::Absent(name)
@@ -288,8 +287,7 @@ impl ArgumentBuilder<'_> {
         let all = self.subject.object["metadata"]["labels"].as_object();
         let mut labels = all.cloned().unwrap_or_default();
         labels.retain(|key, _| !key.contains('/'));
-        let is_required = field.presence == Presence::Required || field.provider_requires;
-        if labels.is_empty() && (!is_required || field.default.is_some()) {
+        if labels.is_empty() && (!field.is_required() || field.default.is_some()) {
             return Ok(None);
         }
         let labels = Value::Object(labels);

@@ -210,10 +210,9 @@ impl Check<'_> {
 
 /// What is wrong, if anything, when the spec does not set a field.
 fn why_missed(field: &Field, needs_inputs: bool) -> Option<String> {
-    let is_required = field.presence == Presence::Required || field.provider_requires;
     let is_supplied = field.default.is_some() || field.fallback.is_some();
     let is_demanded = needs_inputs || field.needed_by_id || field.is_always_needed();
-    if !is_required || is_supplied || !is_demanded {
+    if !field.is_required() || is_supplied || !is_demanded {
         return None;
     }
     if field.in_parameters() {

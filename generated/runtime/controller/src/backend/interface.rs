@@ -126,6 +126,13 @@ pub struct Difference {
     pub forces_replacement: bool,
 }
 
+impl Difference {
+    /// Whether it forces a replacement by a value that may only be unread, and not different.
+    pub fn is_unfounded(&self) -> bool {
+        self.forces_replacement && self.from.is_null()
+    }
+}
+
 /// A create or an update, exactly as it was planned.
 #[async_trait]
 pub trait Prepared: Send + Sync {

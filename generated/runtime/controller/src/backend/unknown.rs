@@ -7,6 +7,8 @@
 
 use serde_json::Value as Json;
 
+use crate::values::has_text;
+
 /// A code point that Unicode keeps out of all texts.
 const MARK: char = '\u{FDD0}';
 
@@ -20,10 +22,5 @@ pub fn is_in_text(text: &str) -> bool {
 }
 
 pub fn is_in(value: &Json) -> bool {
-    match value {
-        Json::String(text) => is_in_text(text),
-        Json::Array(items) => items.iter().any(is_in),
-        Json::Object(members) => members.values().any(is_in),
-        Json::Null | Json::Bool(_) | Json::Number(_) => false,
-    }
+    has_text(value, &is_in_text)
 }

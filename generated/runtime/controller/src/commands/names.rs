@@ -12,12 +12,12 @@ use crate::digest;
 const LONGEST: usize = 63;
 const SUFFIX: usize = 8;
 
-pub struct Wish<'a, Scope> {
+pub struct Wish<Scope> {
     /// Names have to differ only within this.
     pub scope: Scope,
     pub text: String,
     /// What tells the thing from all others.
-    pub identity: &'a str,
+    pub identity: String,
 }
 
 /// Lower-case letters and digits, in words that `separator` joins.

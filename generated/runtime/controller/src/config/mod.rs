@@ -4,7 +4,7 @@
 //! Provider configurations: from an object's `providerConfigRef` to a provider's arguments.
 
 mod configuration;
-pub mod copy;
+mod copy;
 mod credentials;
 mod place;
 mod published;

@@ -13,6 +13,7 @@ use serde_json::Value as Json;
 
 use crate::digest::{self, Key};
 use crate::lifecycle::Whereabouts;
+use crate::values::unquoted;
 
 /// Words of arguments that change nothing of where a resource is. A password only proves who one is.
 const HARMLESS: [&str; 18] = [
@@ -159,9 +160,7 @@ impl Sorted {
                 }
             }
             _ => {
-                let text = value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), String::from);
+                let text = unquoted(value);
                 if has(&LOCATION) && !has(&LOGIN) && !value.is_boolean() {
                     self.location
                         .insert(path.into(), without_login(&text).into());

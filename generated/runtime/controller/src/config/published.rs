@@ -3,12 +3,15 @@
 
 //! The arguments of a configuration whose kind another provider published.
 
+use std::collections::hash_map::{Entry, HashMap};
+
 use serde_json::{Value as Json, json};
 use support::glue::JsonMap;
 use support::glue::descriptor::{Argument, Field, Layer, Origin, Published};
 
 use super::configuration::ConfigError;
 use super::credentials::Selector;
+use crate::values::is_set;
 
 /// The arguments that the spec states, and those that were read from elsewhere, under the names
 /// `configuration` and `credentials`. `fields` are the provider's arguments.
@@ -52,7 +55,7 @@ pub async fn gather(
 
 /// What has been read so far, since many arguments come from one text.
 #[derive(Default)]
-struct Texts<'a>(Vec<(Option<&'a str>, Vec<u8>)>);
+struct Texts<'a>(HashMap<Option<&'a str>, Vec<u8>>);
 
 impl<'a> Texts<'a> {
     async fn value(
@@ -95,25 +98,18 @@ impl<'a> Texts<'a> {
         named: Option<&'a str>,
         selector: Selector<'_>,
     ) -> Result<&[u8], ConfigError> {
-        let mut position = self.0.iter().position(|(own, _)| *own == named);
-        if position.is_none() {
-            let bytes = match named {
+        Ok(match self.0.entry(named) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => slot.insert(match named {
                 Some(_) => selector.secret_text(reference(selector, named)).await?,
                 None => selector.text().await?.unwrap_or_default(),
-            };
-            position = Some(self.0.len());
-            self.0.push((named, bytes));
-        }
-        Ok(position.map_or(&[], |it| &self.0[it].1))
+            }),
+        })
     }
 }
 
 fn reference<'s>(selector: Selector<'s>, named: Option<&str>) -> &'s Json {
     at(selector.spec, named.unwrap_or("credentials.secretRef")).unwrap_or(&Json::Null)
-}
-
-fn is_set(value: &Json) -> bool {
-    !value.is_null() && *value != "" && *value != json!([]) && *value != json!({})
 }
 
 /// What is set at a dotted path, which passes through the first item of a list.

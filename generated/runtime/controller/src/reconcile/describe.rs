@@ -136,11 +136,21 @@ pub fn field_names<'a>(
     };
     let mut names: Vec<String> = differences.into_iter().map(name).collect();
     names.dedup();
-    if names.len() > MOST {
-        let more = names.drain(MOST..).count();
-        names.push(format!("and {more} more"));
-    }
+    cut_list(&mut names, MOST);
     names.join(", ")
+}
+
+/// Keeps the first items, and says how many more there were.
+pub fn cut_list(items: &mut Vec<String>, most: usize) {
+    if items.len() > most {
+        let more = items.drain(most..).count();
+        items.push(format!("and {more} more"));
+    }
+}
+
+/// A resource's name, to follow a word: in backticks, with a space before it.
+pub fn quoted(name: Option<&str>) -> String {
+    name.map(|it| format!(" `{it}`")).unwrap_or_default()
 }
 
 fn place_of<'a>(mut fields: &'a [Field], steps: &[PathStep]) -> Place<'a> {

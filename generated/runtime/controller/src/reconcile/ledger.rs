@@ -17,6 +17,7 @@ use super::marks::{Attempt, Binding};
 use crate::backoff::backoff;
 use crate::cluster::{ApiError, annotation, conditions, finalizers_of, remove, uid_of};
 use crate::state::{Handover, Holder, IMPORTED_FROM, Loaded, Record};
+use crate::values::is_hollow;
 
 /// How often a write is redone on a newer version before it counts as failed.
 const CONFLICTS: usize = 5;
@@ -166,7 +167,7 @@ impl<'a> Ledger<'a> {
         as_stored == *stored
     }
 
-    pub fn note_in_index(&self) {
+    fn note_in_index(&self) {
         let store = &self.cx.runtime.store;
         if let Some(record) = self.record.as_ref().filter(|it| it.uid == self.uid()) {
             store.index.keep(
@@ -368,10 +369,7 @@ fn are_alike(a: &Json, b: &Json) -> bool {
         (Json::Array(a), Json::Array(b)) => {
             a.len() == b.len() && std::iter::zip(a, b).all(|(a, b)| are_alike(a, b))
         }
-        (Json::Null, Json::Array(items)) | (Json::Array(items), Json::Null) => items.is_empty(),
-        (Json::Null, Json::Object(members)) | (Json::Object(members), Json::Null) => {
-            members.is_empty()
-        }
+        (Json::Null, other) | (other, Json::Null) => is_hollow(other),
         _ => a == b,
     }
 }

@@ -27,7 +27,7 @@ mod report;
 mod situation;
 
 pub use connection::address as connection_address;
-pub use describe::{UNKNOWN, Verb};
+pub use describe::{UNKNOWN, Verb, cut_list};
 pub use marks::has_our_marks;
 pub use pass::run;
 pub use preview::{Gate, Holding, Preview, examine, preview};

@@ -6,11 +6,6 @@
 //! The state is a Secret in the provider's namespace. It can set arguments that the API leaves out,
 //! so whoever may only write objects must not be able to supply it.
 
-use std::io::Write;
-
-use flate2::Compression;
-use flate2::read::GzDecoder;
-use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
@@ -55,9 +50,7 @@ impl Handover {
 
     /// `None` if the state is too large for a Secret.
     pub fn to_secret(&self, namespace: &str, object: &Address) -> Option<Json> {
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-        encoder.write_all(&serde_json::to_vec(self).ok()?).ok()?;
-        let zipped = encoder.finish().ok()?;
+        let zipped = secret::zip(&serde_json::to_vec(self).ok()?);
         let mut secret = Self::address(namespace, object).blank();
         secret["type"] = SECRET_TYPE.into();
         secret["metadata"]["annotations"] = json!({ SECRET_TYPE: object.to_string() });
@@ -67,9 +60,8 @@ impl Handover {
 
     /// `None` if it is damaged, or of a later format.
     pub fn from_secret(secret: &Json) -> Option<Self> {
-        let zipped = secret::entry(secret, KEY)?;
-        let reader = std::io::BufReader::new(GzDecoder::new(&zipped[..]));
-        let handover: Self = serde_json::from_reader(reader).ok()?;
+        let plain = secret::unzip(&secret::entry(secret, KEY)?)?;
+        let handover: Self = serde_json::from_slice(&plain).ok()?;
         (handover.format == FORMAT).then_some(handover)
     }
 }

@@ -3,12 +3,8 @@
 
 //! Records as Secrets in the provider's namespace, which outlives an object's own.
 
-use std::io::{Read, Write};
 use std::sync::OnceLock;
 
-use flate2::Compression;
-use flate2::read::GzDecoder;
-use flate2::write::GzEncoder;
 use kube::api::{ListParams, ObjectMeta};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
@@ -24,6 +20,7 @@ const PLAIN_KEY: &str = "state.json";
 const ZIPPED_KEY: &str = "state.json.gz";
 /// The names of the Secrets that hold the rest of a large state, in order.
 const PARTS_KEY: &str = "parts.json";
+/// Up to this size a record stays readable, and is not zipped.
 const LARGEST_PLAIN: usize = 256 << 10;
 /// A Secret holds a mebibyte at most.
 const LARGEST_PART: usize = 900 << 10;
@@ -159,8 +156,7 @@ impl Store {
                         .ok_or_else(damaged)?,
                 );
             }
-            let unzipped = GzDecoder::new(&zipped[..]).read_to_end(&mut bytes);
-            unzipped.map_err(|_| damaged())?;
+            bytes = secret::unzip(&zipped).ok_or_else(damaged)?;
         }
         // Serde's own message could quote the state.
         let record = match serde_json::from_slice::<Record>(&bytes) {
@@ -276,10 +272,11 @@ impl Store {
                 json!(targets).to_string().into();
         }
         let plain = serde_json::to_vec(record).unwrap_or_default();
-        let Some(zipped) = zipped(&plain) else {
+        if plain.len() <= LARGEST_PLAIN {
             secret["data"] = json!({ PLAIN_KEY: secret::encode(plain) });
             return Ok((secret, Vec::new()));
-        };
+        }
+        let zipped = secret::zip(&plain);
         let (mut chunks, mut parts) = (zipped.chunks(LARGEST_PART).map(secret::encode), Vec::new());
         secret["data"] = json!({ ZIPPED_KEY: chunks.next() });
         for chunk in chunks {
@@ -339,16 +336,6 @@ fn parts_of(secret: &Json) -> Vec<String> {
     listed
         .and_then(|it| serde_json::from_slice(&it).ok())
         .unwrap_or_default()
-}
-
-/// `None` for a text that is small enough to stay readable.
-fn zipped(text: &[u8]) -> Option<Vec<u8>> {
-    if text.len() <= LARGEST_PLAIN {
-        return None;
-    }
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
-    encoder.write_all(text).ok()?;
-    encoder.finish().ok()
 }
 
 fn annotation<T: serde::de::DeserializeOwned>(metadata: &ObjectMeta, key: &str) -> Option<T> {

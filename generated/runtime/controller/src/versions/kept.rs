@@ -7,10 +7,7 @@
 //! nothing secret, but Secrets are what every role lets a provider write there.
 
 use std::collections::HashMap;
-use std::io::Read;
 
-use flate2::Compression;
-use flate2::bufread::{GzDecoder, GzEncoder};
 use kube::api::ListParams;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
@@ -74,8 +71,8 @@ impl KeptKind {
 
     pub fn from_secret(secret: Option<&Json>) -> Result<Self, Unreadable> {
         let zipped = secret::entry(secret.ok_or(Unreadable::Missing)?, KEY).unwrap_or_default();
-        let json: Json = serde_json::from_reader(std::io::BufReader::new(GzDecoder::new(&*zipped)))
-            .map_err(|_| Unreadable::Damaged)?;
+        let plain = secret::unzip(&zipped).ok_or(Unreadable::Damaged)?;
+        let json: Json = serde_json::from_slice(&plain).map_err(|_| Unreadable::Damaged)?;
         if json["format"].as_u64().ok_or(Unreadable::Damaged)? != FORMAT {
             return Err(Unreadable::TooNew);
         }
@@ -86,9 +83,7 @@ impl KeptKind {
     }
 
     fn to_secret(&self, address: &Address, crd_name: &str) -> Json {
-        let (plain, mut zipped) = (json!(self).to_string(), Vec::new());
-        // Reading from memory cannot fail.
-        _ = GzEncoder::new(plain.as_bytes(), Compression::default()).read_to_end(&mut zipped);
+        let zipped = secret::zip(json!(self).to_string().as_bytes());
         let mut secret = address.blank();
         secret["type"] = SECRET_TYPE.into();
         secret["metadata"]["annotations"] = json!({

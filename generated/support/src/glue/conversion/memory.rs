@@ -20,10 +20,11 @@ const CHECKSUM: &str = "checksum";
 /// The API server refuses more in all of an object's annotations, and a whole list with it.
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
 
+/// It is serialised as a part of [`Written`].
 #[derive(Debug, Default, Serialize)]
 pub(super) struct Memory {
     /// For each version that the object has passed through, what the next one did not show.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(skip)]
     pub versions: BTreeMap<String, Remainder>,
     /// The Secret references that replace values which were dropped, as paths from `spec`.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
@@ -40,6 +41,15 @@ pub(super) struct Memory {
     /// What this was read from.
     #[serde(skip)]
     text: String,
+}
+
+/// The annotation's JSON. The remainders are most of it, so they are written without a copy.
+#[derive(Serialize)]
+struct Written<'m> {
+    #[serde(flatten)]
+    members: JsonMap,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    versions: Option<&'m BTreeMap<String, Remainder>>,
 }
 
 impl Memory {
@@ -66,7 +76,7 @@ impl Memory {
     fn take_members(&mut self, mut members: JsonMap) -> bool {
         let checksum = members.remove(CHECKSUM).map(|own| own.as_f64());
         self.has_checksum = checksum.is_some();
-        let mut is_whole = checksum.is_none_or(|own| own == checksum_of(&members).as_f64());
+        let mut is_whole = checksum.is_none_or(|own| own == checksum_of(&members, None).as_f64());
         if members.remove("format").and_then(|own| own.as_f64()) != Some(FORMAT.into()) {
             return false;
         }
@@ -165,14 +175,20 @@ impl Memory {
             return None;
         };
         members.insert("format".into(), FORMAT.into());
-        members.insert(CHECKSUM.into(), checksum_of(&members));
-        serde_json::to_string(&members).ok()
+        let versions = Some(&self.versions).filter(|own| !own.is_empty());
+        members.insert(CHECKSUM.into(), checksum_of(&members, versions));
+        serde_json::to_string(&Written { members, versions }).ok()
     }
 }
 
 /// It is of the values, so spacing and the order of members play no part.
-fn checksum_of(members: &JsonMap) -> Value {
-    json!(Fingerprint::of_members(members))
+///
+/// `versions` counts as one more member.
+fn checksum_of(members: &JsonMap, versions: Option<&BTreeMap<String, Remainder>>) -> Value {
+    let members = members.iter();
+    let prints = members.map(|(key, own)| (key.as_str(), Fingerprint::of(own)));
+    let versions = versions.map(|own| ("versions", Fingerprint::of_remainders(own)));
+    json!(Fingerprint::of_object(prints.chain(versions)))
 }
 
 /// Whether the value has the target's type.

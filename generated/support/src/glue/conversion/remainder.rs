@@ -13,8 +13,6 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::glue::JsonMap;
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) enum Remainder {
@@ -167,30 +165,63 @@ impl Fingerprint {
 
     /// FNV-1a, written out since it is stored. The order of members and `1.0` for `1` play no part,
     /// because the API server keeps neither.
-    fn of(value: &Value) -> Self {
+    pub fn of(value: &Value) -> Self {
         match value {
             Value::Null => Self::START,
             Value::Bool(flag) => Self::START.with(&[b'b', u8::from(*flag)]),
-            Value::Number(own) => {
-                // Adding zero turns -0 into 0.
-                let float = own.as_f64().unwrap_or_default() + 0.0;
-                Self::START.with(b"n").with(&float.to_le_bytes())
-            }
+            Value::Number(own) => Self::of_number(own.as_f64().unwrap_or_default()),
             Value::String(text) => Self::START.with(b"s").with(text.as_bytes()),
-            Value::Array(items) => {
-                let prints = items.iter().map(|item| Self::of(item).0);
-                prints.fold(Self::START.with(b"["), Self::with_number)
+            Value::Array(items) => Self::of_list(items.iter().map(Self::of)),
+            Value::Object(members) => {
+                Self::of_object(members.iter().map(|(key, own)| (key, Self::of(own))))
             }
-            Value::Object(members) => Self::of_members(members),
         }
     }
 
-    pub fn of_members(members: &JsonMap) -> Self {
-        let each = members.iter();
-        let prints = each.map(|(key, own)| Self::of(own).with(key.as_bytes()).0);
+    /// That of these remainders' serialised form, which is costly to build.
+    pub fn of_remainders<'r, Key: AsRef<str>>(
+        members: impl IntoIterator<Item = (Key, &'r Remainder)>,
+    ) -> Self {
+        let members = members.into_iter();
+        Self::of_object(members.map(|(key, own)| (key, Self::of_remainder(own))))
+    }
+
+    fn of_remainder(remainder: &Remainder) -> Self {
+        let of_values = |values: &[Value]| Self::of_list(values.iter().map(Self::of));
+        let of_print = |print: &Self| Self::of_number(print.0.into());
+        Self::of_object([match remainder {
+            Remainder::Only(value) => ("only", Self::of(value)),
+            Remainder::Was { value, shown } => {
+                let members = [("value", of_values(value)), ("shown", of_print(shown))];
+                ("was", Self::of_object(members))
+            }
+            Remainder::In(members) => ("in", Self::of_remainders(members)),
+            Remainder::Items { shown, at, more } => {
+                let shown = Self::of_list(shown.iter().map(of_print));
+                let at = Self::of_remainders(at.iter().map(|(key, own)| (key.to_string(), own)));
+                let more = (!more.is_empty()).then(|| ("more", of_values(more)));
+                let members = [("shown", shown), ("at", at)].into_iter().chain(more);
+                ("items", Self::of_object(members))
+            }
+        }])
+    }
+
+    pub fn of_object(members: impl IntoIterator<Item = (impl AsRef<str>, Self)>) -> Self {
+        let members = members.into_iter();
+        let prints = members.map(|(key, own)| own.with(key.as_ref().as_bytes()).0);
         Self::START
             .with(b"{")
             .with_number(prints.fold(0, u32::wrapping_add))
+    }
+
+    fn of_list(items: impl Iterator<Item = Self>) -> Self {
+        let prints = items.map(|item| item.0);
+        prints.fold(Self::START.with(b"["), Self::with_number)
+    }
+
+    fn of_number(float: f64) -> Self {
+        // Adding zero turns -0 into 0.
+        Self::START.with(b"n").with(&(float + 0.0).to_le_bytes())
     }
 
     fn with_number(self, number: u32) -> Self {

@@ -151,6 +151,11 @@ impl Field {
         )
     }
 
+    /// Whether the mapping or the provider demands a value, wherever that comes from.
+    pub fn is_required(&self) -> bool {
+        self.presence == Presence::Required || self.provider_requires
+    }
+
     /// Whether an object that is to be created must set the field, or a key that stands in for it.
     pub fn is_needed(&self) -> bool {
         self.presence == Presence::Required

@@ -3,9 +3,10 @@
 
 //! The encoding functions, byte for byte as Terraform has them. Another spelling would be an update.
 
-use super::constant::Constant;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+
+use super::constant::Constant;
 
 pub fn base64(value: &Constant) -> Option<String> {
     Some(BASE64_STANDARD.encode(value.text()?))

@@ -264,13 +264,3 @@ impl<'t> Parser<'t> {
 fn as_text(value: Constant) -> Parsed<String> {
     value.text().ok_or(Fault::Unknown)
 }
-
-impl Constant {
-    pub(super) fn text(&self) -> Option<String> {
-        match self {
-            Self::Bool(flag) => Some(flag.to_string()),
-            Self::Number(text) | Self::Text(text) => Some(text.clone()),
-            Self::Null | Self::List(_) | Self::Map(_) => None,
-        }
-    }
-}

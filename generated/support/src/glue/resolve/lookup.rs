@@ -172,9 +172,9 @@ impl<C: Cluster> Lookup<'_, C> {
         }))
     }
 
-    /// The annotations of an object's namespace, fetched only if the recipe can need them.
-    pub async fn namespace_for(&self, recipe: &ValueExpr, object: &Value) -> Result<Value> {
-        if recipe.reads_namespace() {
+    /// The annotations of an object's namespace, fetched only if the expression can need them.
+    pub async fn namespace_for(&self, expr: &ValueExpr, object: &Value) -> Result<Value> {
+        if expr.reads_namespace() {
             namespace_annotations(self.cluster, object).await
         } else {
             Ok(Value::Null)
@@ -221,7 +221,7 @@ impl<C: Cluster> Lookup<'_, C> {
 
     fn namespace<'v>(&'v self, link: &'v Value) -> Result<Option<&'v str>, Miss> {
         let own = namespace_of(self.referrer);
-        match link["namespace"].as_str().filter(|named| !named.is_empty()) {
+        match namespace_named_by(link) {
             Some(other) if Some(other) != own && self.reach == Reach::OwnNamespace => Err(
                 Miss::Refused(format!("reading namespace `{other}` is turned off")),
             ),
@@ -238,8 +238,8 @@ impl ReferenceTarget {
     }
 }
 
-pub(super) fn text_of(recipe: &ValueExpr, context: Context, label: &str) -> Result<String, Miss> {
-    match recipe.follow(context) {
+pub(super) fn text_of(expr: &ValueExpr, context: Context, label: &str) -> Result<String, Miss> {
+    match expr.follow(context) {
         Ok(Evaluated::Found(text)) => Ok(text),
         Ok(Evaluated::NotCreated) => Err(Miss::Absent(format!("{label} is not created yet"))),
         Ok(Evaluated::Absent(name)) => Err(Miss::Absent(format!("{label} has no `{name}` yet"))),
@@ -265,6 +265,11 @@ fn as_observed(target: &Value) -> Option<Value> {
     let mut object = target.clone();
     overlay(&mut object["spec"]["forProvider"], observation);
     Some(object)
+}
+
+/// The namespace that a Ref or Selector states. An empty one is the referrer's own.
+pub(super) fn namespace_named_by(link: &Value) -> Option<&str> {
+    link["namespace"].as_str().filter(|named| !named.is_empty())
 }
 
 fn name_of(object: &Value) -> &str {

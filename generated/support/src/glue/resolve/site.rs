@@ -5,7 +5,7 @@
 
 use serde_json::{Value, json};
 
-use super::lookup::{Lookup, Miss, Target, text_of};
+use super::lookup::{Lookup, Miss, Target, namespace_named_by, text_of};
 use super::policy::{is_always, is_optional};
 use crate::glue::descriptor::{Descriptor, Field, FieldReference, Layer, Literal, ReferenceTarget};
 use crate::glue::nesting::{FOR_PROVIDER, INIT_PROVIDER, Path, each_leaf, member};
@@ -180,8 +180,7 @@ impl<'d> ReferenceSite<'d> {
         let target = |request| match request {
             ValueRequest::Named(to, link) => Some(Target {
                 kind: to.target.clone(),
-                namespace: link["namespace"]
-                    .as_str()
+                namespace: namespace_named_by(link)
                     .or(namespace_of(object))
                     .map(String::from),
                 name: link["name"].as_str()?.into(),
@@ -285,7 +284,7 @@ impl<'d> ReferenceSite<'d> {
         found: Vec<(String, String)>,
         object: &Value,
     ) -> Result<Vec<Update<'_>>, Miss> {
-        let is_first = !scalar::is_filled(&self.holder(object)[&self.field.json_name]);
+        let is_first = !self.has_value(object);
         let mut updates = Vec::new();
         for (key, text) in found {
             let stated = &object["spec"]["forProvider"][&key];
@@ -312,13 +311,13 @@ impl<'d> ReferenceSite<'d> {
         match &literal.value {
             _ if literal.leaf.is_object() => Ok(value.clone()),
             None => self.converted(value),
-            Some(recipe) => {
-                let namespace = lookup.namespace_for(recipe, lookup.referrer).await?;
+            Some(expr) => {
+                let namespace = lookup.namespace_for(expr, lookup.referrer).await?;
                 let context = Context {
                     given: value,
                     ..Context::new(lookup.referrer, &namespace)
                 };
-                self.converted(&text_of(recipe, context, &literal.key)?.into())
+                self.converted(&text_of(expr, context, &literal.key)?.into())
             }
         }
     }

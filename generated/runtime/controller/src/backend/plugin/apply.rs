@@ -65,12 +65,7 @@ pub async fn destroy(
 ) -> Result<(), Error> {
     let (mut prior, null) = (engine.load(state).await?, &Value::Null);
     for (name, given) in directives {
-        if let (Some(attribute), Value::Map(attributes)) =
-            (engine.block().attributes.get(name), &mut prior.state)
-            && let Ok(value) = attribute.ty.value_from_json(given, JsonForm::Plain)
-        {
-            attributes.insert(name.clone(), value);
-        }
+        engine.set(&mut prior.state, name, given);
     }
     let mut planned = Instance {
         state: Value::Null,

@@ -68,6 +68,16 @@ impl Engine {
         Ok(self.block().value_from_json(json, JsonForm::Plain)?)
     }
 
+    /// Sets an attribute of a state, if the type has it and the value fits. Says whether it changed.
+    pub fn set(&self, state: &mut Value, name: &str, json: &Json) -> bool {
+        let attribute = self.block().attributes.get(name);
+        let value = attribute.and_then(|it| it.ty.value_from_json(json, JsonForm::Plain).ok());
+        let (Value::Map(attributes), Some(value)) = (state, value) else {
+            return false;
+        };
+        attributes.insert(name.into(), value.clone()) != Some(value)
+    }
+
     /// For a call that changes nothing.
     pub async fn ask<T>(
         &self,

@@ -6,10 +6,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value as Json;
 use tfplugin::{Binary, Environment, Launch, Sandbox};
 
 use crate::config::Configuration;
+use crate::values::{each_text, has_text};
 
 /// Where the clouds' libraries would ask for the node's identity. Nothing listens at port 9.
 const NO_IDENTITY: [(&str, &str); 7] = [
@@ -90,7 +90,7 @@ impl Confinement {
                     .map(PathBuf::from)
                     .chain(self.files.clone()),
             );
-            for_each_text(&config.arguments, &mut |text| {
+            each_text(&config.arguments, &mut |text| {
                 named.extend(named_by_argument(text))
             });
         }
@@ -114,11 +114,7 @@ impl Confinement {
             let text = "this kernel cannot confine a provider's process, so only a ClusterProviderConfig can be used";
             return Err(text.into());
         }
-        let mut borrows_a_token = false;
-        for_each_text(&config.arguments, &mut |text| {
-            borrows_a_token |= is_an_external_account(text)
-        });
-        match borrows_a_token {
+        match has_text(&config.arguments, &is_an_external_account) {
             true => Err(format!(
                 "{} has an external-account document, which could send away a token of the pod's; use a key, or a ClusterProviderConfig",
                 config.address
@@ -171,13 +167,4 @@ fn is_an_external_account(text: &str) -> bool {
         plain += rest;
     }
     plain.contains("\"external_account")
-}
-
-fn for_each_text(value: &Json, visit: &mut impl FnMut(&str)) {
-    match value {
-        Json::String(text) => visit(text),
-        Json::Array(items) => items.iter().for_each(|it| for_each_text(it, visit)),
-        Json::Object(members) => members.values().for_each(|it| for_each_text(it, visit)),
-        Json::Null | Json::Bool(_) | Json::Number(_) => {}
-    }
 }

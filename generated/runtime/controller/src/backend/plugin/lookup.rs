@@ -192,7 +192,7 @@ async fn remembered(engine: &Engine, id: &str, values: &Json) -> Found {
     if !has_own_id {
         match import(engine, id, values).await {
             Ok(Imported::State(imported)) => known = completed(imported, known.state),
-            Ok(Imported::NoImporter) => set_id(engine, &mut known.state, id),
+            Ok(Imported::NoImporter) => _ = engine.set(&mut known.state, "id", &id.into()),
             Ok(Imported::Nothing) => return Ok(None),
             Err(Error::Refused(said)) if wording::says_it_is_absent(&said) => {
                 return by_id(engine, id, values).await;
@@ -271,17 +271,8 @@ async fn import(engine: &Engine, id: &str, arguments: &Json) -> Result<Imported,
 
 /// An importer takes the provider's default for an attribute such as the region.
 fn relocated(engine: &Engine, mut imported: Instance, arguments: &Json) -> Instance {
-    for name in LOCATORS
-        .into_iter()
-        .filter(|name| arguments[name].is_string())
-    {
-        if let (Some(attribute), Value::Map(state)) =
-            (engine.block().attributes.get(name), &mut imported.state)
-            && let Ok(value) = attribute
-                .ty
-                .value_from_json(&arguments[name], JsonForm::Plain)
-            && state.insert(name.into(), value.clone()) != Some(value)
-        {
+    for name in LOCATORS {
+        if arguments[name].is_string() && engine.set(&mut imported.state, name, &arguments[name]) {
             imported.identity = None;
         }
     }
@@ -297,16 +288,8 @@ fn stub(engine: &Engine, id: &str, values: &Json) -> Result<Instance, Error> {
     };
     attributes.retain(|name, _| !engine.block().attributes.get(name).is_some_and(is_hidden));
     let mut state = engine.value(&attributes.into())?;
-    set_id(engine, &mut state, id);
+    engine.set(&mut state, "id", &id.into());
     Ok(made_of(state))
-}
-
-fn set_id(engine: &Engine, state: &mut Value, id: &str) {
-    if let (Some(attribute), Value::Map(attributes)) = (engine.block().attributes.get("id"), state)
-        && let Ok(id) = attribute.ty.value_from_json(&id.into(), JsonForm::Plain)
-    {
-        attributes.insert("id".into(), id);
-    }
 }
 
 fn made_of(state: Value) -> Instance {

@@ -29,14 +29,6 @@ pub struct Planned {
     pub paths: Vec<Path>,
 }
 
-/// What the reconciler is told of a plan.
-pub struct Outline {
-    verdict: Verdict,
-    values: Json,
-    differences: Vec<Difference>,
-    stated: BTreeSet<String>,
-}
-
 /// The places that a plan changes.
 struct Judgement {
     causes: Vec<Path>,
@@ -44,24 +36,14 @@ struct Judgement {
     forcing: Vec<Path>,
 }
 
-impl Outline {
-    pub fn with(self, prepared: Box<dyn Prepared>) -> interface::Plan {
-        interface::Plan {
-            verdict: self.verdict,
-            values: self.values,
-            differences: self.differences,
-            stated: self.stated,
-            prepared,
-        }
-    }
-}
-
 impl Engine {
+    /// `prepare` turns what an apply needs into the means to run it.
     pub async fn plan_for(
         &self,
         prior: Option<Prior<'_>>,
         desired: &Desired,
-    ) -> Result<(Planned, Outline), Error> {
+        prepare: impl FnOnce(Planned) -> Box<dyn Prepared>,
+    ) -> Result<interface::Plan, Error> {
         let mut config = self.value(&desired.arguments)?;
         if desired.is_foreseen {
             unknowns::from_text(&mut config);
@@ -96,7 +78,7 @@ impl Engine {
             (Some(_), ..) => Verdict::Replace,
         };
         let is_adopted = prior.is_some_and(|it| it.stated.is_some());
-        let outline = Outline {
+        Ok(interface::Plan {
             verdict,
             values: match verdict {
                 Verdict::NoChange => Json::Null,
@@ -110,15 +92,14 @@ impl Engine {
                 true => stated_paths(self.block(), &desired.arguments),
                 false => BTreeSet::new(),
             },
-        };
-        let planned = Planned {
-            before,
-            prior: start.state,
-            instance: plan.planned,
-            config,
-            paths: judgement.causes,
-        };
-        Ok((planned, outline))
+            prepared: prepare(Planned {
+                before,
+                prior: start.state,
+                instance: plan.planned,
+                config,
+                paths: judgement.causes,
+            }),
+        })
     }
 
     fn with_unknown_texts(&self, planned: &Value) -> Value {

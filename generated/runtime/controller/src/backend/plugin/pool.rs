@@ -18,7 +18,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::confinement::Confinement;
 use super::launch::Installed;
-use super::process::Process;
+use super::process::{Footprint, Process};
 use crate::backend::fault::{Fault, Nature};
 use crate::catalog::{ManagedKind, Plugin};
 use crate::cluster::Address;
@@ -180,6 +180,7 @@ impl Pool {
         }
         let last = state.distrusted.get(config);
         let goes_on = last.is_some_and(|at| at.elapsed() < SUSPECT_AGES[1] * 4);
+        // The slot has one reference and the caller has two, so with no more its seat comes free.
         let has_successor = self.has_room(&mut state, config) || Arc::strong_count(process) <= 3;
         let retires = process.born.elapsed() >= SUSPECT_AGES[usize::from(goes_on)] && has_successor;
         if retires {
@@ -193,8 +194,13 @@ impl Pool {
     pub async fn retire_old_processes(&self) {
         loop {
             sleep((self.max_age.min(self.max_idle) / 10).max(TICK)).await;
+            // Providers are written for one run of Terraform, and some keep memory from every call.
+            let mut grown = self.footprints();
+            grown.retain(|it| it.growth() > self.max_memory / GROWTH_SHARES);
+            let is_worn =
+                |it: &Process| it.born.elapsed() >= self.max_age || grown.contains(&it.footprint());
             // A provider's locks hold within one process, so none is replaced while it applies.
-            let is_old = |it: &Arc<Process>| self.is_worn(it) && it.applies.count() == 0;
+            let is_old = |it: &Arc<Process>| is_worn(it) && it.applies.count() == 0;
             let mut state = lock(&self.state);
             state.slots.retain(|_, slot| {
                 !slot.is_dead()
@@ -205,9 +211,14 @@ impl Pool {
         }
     }
 
-    /// Providers are written for one run of Terraform, and some keep a little memory from every call.
-    fn is_worn(&self, process: &Process) -> bool {
-        process.born.elapsed() >= self.max_age || process.growth() > self.max_memory / GROWTH_SHARES
+    /// Reading a process's memory can block, so it is done through these, with the lock let go.
+    fn footprints(&self) -> Vec<Footprint> {
+        let state = lock(&self.state);
+        state.processes().iter().map(|it| it.footprint()).collect()
+    }
+
+    fn memory(&self) -> u64 {
+        self.footprints().iter().map(Footprint::memory).sum()
     }
 
     pub(super) fn was_stopped(&self) -> bool {
@@ -232,9 +243,10 @@ impl Pool {
     async fn take_seat(&self, config: &Address) -> Arc<()> {
         let mut since = Instant::now();
         loop {
+            while self.memory() > self.max_memory && lock(&self.state).retire_one(|_| true, false) {
+            }
             {
                 let mut state = lock(&self.state);
-                while state.memory() > self.max_memory && state.retire_one(|_| true, false) {}
                 if self.has_room(&mut state, config) {
                     let starting = Arc::new(());
                     state.seats.push(Seat {
@@ -285,10 +297,6 @@ impl State {
             .iter()
             .filter_map(|it| it.process.upgrade())
             .collect()
-    }
-
-    fn memory(&self) -> u64 {
-        self.processes().iter().map(|it| it.memory()).sum()
     }
 
     fn seats_of(&self, config: &Address) -> usize {

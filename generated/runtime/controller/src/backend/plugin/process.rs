@@ -37,11 +37,18 @@ pub struct Tally(AtomicUsize);
 
 pub struct Counted<'a>(&'a Tally);
 
+/// Enough to measure a process's memory, without keeping the process alive or in use.
+#[derive(PartialEq)]
+pub struct Footprint {
+    process_id: Option<u32>,
+    at_birth: u64,
+}
+
 impl Process {
     pub fn new(provider: Provider, schemas: Arc<Schemas>, running: Gauge) -> Self {
         running.inc();
         Self {
-            memory_at_birth: memory_of(&provider),
+            memory_at_birth: memory_of(provider.process_id()),
             provider,
             schemas,
             born: Instant::now(),
@@ -52,20 +59,29 @@ impl Process {
         }
     }
 
+    pub fn footprint(&self) -> Footprint {
+        Footprint {
+            process_id: self.provider.process_id(),
+            at_birth: self.memory_at_birth,
+        }
+    }
+}
+
+impl Footprint {
     pub fn memory(&self) -> u64 {
-        memory_of(&self.provider)
+        memory_of(self.process_id)
     }
 
     /// The bytes that it has gained since it was configured.
     pub fn growth(&self) -> u64 {
-        self.memory().saturating_sub(self.memory_at_birth)
+        self.memory().saturating_sub(self.at_birth)
     }
 }
 
 /// The bytes of memory that a process holds. Zero where the system does not say.
-fn memory_of(provider: &Provider) -> u64 {
+fn memory_of(process_id: Option<u32>) -> u64 {
     let resident = || {
-        let path = format!("/proc/{}/status", provider.process_id()?);
+        let path = format!("/proc/{}/status", process_id?);
         let status = std::fs::read_to_string(path).ok()?;
         let line = status.lines().find_map(|it| it.strip_prefix("RssAnon:"))?;
         line.split_whitespace().next()?.parse::<u64>().ok()

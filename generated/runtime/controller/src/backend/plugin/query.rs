@@ -3,7 +3,7 @@
 
 //! Reading a data source for an object of its kind.
 
-use tfplugin::{Error, Presence, Value};
+use tfplugin::{Error, Value};
 
 use super::call::Engine;
 use super::unknowns;
@@ -35,11 +35,7 @@ fn foreseen(engine: &Engine, mut config: Value, desired: &Desired) -> Value {
     let block = engine.block();
     if let Value::Map(members) = &mut config {
         for (name, attribute) in &block.attributes {
-            let is_computed = matches!(
-                attribute.presence,
-                Presence::Computed | Presence::OptionalComputed
-            );
-            if is_computed && members.get(name).is_none_or(Value::is_null) {
+            if attribute.presence.is_computed() && members.get(name).is_none_or(Value::is_null) {
                 members.insert(name.clone(), Value::Unknown);
             }
         }

@@ -228,13 +228,14 @@ impl Backend for Session {
 
     async fn plan(&self, prior: Option<Prior<'_>>, desired: &Desired) -> Result<Plan, Fault> {
         self.read(|engine| async move {
-            let (planned, outline) = engine.plan_for(prior, desired).await?;
-            let session = self.clone();
-            Ok(outline.with(Box::new(Ready {
-                session,
-                engine,
-                planned,
-            })))
+            let prepare = |planned| -> Box<dyn Prepared> {
+                Box::new(Ready {
+                    session: self.clone(),
+                    engine: engine.clone(),
+                    planned,
+                })
+            };
+            engine.plan_for(prior, desired, prepare).await
         })
         .await
     }

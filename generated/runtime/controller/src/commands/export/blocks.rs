@@ -260,14 +260,13 @@ fn labels(all: &[Surveyed]) -> Vec<String> {
             .map(|it| &it.address.namespace)
             .filter(|it| !it.is_empty()),
     );
-    let identities = Vec::from_iter(all.iter().map(|it| format!("{:?}", key_of(&it.address))));
-    let wishes = std::iter::zip(all, &identities).map(|(it, identity)| Wish {
+    let wishes = all.iter().map(|it| Wish {
         scope: &it.variant.terraform_type,
         text: match namespaces.len() {
             0 | 1 => it.address.name.to_string(),
             _ => format!("{} {}", it.address.namespace, it.address.name),
         },
-        identity,
+        identity: format!("{:?}", key_of(&it.address)),
     });
     names::identifiers(&Vec::from_iter(wishes))
 }

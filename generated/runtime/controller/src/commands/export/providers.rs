@@ -26,23 +26,10 @@ pub struct Provider<'a> {
 impl<'a> Providers<'a> {
     pub fn of(all: &'a [Surveyed]) -> Self {
         let users = BTreeMap::from_iter(all.iter().map(|it| (&it.config.address, it)));
-        let identities = Vec::from_iter(
-            users
-                .keys()
-                .map(|it| format!("{} {it}", it.definition.group)),
-        );
-        let wish = |((address, user), identity): ((&&Address, &&'a Surveyed), &'_ String)| {
-            (
-                user.config.plugin.source,
-                format!("{} {}", address.namespace, address.name),
-                identity.clone(),
-            )
-        };
-        let wishes = Vec::from_iter(std::iter::zip(&users, &identities).map(wish));
-        let wishes = wishes.iter().map(|(scope, text, identity)| Wish {
-            scope,
-            text: text.clone(),
-            identity,
+        let wishes = users.iter().map(|(address, user)| Wish {
+            scope: user.config.plugin.source,
+            text: format!("{} {}", address.namespace, address.name),
+            identity: format!("{} {address}", address.definition.group),
         });
         let aliases = names::identifiers(&Vec::from_iter(wishes));
         let mut local_names = BTreeMap::<&str, String>::new();

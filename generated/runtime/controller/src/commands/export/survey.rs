@@ -148,11 +148,7 @@ impl Surveyor<'_> {
         };
         let mut secrets = holding.secrets.clone();
         let fitted = fit(&trial, holding, &start).await?;
-        session
-            .variant
-            .expose_secrets(start.values.expose())
-            .iter()
-            .for_each(|it| secrets.add(it));
+        secrets.add_from(session.variant, start.values.expose());
         Ok(Ok(Surveyed {
             address: address.clone(),
             variant: session.variant,

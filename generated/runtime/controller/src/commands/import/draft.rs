@@ -19,6 +19,7 @@ use crate::cluster::{Address, annotate};
 use crate::commands::names;
 use crate::redact::Secrets;
 use crate::state::{Handover, IMPORTED_FROM, IMPORTED_ID, IMPORTED_STATE};
+use crate::values::unquoted;
 
 /// Everything but `Delete`.
 const POLICIES: [&str; 4] = ["Observe", "Create", "Update", "LateInitialize"];
@@ -188,19 +189,13 @@ async fn upgraded(
             instance.schema_version
         ));
     }
-    let mut learn = |values: &Json| {
-        variant
-            .expose_secrets(values)
-            .iter()
-            .for_each(|it| secrets.add(it))
-    };
     let stored = instance.attributes.take();
     match provider
         .upgrade(resource, instance.schema_version, stored)
         .await
     {
         Ok(upgraded) => {
-            learn(&upgraded.values);
+            secrets.add_from(variant, &upgraded.values);
             Ok(upgraded)
         }
         // Which of its values are secret is known only in today's schema, so the provider is not quoted.
@@ -362,11 +357,6 @@ fn check(trial: &Trial, variant: &Variant, values: &Json, secrets: &Secrets) -> 
 
 /// What only one side has is no disagreement.
 fn agrees(sent: &Json, stored: &Json) -> bool {
-    let text = |value: &Json| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), String::from)
-    };
     match (sent, stored) {
         (Json::Null, _) | (_, Json::Null) => true,
         (Json::Object(members), _) => members.iter().all(|(key, it)| agrees(it, &stored[key])),
@@ -374,6 +364,6 @@ fn agrees(sent: &Json, stored: &Json) -> bool {
             let stored = stored.iter().filter(|it| !it.is_null());
             std::iter::zip(sent, stored).all(|(sent, stored)| agrees(sent, stored))
         }
-        _ => text(sent) == text(stored),
+        _ => unquoted(sent) == unquoted(stored),
     }
 }

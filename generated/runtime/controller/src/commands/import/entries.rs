@@ -114,7 +114,7 @@ fn config_names(
         } else {
             it.alias.clone()
         },
-        identity: &it.alias,
+        identity: it.alias.clone(),
     });
     let names = names::unique(&Vec::from_iter(wishes), "-");
     let chosen = |(provider, name): (&ProviderAddress, String)| {
@@ -134,12 +134,12 @@ fn give_names(entries: &mut [Entry]) {
     let of_objects = entries.iter().map(|it| Wish {
         scope: it.kind.definition.key(),
         text: it.instance.label.clone(),
-        identity: &it.instance.address,
+        identity: it.instance.address.clone(),
     });
     let of_secrets = entries.iter().map(|it| Wish {
         scope: (),
         text: format!("{} {}", it.instance.terraform_type, it.instance.label),
-        identity: &it.instance.address,
+        identity: it.instance.address.clone(),
     });
     let names = std::iter::zip(
         names::unique(&Vec::from_iter(of_objects), "-"),

@@ -16,6 +16,7 @@ use super::draft::Draft;
 use crate::backend::LOCATORS;
 use crate::cluster::remove;
 use crate::commands::cycles::closing_edges;
+use crate::values::unquoted;
 
 const FOR_PROVIDER: &str = "/spec/forProvider";
 const INIT_PROVIDER: &str = "/spec/initProvider";
@@ -144,9 +145,7 @@ impl<'a> Linker<'a> {
         let kinds = site.field.reference.as_deref()?.targets();
         let mut refs = Vec::new();
         for value in values {
-            let text = value
-                .as_str()
-                .map_or_else(|| value.to_string(), String::from);
+            let text = unquoted(value);
             let mut found = kinds
                 .iter()
                 .filter_map(|kind| Some((kind, self.target(from, kind, &text)?)));

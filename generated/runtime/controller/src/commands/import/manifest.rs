@@ -17,6 +17,7 @@ use super::placement::{Declared, Depth, Habits, Place};
 use crate::cluster::{annotate, secret};
 use crate::commands::names;
 use crate::redact::Secrets;
+use crate::values::unquoted;
 
 /// Secrets by name, and their entries by key. `None` is a value that the state does not have.
 pub type SecretData = BTreeMap<String, BTreeMap<String, Option<String>>>;
@@ -146,10 +147,7 @@ impl Writer<'_> {
         match &field.source {
             FieldSource::Labels => self.label(value)?,
             FieldSource::Directive(key) => {
-                let text = value
-                    .as_str()
-                    .map_or_else(|| value.to_string(), String::from);
-                annotate(&mut self.written.manifest, key, &text);
+                annotate(&mut self.written.manifest, key, &unquoted(value))
             }
             FieldSource::Ignored if field.implied => {
                 _ = self.converted(field, value, &path, holder)

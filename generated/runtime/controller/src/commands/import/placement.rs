@@ -6,11 +6,12 @@
 //! A state does not say which values a person wrote. Enforcing one that the service chose would undo
 //! its upgrades, or fight the resource that really manages it, so such a value is only sent with a create.
 
-use crate::backend::LOCATORS;
 use serde_json::Value as Json;
 use support::glue::descriptor::{Field, Immutability, Leaf, Presence, Variant};
 use support::glue::is_zero;
 use tfplugin::Block;
+
+use crate::backend::LOCATORS;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {

@@ -13,6 +13,7 @@ use support::glue::descriptor::Gvk;
 use super::files::{self, Document};
 use crate::catalog::{Catalog, Definition};
 use crate::cluster::{Address, SECRETS, remove, secret, text_at};
+use crate::reconcile::cut_list;
 
 const MOST_FAULTS: usize = 20;
 
@@ -53,10 +54,7 @@ pub fn manifests(
             },
         }
     }
-    if faults.len() > MOST_FAULTS {
-        let more = faults.drain(MOST_FAULTS..).count();
-        faults.push(format!("and {more} more"));
-    }
+    cut_list(&mut faults, MOST_FAULTS);
     if faults.is_empty() {
         Ok(manifests)
     } else {

@@ -4,6 +4,7 @@
 //! An object as it would be after its manifest is applied.
 
 use serde_json::Value as Json;
+use support::glue::pointer_token;
 
 use crate::cluster::annotate;
 use crate::cluster::owners::{self, LAST_APPLIED};
@@ -54,7 +55,7 @@ fn merged(
         (Some(Json::Object(old)), Json::Object(_) | Json::Null) => {
             let mut members = given.as_object().cloned().unwrap_or_default();
             for (key, member) in old {
-                let below = format!("{pointer}/{}", key.replace('~', "~0").replace('/', "~1"));
+                let below = format!("{pointer}{}", pointer_token(key));
                 members.extend(
                     merged(Some(member), &given[key], &below, was_applied)
                         .map(|it| (key.clone(), it)),

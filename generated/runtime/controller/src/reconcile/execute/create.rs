@@ -14,6 +14,7 @@ use crate::cluster::{ApiError, conditions};
 use crate::lifecycle::{
     Cause, Created, Doubt, Outcome as Achieved, Phase, Standing, Whereabouts, conclude,
 };
+use crate::reconcile::describe::quoted;
 use crate::reconcile::failure::{During, Failure, Outcome, Reason, Step};
 use crate::reconcile::gather::{Planned, Session, identify, write_only_digests};
 use crate::reconcile::marks::{Attempt, FAILED, SPENT, SUCCEEDED, Terms, end_attempt};
@@ -90,11 +91,7 @@ async fn warn_of_what_is_left(x: &Executing<'_, '_>, approved: Option<Cause>) {
     let answers = x.now.answers;
     let was_looked_for =
         answers.whereabouts == Some(Whereabouts::Same) && answers.sighting.is_some();
-    let name = x
-        .ledger
-        .external_name()
-        .map(|it| format!(" `{it}`"))
-        .unwrap_or_default();
+    let name = quoted(x.ledger.external_name());
     let text = match x.now.phase {
         Phase::Doubtful(_) if !was_looked_for => {
             "An earlier create may have made a resource, which is left as it is".into()

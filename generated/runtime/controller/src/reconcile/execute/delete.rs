@@ -15,7 +15,7 @@ use crate::backend::Nature;
 use crate::cluster::{ApiError, annotate, conditions, is_being_deleted, set_finalizer, text_at};
 use crate::config::usage;
 use crate::lifecycle::{Farewell, LastEdit, Outcome as Achieved, Phase};
-use crate::reconcile::describe::field_names;
+use crate::reconcile::describe::{field_names, quoted};
 use crate::reconcile::failure::{During, Outcome, Reason, Step};
 use crate::reconcile::marks::{Binding, FINALIZER, RELEASED};
 use crate::reconcile::report::Ending;
@@ -87,11 +87,7 @@ pub async fn sweep(x: &mut Executing<'_, '_>) -> Outcome<Progress> {
 
 pub async fn release(x: &mut Executing<'_, '_>, farewell: Farewell) -> Outcome<Progress> {
     if farewell == Farewell::Uncertain {
-        let name = x
-            .ledger
-            .external_name()
-            .map(|it| format!(" `{it}`"))
-            .unwrap_or_default();
+        let name = quoted(x.ledger.external_name());
         let text = match (&x.found.rival, x.now.phase) {
             (Some(rival), _) => format!(
                 "The resource{name} is left to {}, which manages it",

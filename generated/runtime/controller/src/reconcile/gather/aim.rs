@@ -9,12 +9,12 @@ use serde_json::Value as Json;
 use support::glue::descriptor::{Lookup, Naming};
 use support::glue::{EXTERNAL_NAME, Error, Id, State, at_terraform_path};
 
-use super::desired::desired_of;
 use super::findings::{Aim, Gathering, Planned};
 use super::identify::{expand, search_key};
 use super::session::Session;
 use crate::backend::{Desired, unknown};
 use crate::cluster::{is_being_deleted, remove, remove_annotation};
+use crate::lifecycle::Phase;
 use crate::reconcile::context::Context;
 use crate::reconcile::failure::{During, Outcome, Step};
 use crate::state::Claim;
@@ -24,21 +24,15 @@ pub async fn creation(g: &mut Gathering<'_, '_>) -> Outcome<Arc<Planned>> {
         return Ok(planned.clone());
     }
     let session = g.session().await?;
-    let mut desired = desired_of(
-        g.cx,
-        &session,
-        &session.view,
-        &mut g.found.secrets,
-        Step::Create,
-    )
-    .await?;
+    // While an object looks for the resource that it names, this plan only says where to look.
+    let step = match (g.now.phase, g.now.answers.sighting) {
+        (Phase::Named | Phase::Restored(_), None) => Step::Observe,
+        _ => Step::Create,
+    };
+    let mut desired = g.desired(step).await?;
     // What the glue makes up for a deleted object's missing Secret is never applied.
     desired.is_validated = is_being_deleted(&session.view);
-    let plan = session
-        .backend
-        .plan(None, &desired)
-        .await
-        .during(Step::Create)?;
+    let plan = session.backend.plan(None, &desired).await.during(step)?;
     Ok(g.found
         .creation
         .insert(Arc::new(Planned { desired, plan }))

@@ -54,14 +54,15 @@ pub async fn change(g: &mut Gathering<'_, '_>) -> Outcome<Change> {
         .plan(Some(prior), &desired)
         .await
         .during(Step::Update)?;
-    let is_unread = |it: &Difference| it.forces_replacement && it.from.is_null();
+
     let is_just_made =
         is_applied && (g.memory.is_newly_made || record.is_some_and(|it| it.is_endless));
     let change = match plan.verdict {
         Verdict::NoChange => Change::Nothing,
         Verdict::Create | Verdict::Update => Change::Update,
         Verdict::Replace
-            if record.is_some_and(|it| it.is_partial) && plan.differences.iter().any(is_unread) =>
+            if record.is_some_and(|it| it.is_partial)
+                && plan.differences.iter().any(Difference::is_unfounded) =>
         {
             Change::Replace(Replacement::OfUnreadValue)
         }
@@ -78,14 +79,7 @@ pub async fn on_adoption(
     resource: &Resource,
 ) -> Outcome<Vec<Difference>> {
     let session = g.session().await?;
-    let mut desired = desired_of(
-        g.cx,
-        &session,
-        &session.view,
-        &mut g.found.secrets,
-        Step::Observe,
-    )
-    .await?;
+    let mut desired = g.desired(Step::Observe).await?;
     desired.is_validated = true;
     let prior = Prior {
         resource,

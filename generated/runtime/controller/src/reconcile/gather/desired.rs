@@ -10,6 +10,7 @@ use support::glue::conversion::Unsent;
 use support::glue::descriptor::{Field, Variant};
 use support::glue::{AttributePath, PathStep};
 
+use super::findings::Gathering;
 use super::session::Session;
 use crate::backend::Desired;
 use crate::digest;
@@ -21,6 +22,13 @@ use crate::redact::Secrets;
 pub struct WriteOnly {
     pub digest: String,
     pub twin: AttributePath,
+}
+
+impl Gathering<'_, '_> {
+    pub async fn desired(&mut self, step: Step) -> Outcome<Desired> {
+        let (session, secrets) = (self.session().await?, &mut self.found.secrets);
+        desired_of(self.cx, &session, &session.view, secrets, step).await
+    }
 }
 
 /// The arguments of `object`, which is the session's view or a variation of it.
@@ -43,17 +51,10 @@ pub async fn desired_of(
         .arguments(&session.inputs)
         .during(step)?;
     let mut arguments = gathered.expose().clone();
-    let mut learn = |arguments: &Json| {
-        session
-            .variant
-            .expose_secrets(arguments)
-            .iter()
-            .for_each(|it| secrets.add(it))
-    };
-    learn(&arguments);
+    secrets.add_from(session.variant, &arguments);
     if let Some(hooks) = cx.hooks {
         hooks.configure(object, &mut arguments).await.during(step)?;
-        learn(&arguments);
+        secrets.add_from(session.variant, &arguments);
     }
     Ok(Desired {
         ignored: gathered.ignore_changes().into(),

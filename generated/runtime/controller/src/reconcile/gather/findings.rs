@@ -88,6 +88,13 @@ impl Planned {
 }
 
 impl Aim {
+    pub fn clue(&self) -> Clue<'_> {
+        Clue::Aim {
+            id: self.id.as_deref(),
+            planned: &self.values,
+        }
+    }
+
     /// Stands for what a look is for, wherever that is.
     pub fn digest(&self) -> Option<String> {
         self.claim.as_ref().map(Claim::digest_without_place)
@@ -154,11 +161,7 @@ impl Gathering<'_, '_> {
             return Ok(None);
         }
         let secrets = &mut self.found.secrets;
-        session
-            .variant
-            .expose_secrets(sent)
-            .iter()
-            .for_each(|it| secrets.add(it));
+        secrets.add_from(session.variant, sent);
         let found = session.backend.look(clue).await.during(Step::Observe)?;
         Ok(found.map(|it| identify(self.cx, &session, it, secrets)))
     }

@@ -7,7 +7,7 @@ use support::Plan;
 use support::glue::EXTERNAL_NAME;
 
 use super::change::on_adoption;
-use super::desired::desired_of;
+
 use super::findings::{Gathering, Planned, Proposal};
 use crate::backend::Difference;
 use crate::cluster::annotation;
@@ -49,14 +49,7 @@ async fn proposal(g: &mut Gathering<'_, '_>, stop: Stop) -> Outcome<Proposal> {
         _ => Vec::new(),
     };
     // Read anew, since what a pass has planned depends on how it came to this stop.
-    let desired = desired_of(
-        g.cx,
-        &session,
-        &session.view,
-        &mut g.found.secrets,
-        Step::Observe,
-    )
-    .await;
+    let desired = g.desired(Step::Observe).await;
     let (ledger, arguments) = (g.ledger, desired.ok().map(|it| it.digest));
     let spent = ledger.annotation(SPENT).or(ledger
         .stored_record()

@@ -3,7 +3,6 @@
 
 //! Reading the data source of an object. That changes nothing, so no rule has a say in it.
 
-use super::desired::desired_of;
 use super::findings::Gathering;
 use crate::backend::{Clue, unknown};
 use crate::reconcile::failure::{Failure, Outcome, Step};
@@ -22,9 +21,7 @@ pub async fn query(mut g: Gathering<'_, '_>) -> Outcome<Reply> {
         let text = "a data source is found by spec.forProvider alone, so remove the external name";
         return Err(Failure::new(Step::Observe, text).needs_a_person());
     }
-    let session = g.session().await?;
-    let secrets = &mut g.found.secrets;
-    let desired = desired_of(g.cx, &session, &session.view, secrets, Step::Observe).await?;
+    let desired = g.desired(Step::Observe).await?;
     g.found.own = g.look(Clue::Query(&desired)).await?;
     Ok(
         match desired.is_foreseen && unknown::is_in(&desired.arguments) {

@@ -22,6 +22,7 @@ use crate::reconcile::context::Context;
 use crate::reconcile::failure::{During, Failure, Outcome, Step};
 use crate::reconcile::marks::{Attempt, SUCCEEDED, is_imported};
 use crate::state::{IMPORTED_ID, witnesses};
+use crate::values::{is_hollow, is_set};
 
 /// A shorter name could be the same in two accounts by chance.
 const DISTINCTIVE: usize = 12;
@@ -136,13 +137,8 @@ fn is_like(variant: &Variant, now: &Json, recorded: &Json) -> bool {
         }
         is_vouched_for |= !is_of_inputs(value);
     }
-    let is_unset = |it: &Json| {
-        it.is_null()
-            || it.as_array().is_some_and(Vec::is_empty)
-            || it.as_object().is_some_and(|it| it.is_empty())
-    };
     let agrees = |name: &String| {
-        now[name] == recorded[name] || is_unset(&now[name]) && is_unset(&recorded[name])
+        now[name] == recorded[name] || is_hollow(&now[name]) && is_hollow(&recorded[name])
     };
     is_vouched_for || inputs().all(|it| agrees(&it.terraform_name))
 }
@@ -156,11 +152,12 @@ async fn after_doubt(g: &mut Gathering<'_, '_>, session: &Session) -> Outcome<Si
             "the resource cannot be looked up from this spec",
         ));
     }
-    let clue = Clue::Aim {
-        id: aim.id.as_deref(),
-        planned: &aim.values,
-    };
-    let Some(found) = g.look(clue).await?.filter(|it| !is_empty(session, it)) else {
+
+    let Some(found) = g
+        .look(aim.clue())
+        .await?
+        .filter(|it| !is_empty(session, it))
+    else {
         return Ok(Sighting::Absent);
     };
     let is_alike =
@@ -190,16 +187,10 @@ async fn is_as_asked(g: &mut Gathering<'_, '_>, asked: &Json, found: &Identified
     let Some(again) = g.look(Clue::Rebuilt(&values)).await? else {
         return Ok(false);
     };
-    let is_missing = |it: &Json| {
-        it.is_null()
-            || *it == ""
-            || it.as_array().is_some_and(Vec::is_empty)
-            || it.as_object().is_some_and(|it| it.is_empty())
-    };
     Ok(on_adoption(g, &again.resource)
         .await?
         .iter()
-        .all(|it| is_missing(&it.from)))
+        .all(|it| !is_set(&it.from)))
 }
 
 async fn named(g: &mut Gathering<'_, '_>, session: &Session) -> Outcome<Option<Identified>> {

@@ -12,7 +12,7 @@ use super::findings::Gathering;
 use super::identify::Identified;
 use super::rivals::reserve;
 use super::session::Session;
-use crate::backend::{Clue, LOCATORS};
+use crate::backend::LOCATORS;
 use crate::lifecycle::{Phase, Vacancy};
 use crate::reconcile::failure::{Failure, Outcome, Step};
 use crate::state::{Claim, Name};
@@ -52,12 +52,9 @@ pub async fn vacancy(g: &mut Gathering<'_, '_>) -> Outcome<Vacancy> {
     if is_outgoing(claim) {
         return Ok(Vacancy::Free);
     }
-    let clue = Clue::Aim {
-        id: aim.id.as_deref(),
-        planned: &aim.values,
-    };
+
     let Some(found) = g
-        .look(clue)
+        .look(aim.clue())
         .await?
         .filter(|it| !it.claim.as_ref().is_some_and(is_outgoing))
     else {

@@ -9,7 +9,7 @@ use crate::lifecycle::{Stop, Wait};
 pub enum Ending {
     /// The resource is as the spec says.
     Settled,
-    /// It may not be updated, whether or not it is.
+    /// The policies allow no update, so the resource may differ from the spec.
     Watching,
     Waiting(Wait),
     Stopped(Stop),

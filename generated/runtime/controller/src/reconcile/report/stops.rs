@@ -11,7 +11,7 @@ use support::glue::template::Template;
 use crate::backend::Difference;
 use crate::lifecycle::{Action, Cause, Stop, Wait};
 use crate::memory::Memory;
-use crate::reconcile::describe::field_names;
+use crate::reconcile::describe::{Verb, field_names, quoted};
 use crate::reconcile::failure::Step;
 use crate::reconcile::gather::Findings;
 use crate::reconcile::ledger::Ledger;
@@ -94,7 +94,7 @@ fn explain(stop: Stop, ledger: &Ledger, found: &Findings) -> (Step, String, Stri
         .rival
         .as_ref()
         .map_or("another object".into(), |it| it.holder.address.to_string());
-    let is_unread = |it: &Difference| it.forces_replacement && it.from.is_null();
+
     let is_partial = ledger.record.as_ref().is_some_and(|it| it.is_partial);
     match stop.cause {
         Cause::NameTaken => {
@@ -178,7 +178,7 @@ fn explain(stop: Stop, ledger: &Ledger, found: &Findings) -> (Step, String, Stri
             format!("spec.changePolicy holds a change to {}", changed_fields(found, |_| true)),
             String::new(),
         ),
-        Cause::ReplaceRefused if is_partial && !changed_fields(found, is_unread).is_empty() => (
+        Cause::ReplaceRefused if is_partial && !changed_fields(found, Difference::is_unfounded).is_empty() => (
             Step::Update,
             refusal,
             format!("Its present value cannot be read, so if the spec has that value, move it to spec.initProvider. Otherwise {ALLOW_REPLACING}"),
@@ -217,14 +217,14 @@ fn explain(stop: Stop, ledger: &Ledger, found: &Findings) -> (Step, String, Stri
 }
 
 fn doing(action: Action) -> &'static str {
-    match action {
-        Action::Take(_) => "adopt what is there",
-        Action::Create | Action::EndDoubt => "create a new resource",
-        Action::Update | Action::Settle | Action::Watch => "apply it",
-        Action::Keep => "keep it as it is",
-        Action::Replace | Action::Sweep => "delete it and create another",
-        Action::Destroy(_) => "delete it now",
-        Action::Release(_) => "let the object go and delete nothing",
+    match Verb::of(action) {
+        Verb::Adopt => "adopt what is there",
+        Verb::Create => "create a new resource",
+        Verb::Update => "apply it",
+        Verb::Keep => "keep it as it is",
+        Verb::Replace => "delete it and create another",
+        Verb::Delete => "delete it now",
+        Verb::Release => "let the object go and delete nothing",
     }
 }
 
@@ -246,11 +246,6 @@ fn moved(ledger: &Ledger, found: &Findings) -> String {
         ),
         None => format!("the resource is not found, and {change}"),
     }
-}
-
-/// With a space before it.
-fn quoted(name: Option<&str>) -> String {
-    name.map(|it| format!(" `{it}`")).unwrap_or_default()
 }
 
 fn create_error(ledger: &Ledger) -> Option<String> {
