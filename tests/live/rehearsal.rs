@@ -233,10 +233,15 @@ fn only_the_same_providers_facts_are_replaced() {
     let probe = |provider| project.run(&line(provider, &[]).replace("--out ", "--out @"));
     probe("random").ok();
     let randoms = project.read("facts.json");
+    let of_shorter_name = randoms.replace("hashicorp/random", "hashicorp/tl");
     for (text, fault) in [
         (
             &*randoms,
             "holds the facts of registry.terraform.io/hashicorp/random",
+        ),
+        (
+            &*of_shorter_name,
+            "holds the facts of registry.terraform.io/hashicorp/tl",
         ),
         ("Some notes.\n", "is not a file that `codegen probe` wrote"),
         (
