@@ -86,6 +86,40 @@ fn a_field_that_nothing_acts_on_stops_the_object_that_sets_it() {
 }
 
 #[test]
+fn a_retired_member_of_the_spec_has_a_type_of_its_own() {
+    let project = Project::thing("arn: computed string", "");
+    project.write(
+        "mappings/provider.yaml",
+        format!("{PROVIDER}envelope: [publishConnectionDetailsTo]"),
+    );
+    let module = project.generated().output("v1", "thing.rs");
+    let members = |name: &str| {
+        let (_, rest) = module.split_once(&format!("pub struct {name} {{")).unwrap();
+        rest.split_once('}').unwrap().0
+    };
+    assert_contains(members("ThingObservation"), &["pub arn:"]);
+    assert_contains(
+        members("ThingPublishConnectionDetailsTo"),
+        &["pub config_ref:"],
+    );
+}
+
+#[test]
+fn one_field_can_keep_the_item_limits_that_admission_leaves_out() {
+    let project = Project::thing(
+        "kept: {_: list max=3, a: optional string}, other: {_: list max=3, a: optional string}",
+        "fields: {kept: {itemLimits: true}}",
+    );
+    project.write(
+        "mappings/provider.yaml",
+        format!("{PROVIDER}admission: {{itemLimits: false}}"),
+    );
+    let crd = project.generated().crd("things");
+    assert_eq!(schema_at(&crd, "spec.forProvider.kept")["maxItems"], 3);
+    assert!(schema_at(&crd, "spec.forProvider.other")["maxItems"].is_null());
+}
+
+#[test]
 fn crossplane_s_tags_join_the_user_s() {
     let project = Project::thing(ATTRIBUTES, "fields: {tags: {crossplaneTags: true}}");
     let expected = "{a: b, crossplane-kind: thing.demo.example.org, crossplane-name: x, crossplane-providerconfig: default}";

@@ -49,7 +49,11 @@ impl TypeBuilder {
         match (&parent.members, property.name.as_str()) {
             (MemberNaming::OfEnvelope, "forProvider") => view("Parameters"),
             (MemberNaming::OfEnvelope, "initProvider") => view("InitParameters"),
-            (MemberNaming::OfEnvelope, _) => view("Observation"),
+            (MemberNaming::OfEnvelope, "atProvider") => view("Observation"),
+            (MemberNaming::OfEnvelope, _) => at_root(
+                self.kind.with_suffix(type_name().bare()),
+                MemberNaming::Named(own_module(&Vec::new())),
+            ),
             (MemberNaming::OfRoot, _) => {
                 let suffix = if type_name().bare() == "List" {
                     Ident::reserved("List")

@@ -24,10 +24,10 @@ pub fn apply_stated(tree: &mut ResourceTree, report: &mut Report) {
         if !matches!(tree.role(path), Some(Role::Input | Role::Fed)) {
             continue;
         }
-        if rules.item_limits.as_ref().is_some_and(|rule| !rule.value)
+        if let Some(rule) = &rules.item_limits
             && let Some(node) = tree.node_mut(path)
         {
-            node.field.constraints = None;
+            node.field.constraints = item_limits(node).filter(|_| rule.value);
         }
         for (key, rule) in &rules.constraints {
             let (Some(span), Some(node)) = (rule.origin.span(), tree.node_mut(path)) else {
@@ -128,19 +128,26 @@ fn admits_stated_values(constraints: &Constraints, rules: &FieldRules) -> bool {
 
 fn apply_item_limits(level: &mut [FieldNode]) {
     for node in level.iter_mut().filter(|node| node.field.in_parameters()) {
-        let limit = |count: u64| u32::try_from(count).ok().filter(|count| *count > 0);
-        let is_wrapped = node.field.layers == [Layer::Wrapper];
-        let min_items = limit(node.min_items);
-        let max_items = limit(if is_wrapped { 1 } else { node.max_items });
-        if min_items.or(max_items).is_some() && views::is_list(&node.field) {
-            node.field.constraints = Some(Box::new(Constraints {
-                min_items,
-                max_items,
-                ..Constraints::default()
-            }));
+        if let Some(limits) = item_limits(node) {
+            node.field.constraints = Some(limits);
         }
         apply_item_limits(&mut node.children);
     }
+}
+
+/// The schema's limits on the number of items, if the field is a list that has any.
+fn item_limits(node: &FieldNode) -> Option<Box<Constraints>> {
+    let limit = |count: u64| u32::try_from(count).ok().filter(|count| *count > 0);
+    let is_wrapped = node.field.layers == [Layer::Wrapper];
+    let min_items = limit(node.min_items);
+    let max_items = limit(if is_wrapped { 1 } else { node.max_items });
+    (min_items.or(max_items).is_some() && views::is_list(&node.field)).then(|| {
+        Box::new(Constraints {
+            min_items,
+            max_items,
+            ..Constraints::default()
+        })
+    })
 }
 
 /// A field's constraints with one more, or why that one does not fit.
