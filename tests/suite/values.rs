@@ -215,6 +215,33 @@ fn a_location_picks_its_type_by_its_ending() {
 }
 
 #[test]
+fn a_list_that_localities_key_differently_is_a_plain_list() {
+    let attributes = "{rule: {_: list, a: required string, b: required string}}";
+    let entry = |name: &str, key: &str| {
+        format!(
+            "- {{name: {name}, kind: Thing, locationality: {name}, fields: {{rule: {{listMapKeys: [{key}]}}}}}}\n"
+        )
+    };
+    for (key, list_type) in [("a", Some("map")), ("b", None)] {
+        let project = Project::new(
+            &format!("{{regional: {attributes}, zonal: {attributes}}}"),
+            &(entry("regional", "a") + &entry("zonal", key)),
+        );
+        let crd = project.generated().crd("things");
+        let rule = e2e::project::schema_at(&crd, "spec.forProvider.rule");
+        assert_eq!(rule["x-kubernetes-list-type"].as_str(), list_type);
+    }
+}
+
+#[test]
+fn the_location_that_picks_the_type_cannot_be_renamed() {
+    let keys = "locationality: regional, fields: {location: {rename: place}}";
+    Project::thing("location: required string", keys)
+        .generate()
+        .fails_with(&["`location` cannot be renamed"]);
+}
+
+#[test]
 fn a_prefix_is_added_once() {
     let attributes = "parent: required string, name: computed string";
     let container = "containers: [{type: folder, tfField: parent, valueTemplate: 'folders/{{value}}'}], serverGeneratedIDField: name";

@@ -46,6 +46,10 @@ fn unite(mut a: Schema, b: &Schema, path: &str, clashes: &mut Vec<String>) -> Sc
             .filter(|name| b.list_of(Keyword::Required).contains(name))
             .cloned(),
     );
+    // A keyed list is invalid without its keys.
+    if a.get(Keyword::ListMapKeys) != b.get(Keyword::ListMapKeys) {
+        a.remove(Keyword::ListType);
+    }
     a.keywords
         .retain(|(keyword, value)| b.get(*keyword) == value);
     a.set_list(Keyword::Required, required);

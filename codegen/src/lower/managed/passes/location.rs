@@ -1,10 +1,11 @@
 //! `locationality`: one `location` stands for `region` and `zone`, and picks the Terraform type.
 
+use crate::diagnostics::Report;
 use crate::glue::ValueExpr;
 use crate::glue::descriptor::{FieldSource, Leaf, Locality, Presence};
 use crate::lower::managed::tree::{FieldNode, ResourceTree, insert};
 
-pub fn apply(tree: &mut ResourceTree) {
+pub fn apply(tree: &mut ResourceTree, report: &mut Report) {
     let Some(locality) = tree.spec.locality.clone() else {
         return;
     };
@@ -26,6 +27,14 @@ pub fn apply(tree: &mut ResourceTree) {
     insert(&mut tree.nodes, location);
     tree.trace("location", &locality.span, "adds the field");
     if let Some(node) = tree.node_mut("location") {
+        if node.field.json_name != "location" {
+            report
+                .error(
+                    &locality.span,
+                    "`location` cannot be renamed, because it picks the Terraform type",
+                )
+                .help("remove its `rename`");
+        }
         if node.field.presence == Presence::ReadOnly {
             node.field.source = FieldSource::Location;
         }

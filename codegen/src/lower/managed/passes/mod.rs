@@ -58,7 +58,7 @@ pub fn run(
     twins::pair(&mut tree.nodes);
 
     // Where each value comes from. A later pass beats an earlier one.
-    location::apply(tree);
+    location::apply(tree, report);
     identity::apply(tree, report);
     metadata::apply(tree, domain, report);
     references::plan(tree, report);
