@@ -74,6 +74,7 @@ mod tests {
             "[b-a]",
             "[[:nope:]]",
             r"[a-\d]",
+            &format!("a{}", "*(?i)".repeat(30_000)),
         ] {
             assert!(refusal(bad).is_some(), "{bad}");
         }

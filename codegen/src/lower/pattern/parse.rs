@@ -9,6 +9,7 @@ use super::classes;
 
 const MAX_REPEAT: u32 = 1000;
 const MAX_DEPTH: usize = 1000;
+const TOO_DEEP: &str = "it nests too deeply";
 
 /// The error is why Go would refuse the pattern.
 pub type Parsed<T> = Result<T, &'static str>;
@@ -43,17 +44,24 @@ struct Subpattern {
     hir: Hir,
     /// The largest product of the counts of repetitions that nest in it.
     repeats: u32,
+    /// How deeply repetitions nest in it. They can without a group, as in `a*(?i)*`.
+    depth: usize,
 }
 
 impl From<Hir> for Subpattern {
     fn from(hir: Hir) -> Self {
-        Self { hir, repeats: 1 }
+        Self {
+            hir,
+            repeats: 1,
+            depth: 0,
+        }
     }
 }
 
 fn joined(pieces: Vec<Subpattern>, join: fn(Vec<Hir>) -> Hir) -> Subpattern {
     Subpattern {
         repeats: pieces.iter().map(|piece| piece.repeats).max().unwrap_or(1),
+        depth: pieces.iter().map(|piece| piece.depth).max().unwrap_or(0),
         hir: join(pieces.into_iter().map(|piece| piece.hir).collect()),
     }
 }
@@ -78,6 +86,9 @@ impl Counts {
         if repeats > MAX_REPEAT {
             return Err("counted repetitions go up to 1000");
         }
+        if piece.depth >= MAX_DEPTH {
+            return Err(TOO_DEEP);
+        }
         let sub = Box::new(piece.hir);
         Ok(Subpattern {
             hir: Hir::repetition(Repetition {
@@ -87,6 +98,7 @@ impl Counts {
                 sub,
             }),
             repeats,
+            depth: piece.depth + 1,
         })
     }
 }
@@ -114,7 +126,7 @@ impl<'p> Parser<'p> {
 
     fn alternation(&mut self, depth: usize) -> Parsed<Subpattern> {
         if depth >= MAX_DEPTH {
-            return Err("it nests too deeply");
+            return Err(TOO_DEEP);
         }
         let mut sides = vec![self.sequence(depth)?];
         while self.eat("|") {
