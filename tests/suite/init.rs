@@ -26,6 +26,24 @@ fn no_service_takes_the_name_of_another_file() {
 }
 
 #[test]
+fn a_data_source_may_have_a_shorter_name_than_its_service() {
+    let mut types: String = (0..100).map(|n| format!("demo_net_n{n}: {{}}\n")).collect();
+    types += "demo_service_discovery_instance: {}\ndemo_service_discovery_zone: {}\n";
+    let mut schema = provider_schema(&types);
+    let own = &mut schema["provider_schemas"]["registry.terraform.io/test/demo"];
+    own["data_source_schemas"]["demo_service"] = own["resource_schemas"]["demo_net_n0"].clone();
+    let project = Project::empty();
+    project.write("given.json", schema.to_string());
+    project
+        .run(&format!("{INIT} --data-source demo_service"))
+        .ok();
+    assert_contains(
+        &project.read("mappings/service.yaml"),
+        &["data.demo_service"],
+    );
+}
+
+#[test]
 fn awkward_resources_need_no_hand_edit() {
     let odd = format!(
         "demo_setting: {{}}\ndemo_settings: {{}}\ndemo_rule: {{id: computed string}}\ndemo_rule_list: {{}}\ndemo_a_b: {{}}\ndemo_ab: {{}}\ndemo: {{}}\n\

@@ -1,6 +1,6 @@
 //! A service, a kind and a plural for each resource type, none of which collide.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::services::{MAX_SERVICE_WORDS, Membership, Services};
 use crate::load::mapping::ServiceMapping;
@@ -36,6 +36,8 @@ pub struct Names<'a> {
     services: BTreeMap<String, DraftService>,
     /// By group: kinds and list kinds as written, singulars and plurals in lower case.
     taken: HashSet<(String, String)>,
+    /// The last number that was tried, by group and by the kind that the number 2 would give.
+    numbers: HashMap<(String, String), usize>,
     pub places: BTreeMap<String, Placement>,
 }
 
@@ -47,6 +49,7 @@ impl<'a> Names<'a> {
             domain,
             services: BTreeMap::new(),
             taken: HashSet::new(),
+            numbers: HashMap::new(),
             places: BTreeMap::new(),
         };
         for ServiceMapping { metadata, spec, .. } in mappings {
@@ -108,7 +111,12 @@ impl<'a> Names<'a> {
         let [own, words] = [own, &words].map(|it| [&mark, it].concat());
         let own = &own[..];
         let is_free = |name: &str| !self.taken.contains(&(service.group.clone(), name.into()));
-        let numbered = (2..).map(|number| fitted(own, &number.to_string()));
+        let numbered = std::iter::repeat_with(|| {
+            let series = (service.group.clone(), fitted(own, "2"));
+            let number = self.numbers.entry(series).or_insert(1);
+            *number += 1;
+            fitted(own, &number.to_string())
+        });
         let place = [fitted(own, ""), fitted(&words, ""), fitted(own, "Resource")]
             .into_iter()
             .chain(numbered)

@@ -51,6 +51,8 @@ struct Family<'a> {
 impl Membership {
     /// The service that the first `length` words name.
     pub fn by_name(words: &[&str], length: usize) -> Self {
+        // A data source may have fewer words than the resources of its family share.
+        let length = length.min(words.len());
         Self {
             service: words[..length].concat(),
             words: length,

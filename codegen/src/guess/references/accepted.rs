@@ -33,12 +33,11 @@ impl Catalog<'_> {
             _ => {}
         }
         // A setting of a resource has that resource's ID, and a name that goes on from its name.
-        let mut fitting = self.by_id_shape.get(&shape(accepted))?.clone();
-        fitting.retain(|id| *id != mention.owner);
-        fitting.sort_by_key(|id| self.types[*id].words.len());
-        let (first, others) = fitting.split_first()?;
+        let fitting = self.by_id_shape.get(&shape(accepted))?.iter();
+        let mut fitting = fitting.filter(|id| **id != mention.owner);
+        let first = fitting.next()?;
         let words = &self.types[*first].words;
-        let rivals = others.iter().map(|id| &self.types[*id]);
+        let rivals = fitting.map(|id| &self.types[*id]);
         let rivals = rivals.filter(|it| !it.words.starts_with(words)).take(3);
         let rivals = Vec::from_iter(rivals.map(|it| it.terraform_type)).join(", ");
         Some(Reading {

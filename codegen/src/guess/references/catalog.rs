@@ -15,7 +15,7 @@ pub struct Catalog<'a> {
     pub(super) by_name: HashMap<String, TypeId>,
     /// The same, by each ending of their words.
     pub(super) by_ending: HashMap<String, Vec<TypeId>>,
-    /// The types whose IDs are paths, by their shape.
+    /// The types whose IDs are paths, by their shape. The shortest name is first.
     pub(super) by_id_shape: HashMap<String, Vec<TypeId>>,
     pub(super) facts: Option<&'a Facts>,
     pub(super) usage: Usage,

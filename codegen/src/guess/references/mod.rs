@@ -110,6 +110,9 @@ impl<'a> Catalog<'a> {
             }
             catalog.types.push(known);
         }
+        for alike in catalog.by_id_shape.values_mut() {
+            alike.sort_by_key(|id| catalog.types[*id].words.len());
+        }
         catalog
     }
 
