@@ -70,6 +70,16 @@ fn a_chain_is_resolved_whatever_the_order_of_its_objects() {
     let mut objects = [
         object(
             "Thing",
+            "always",
+            "spec: {forProvider: {peer: old, peerRef: {name: optional, policy: {resolve: Always}}}}",
+        ),
+        object(
+            "Thing",
+            "optional",
+            "spec: {forProvider: {peerRef: {name: a, policy: {resolution: Optional}}}}",
+        ),
+        object(
+            "Thing",
             "a",
             "spec: {forProvider: {peerSelector: {matchLabels: {is: b}}}}",
         ),
@@ -89,6 +99,23 @@ fn a_chain_is_resolved_whatever_the_order_of_its_objects() {
                 .all(|own| own["configuration"]["peer"] == "end")
         );
         objects.rotate_left(1);
+    }
+}
+
+#[test]
+fn render_ends_on_a_cycle_whose_values_never_settle() {
+    let gvk = "{group: demo.example.org, version: v1, kind: Thing}";
+    let keys = format!(
+        "resourceReferences: [{{tfField: peer, targetField: peer, gvk: {gvk}, valueTemplate: '{{{{value}}}}+'}}]"
+    );
+    let objects = [("a", "b"), ("b", "a")].map(|(name, other)| {
+        let reference = format!("peerRef: {{name: {other}, policy: {{resolve: Always}}}}");
+        let spec = format!("spec: {{forProvider: {{peer: x, {reference}}}}}");
+        object("Thing", name, &spec)
+    });
+    for own in Project::thing("peer: optional string", &keys).render(&objects) {
+        let peer = own["configuration"]["peer"].as_str().unwrap();
+        assert!(peer.starts_with("x+"), "{peer}");
     }
 }
 

@@ -10,48 +10,57 @@ use super::manifest::Manifest;
 use crate::glue::descriptor::Gvk;
 use crate::glue::{self, Cluster, Error, MemoryCluster, Reach};
 
+/// A cycle of `resolve: Always` could replace values for ever. So an object that gains no value wakes
+/// its readers only this many times.
+const MOST_REPLACEMENTS: usize = 8;
+
 /// Resolves all that can be. An object is tried again only when one that it read has changed.
 pub(super) fn resolve_all(objects: &mut [Manifest], cluster: &mut MemoryCluster, reach: Reach) {
     let mut readers = HashMap::<ObjectId, Vec<usize>>::new();
+    let mut replacements = vec![0; objects.len()];
     let mut due: BTreeSet<usize> = (0..objects.len()).collect();
-    while let Some(index) = due.pop_first() {
-        let object = &mut objects[index];
-        let before = object.json.clone();
-        let watched = Watched {
-            cluster,
-            read: Mutex::default(),
-        };
-        let unresolved = match block_on(glue::resolve(
-            object.descriptor,
-            &mut object.json,
-            &watched,
-            reach,
-        )) {
-            Err(Error::Unresolved(unresolved)) => unresolved,
-            _ => Vec::new(),
-        };
-        if !unresolved.is_empty() {
-            for target in watched
-                .read
-                .into_inner()
-                .unwrap_or_else(PoisonError::into_inner)
-            {
+    while !due.is_empty() {
+        // In rounds, so that an object with many targets is not tried again after each.
+        for index in std::mem::take(&mut due) {
+            let object = &mut objects[index];
+            let before = object.json.clone();
+            for target in resolve_one(object, cluster, reach) {
                 readers.entry(target).or_default().push(index);
             }
-        }
-        // A cycle of `resolve: Always` could change values for ever, so only progress wakes others.
-        let has_advanced = unresolved.is_empty() || unresolved != object.unresolved;
-        object.unresolved = unresolved;
-        if object.json != before {
+            if object.json == before {
+                continue;
+            }
             cluster.insert(object.json.clone());
-            if has_advanced {
-                due.extend(
-                    readers
-                        .remove(&ObjectId::of(&object.json))
-                        .unwrap_or_default(),
-                );
+            let has_gained = scalars(&object.json) > scalars(&before);
+            replacements[index] += usize::from(!has_gained);
+            if replacements[index] <= MOST_REPLACEMENTS {
+                let waiting = readers.remove(&ObjectId::of(&object.json));
+                due.extend(waiting.unwrap_or_default());
             }
         }
+    }
+}
+
+/// Gives the objects that were read.
+fn resolve_one(object: &mut Manifest, cluster: &MemoryCluster, reach: Reach) -> Vec<ObjectId> {
+    let watched = Watched {
+        cluster,
+        read: Mutex::default(),
+    };
+    let resolving = glue::resolve(object.descriptor, &mut object.json, &watched, reach);
+    object.unresolved = match block_on(resolving) {
+        Err(Error::Unresolved(unresolved)) => unresolved,
+        _ => Vec::new(),
+    };
+    let read = watched.read.into_inner();
+    read.unwrap_or_else(PoisonError::into_inner)
+}
+
+fn scalars(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.iter().map(scalars).sum(),
+        Value::Object(members) => members.values().map(scalars).sum(),
+        _ => 1,
     }
 }
 
