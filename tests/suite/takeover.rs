@@ -151,6 +151,27 @@ fn go_that_no_key_can_say_is_reported_at_its_line() {
 }
 
 #[test]
+fn an_argument_that_is_written_twice_keeps_its_default_or_is_reported() {
+    let with_first = |value: &str| {
+        let project = checkout("");
+        let client = "checkout/internal/clients/client.go";
+        project.edit(client, "pc.Spec.URL", value);
+        let second = "if pc.Spec.URL != \"\" {\nsetup.Configuration[\"url\"] = pc.Spec.URL\n}\nreturn setup, nil";
+        project.edit(client, "return setup, nil", second);
+        let report = report(&project);
+        (project.read("mappings/provider.yaml"), report.to_string())
+    };
+    let finding = r#""path":"url""#;
+    let (settings, report) = with_first(r#""https://demo.example""#);
+    assert_contains(
+        &settings,
+        &[r#"url: {spec: url, default: "https://demo.example"}"#],
+    );
+    assert!(!report.contains(finding));
+    assert_contains(&with_first(r#"creds["url"]"#).1, &[finding]);
+}
+
+#[test]
 fn go_that_cannot_be_placed_or_parsed_is_reported_for_the_provider() {
     let project = checkout("for _, r := range elsewhere() {\nr.TerraformCustomDiff = mine\n}");
     project.write(

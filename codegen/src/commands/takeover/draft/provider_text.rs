@@ -182,7 +182,6 @@ fn arguments(arguments: &[Argument]) -> impl Iterator<Item = String> {
             map(origin.into_iter().chain(rest))
         )
     };
-    // Of two writes to one argument, the later wins.
     let by_path: BTreeMap<_, _> = arguments.iter().map(|it| (&it.path, line(it))).collect();
     (!arguments.is_empty())
         .then(|| "arguments:".to_owned())

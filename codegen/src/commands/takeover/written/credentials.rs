@@ -163,9 +163,18 @@ impl Reading<'_> {
             .as_ref()
             .filter(|_| is_always_sent && depth == 0)
             .and_then(|it| self.zero(it));
-        let default = defaults.pop().or(zero);
-        if is_always_sent {
-            self.given.arguments.retain(|it| it.path != path);
+        let mut default = defaults.pop().or(zero);
+        if !is_always_sent && origin.is_none() && default.is_none() {
+            return;
+        }
+        let arguments = &mut self.given.arguments;
+        let earlier = arguments.extract_if(.., |it| it.path == path).last();
+        // An earlier write still counts when this one is skipped, and an argument has only one origin.
+        if let Some(earlier) = earlier.filter(|_| !is_always_sent) {
+            if origin.is_none() || earlier.origin.is_some() && earlier.origin != origin {
+                return self.given.not_followed.push((path, place.clone()));
+            }
+            default = default.or(earlier.default);
         }
         if origin.is_some() || default.is_some() {
             self.given.arguments.push(Argument {

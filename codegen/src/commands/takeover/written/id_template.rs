@@ -8,27 +8,38 @@ pub const NAME: &str = "{{(name)}}";
 pub const SETTING: &str = "(setting).";
 pub const METADATA: &str = "(metadata).";
 
+/// An `if` whose `end` is still to come.
+struct OpenIf {
+    before: String,
+    /// The placeholder that it asks about.
+    asked: String,
+    has_else: bool,
+}
+
 /// `None` for a function, a loop, or a condition that is not about a value in its own branch.
 pub fn translate(go_template: &str) -> Option<String> {
-    // The text before each open `if`, and the placeholder that it asks about.
-    let mut open: Vec<(String, String)> = Vec::new();
+    let mut open: Vec<OpenIf> = Vec::new();
     let (mut text, mut rest) = (String::new(), go_template);
     while let Some((before, after)) = rest.split_once("{{") {
         let (action, after) = after.split_once("}}")?;
         text += &literal(before)?;
         match action.trim() {
             "else" => {
-                text.contains(&open.last()?.1).then_some(())?;
+                let own = open.last_mut().filter(|it| text.contains(&it.asked))?;
+                own.has_else = true;
                 text.push('|');
             }
             "end" => {
-                let (before, asked) = open.pop()?;
-                text.contains(&asked).then_some(())?;
-                let otherwise = if text.contains('|') { "" } else { "|" };
-                text = format!("{before}[{text}{otherwise}]");
+                let own = open.pop().filter(|it| text.contains(&it.asked))?;
+                let otherwise = if own.has_else { "" } else { "|" };
+                text = format!("{}[{text}{otherwise}]", own.before);
             }
             action => match action.strip_prefix("if ") {
-                Some(asked) => open.push((std::mem::take(&mut text), value(asked.trim())?)),
+                Some(asked) => open.push(OpenIf {
+                    before: std::mem::take(&mut text),
+                    asked: value(asked.trim())?,
+                    has_else: false,
+                }),
                 None => text += &value(action)?,
             },
         }
@@ -69,4 +80,24 @@ pub fn of_names(names: &[&str]) -> Option<String> {
         ["setup", "client_metadata", name] => placeholder(&format!("{METADATA}{name}")),
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bar_in_a_branch_is_not_taken_for_its_else() {
+        let a = "{{ if .parameters.a }}{{ .parameters.a }}";
+        for (rest, expected) in [
+            ("|{{ end }}", r"[{{a}}\||]"),
+            ("{{ else }}none{{ end }}", "[{{a}}|none]"),
+            (
+                "{{ if .parameters.b }}{{ .parameters.b }}{{ end }}{{ end }}",
+                "[{{a}}[{{b}}|]|]",
+            ),
+        ] {
+            assert_eq!(translate(&format!("{a}{rest}")).unwrap(), expected);
+        }
+    }
 }
