@@ -105,10 +105,7 @@ fn a_shipped_lookup_applies_to_an_entry_that_says_nothing() {
     let explained = project.run("explain --mappings @mappings Thing").ok();
     assert_contains(
         &explained.out,
-        &[
-            "Before a create",
-            "the one with the same database, name is read",
-        ],
+        &["  Lookup  ", "the one with the same database, name is read"],
     );
 }
 

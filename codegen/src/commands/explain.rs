@@ -149,7 +149,7 @@ fn whole_kind(kind: &Kind, variant: &Variant) -> String {
         rows.extend([
             ("External name", format!("{}, {chooser}", identity.field)),
             ("Import ID", import_id),
-            ("Before a create", identity.lookup.describe(str::to_owned)),
+            ("Lookup", identity.lookup.describe(str::to_owned)),
         ]);
     }
     let outputs = names(|field| !field.in_parameters() && field.in_observation());
