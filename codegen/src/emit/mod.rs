@@ -33,11 +33,10 @@ pub fn files(api: &Api, templates: &Templates, on_kind: impl Fn() + Sync) -> Emi
         .services
         .par_iter()
         .map(|service| emitter.service(service));
-    let parts: Vec<Emitted<Vec<File>>> = of_kinds.chain(of_services).collect();
+    let of_controller = api.controller.par_iter();
+    let of_controller = of_controller.map(|controller| controller::files(&emitter, controller));
+    let parts: Vec<Emitted<Vec<File>>> = of_controller.chain(of_kinds).chain(of_services).collect();
     let mut files = emitter.facade()?;
-    if let Some(controller) = &api.controller {
-        files.extend(controller::files(&emitter, controller)?);
-    }
     for part in parts {
         files.extend(part?);
     }

@@ -135,10 +135,11 @@ fn numbering(line: &str) -> Option<usize> {
 pub fn inline(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 8);
     let numbering = numbering(text);
+    let may_have_url = text.contains("http");
     let mut rest = text;
     while let Some(c) = rest.chars().next() {
         let at = text.len() - rest.len();
-        let plain = plain_start(rest);
+        let plain = plain_start(rest, may_have_url);
         if !plain.is_empty() && numbering.is_none_or(|mark| mark < at) && at > 0 {
             out.push_str(plain);
             rest = &rest[plain.len()..];
@@ -171,12 +172,13 @@ pub fn inline(text: &str) -> String {
 }
 
 /// As much of a text as is no markup and no URL, anywhere but at the start of a line.
-fn plain_start(text: &str) -> &str {
+fn plain_start(text: &str, may_have_url: bool) -> &str {
     let bytes = text.as_bytes();
-    let ends_it = |at: &usize| match bytes[*at] {
-        b'\\' | b'`' | b'*' | b'[' | b']' | b'<' | b'~' | b'_' | b'&' => true,
-        b'h' => bytes[*at..].starts_with(b"http"),
-        _ => false,
+    let ends_it = |at: &usize| {
+        matches!(
+            bytes[*at],
+            b'\\' | b'`' | b'*' | b'[' | b']' | b'<' | b'~' | b'_' | b'&'
+        ) || may_have_url && bytes[*at..].starts_with(b"http")
     };
     &text[..(0..bytes.len()).find(ends_it).unwrap_or(bytes.len())]
 }

@@ -1,6 +1,7 @@
 //! Asks `init`'s guesswork whether each new text input is a reference.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -16,12 +17,14 @@ pub fn references(changes: &mut [Change], kinds: &BTreeMap<&str, KindFiles>) {
         return;
     }
     let mut variants = Vec::new();
-    let mut files_by_type = HashMap::new();
+    // Each type's files and, once they have been parsed, its `gvk`.
+    let mut targets = HashMap::new();
     for files in kinds.values() {
         for variant in files.descriptor.iter().flat_map(|own| &own.variants) {
             variants.push(variant);
             let terraform_type = variant.terraform_type.as_str();
-            files_by_type.entry(terraform_type).or_insert(files);
+            let target = (files, OnceLock::new());
+            targets.entry(terraform_type).or_insert(target);
         }
     }
     let catalog = catalog(&variants);
@@ -33,15 +36,13 @@ pub fn references(changes: &mut [Change], kinds: &BTreeMap<&str, KindFiles>) {
             description: None,
         };
         let proposal = catalog.propose(&field).filter(|own| own.doubt.is_none())?;
-        let files = files_by_type.get(proposal.target)?;
-        let target = published::kinds(files, &mut Report::default())?.pop()?;
-        let version = &target.stored_version()?.name;
+        let (files, gvk) = targets.get(proposal.target)?;
         Some(Hint {
             advice: "it looks like a reference; to make it one".into(),
             lines: format!(
                 "resourceReferences:\n  - tfField: {}\n    gvk: {}\n    targetField: {}",
                 scalar(path),
-                gvk(&target.names.group, version, &target.names.kind),
+                gvk.get_or_init(|| stored_gvk(files)).as_ref()?,
                 scalar(proposal.target_field)
             ),
         })
@@ -50,6 +51,12 @@ pub fn references(changes: &mut [Change], kinds: &BTreeMap<&str, KindFiles>) {
         .par_iter_mut()
         .filter(|change| change.may_refer)
         .for_each(|change| change.hint = hint(change));
+}
+
+fn stored_gvk(files: &KindFiles) -> Option<String> {
+    let kind = published::kinds(files, &mut Report::default())?.pop()?;
+    let version = &kind.stored_version()?.name;
+    Some(gvk(&kind.names.group, version, &kind.names.kind))
 }
 
 fn catalog<'d>(variants: &[&'d Variant]) -> Catalog<'d> {

@@ -33,19 +33,30 @@ pub fn docs(text: Option<&str>) -> Vec<Attribute> {
 
 /// `/// line`
 pub fn doc(line: &str) -> Attribute {
-    text_attribute("doc", &[" ", line].concat())
+    // Only its text is printed, so a raw string saves escaping each character and reading it back.
+    let raw = ["r#\" ", line, "\"#"].concat().parse();
+    let literal = raw.map_or_else(|_| string(&[" ", line].concat()), syn::Lit::new);
+    literal_attribute("doc", literal)
 }
 
 /// `#[name = "text"]`
 pub fn text_attribute(name: &str, text: &str) -> Attribute {
+    literal_attribute(name, string(text))
+}
+
+fn literal_attribute(name: &str, lit: syn::Lit) -> Attribute {
     attribute(Meta::NameValue(syn::MetaNameValue {
         path: word(name).into(),
         eq_token: Default::default(),
         value: syn::Expr::Lit(syn::ExprLit {
             attrs: Vec::new(),
-            lit: syn::Lit::Str(syn::LitStr::new(text, Span::call_site())),
+            lit,
         }),
     }))
+}
+
+fn string(text: &str) -> syn::Lit {
+    syn::Lit::Str(syn::LitStr::new(text, Span::call_site()))
 }
 
 /// `#[name(tokens)]`
@@ -197,4 +208,20 @@ pub fn module(attrs: Vec<Attribute>, name: &Ident, items: Vec<syn::Item>) -> syn
         content: Some((Default::default(), items)),
         semi: None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_doc_line_is_printed_as_it_is() {
+        for line in ["plain", r#"a "b" \n é"#, r##"ends a raw string: "#x"##] {
+            let name = Ident::reserved("Empty");
+            let mut file: syn::File = syn::parse_quote!();
+            file.items = vec![structure(vec![doc(line)], &name, std::iter::empty())];
+            let printed = prettyplease::unparse(&file);
+            assert_eq!(printed.lines().next(), Some(&*format!("/// {line}")));
+        }
+    }
 }
