@@ -21,7 +21,7 @@ pub struct Descriptions {
 /// By dotted Terraform path. The empty path stands for the resource itself.
 pub type ResourceDescriptions = BTreeMap<String, Arc<str>>;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Header {
     format: u32,
 }

@@ -33,7 +33,7 @@ use survey::Survey;
 /// A type is surveyed, and then rehearsed.
 pub const STEPS_PER_TYPE: usize = 2;
 
-/// The facts of those `types` that the provider has. `step` is called [`STEPS_PER_TYPE`] times for each.
+/// The facts of those `types` that the provider has. `step` is called up to [`STEPS_PER_TYPE`] times for each.
 ///
 /// What could not be learned is reported in warnings. It fails only if the provider does not start.
 pub fn facts(

@@ -136,7 +136,7 @@ pub fn gather(resource: &mut ResourceSpec, provider: &Provider, own: &[(Text, Fi
 }
 
 impl ResourceSpec {
-    /// Drops the facts that make a CRD larger.
+    /// Drops the facts that narrow a CRD, for one that is too large or whose `admission` asks for that.
     pub fn forget_facts(&mut self) {
         for rules in self.fields.values_mut() {
             rules.forget(FactKey::All);
