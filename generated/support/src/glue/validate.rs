@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use super::descriptor::{Field, FieldReference, FieldSource, Leaf, Presence};
+use super::descriptor::{Field, FieldReference, FieldSource, Leaf, Presence, Purpose};
 use super::nesting::{FOR_PROVIDER, INIT_PROVIDER, Path, Step, each_leaf, member};
 use super::{Error, Problem, Result, Subject, scalar};
 
@@ -166,9 +166,12 @@ impl Check<'_> {
     }
 
     fn required(&mut self, fields: &[Field], object: &Value, path: &Path, needs_inputs: bool) {
+        let is_set = |field: &Field| field.keys().any(|key| member(object, key).is_some());
         for field in fields {
-            if field.keys().all(|key| member(object, key).is_none())
+            let is_alias = |other: &&Field| matches!(other.purpose.as_deref(), Some(Purpose::AliasOf(name)) if *name == field.terraform_name);
+            if !is_set(field)
                 && let Some(message) = why_missed(field, needs_inputs)
+                && !fields.iter().filter(is_alias).any(is_set)
             {
                 self.problems
                     .push(Problem::new(path.member(&field.json_name), message));

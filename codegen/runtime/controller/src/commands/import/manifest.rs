@@ -208,7 +208,7 @@ impl Writer<'_> {
     fn is_fixed(&self, field: &Field, holder: Holder) -> bool {
         let name = self.source.entry.variant.name_in_spec();
         let is_name = holder.depth == Depth::Top && name.is_some_and(|it| std::ptr::eq(it, field));
-        is_name || field.presence == Presence::Required || field.provider_requires
+        is_name || field.is_required()
     }
 
     fn converted(
