@@ -11,6 +11,7 @@ use std::process::Command;
 use e2e::probed::{facts, line, probed};
 use e2e::running::{is_root, reachable};
 use e2e::tofu::plugin_dir;
+use e2e::upjet::{Checkout, Kind};
 use e2e::{Project, assert_contains, program, succeed, yaml};
 
 #[test]
@@ -198,32 +199,53 @@ fn without_a_rehearsal_the_earlier_lookups_stay_and_a_warning_says_so() {
     assert!(rehearsed.contains("lookup") && !project.read("facts.json").contains("lookup"));
 }
 
-#[test]
-#[ignore = "live"]
-fn a_user_without_privileges_rehearses_too() {
-    let project = Project::empty();
-    fs::set_permissions(project.path(""), fs::Permissions::from_mode(0o777)).unwrap();
-    let provider = provider_that_first_runs(&project, ":");
+/// Runs `codegen` in the project's folder, and gives what it said.
+fn run_without_privileges(project: &Project, line: &str) -> String {
+    succeed(
+        Command::new("chmod")
+            .args(["-R", "a+rwX"])
+            .arg(project.path("")),
+    );
     let mut command = Command::new("setpriv");
     command.args(["--inh-caps=-all", "--ambient-caps=-all"]);
     if is_root() {
         command.args(["--reuid=65534", "--regid=65534", "--clear-groups"]);
     }
     command.arg(reachable(&program("codegen"), &project.path("")));
-    command.args([
-        "probe",
-        "--resource",
-        "random_pet",
-        "--out",
-        "facts.json",
-        "--source",
-    ]);
-    let (_, said) = succeed(command.arg(provider).current_dir(project.path("")));
-    assert_eq!(
-        facts(&project, "facts.json")["random_pet"]["lookup"],
-        "needless",
-        "{said}"
-    );
+    command.args(line.split(' ')).current_dir(project.path(""));
+    String::from_utf8(command.output().unwrap().stderr).unwrap()
+}
+
+#[test]
+#[ignore = "live"]
+fn a_user_without_privileges_rehearses_too() {
+    let project = Project::empty();
+    let (from, to) = (plugin_dir(), project.path("plugins"));
+    let copy = to.join(random_provider().strip_prefix(from).unwrap());
+    fs::create_dir_all(copy.parent().unwrap()).unwrap();
+    succeed(Command::new("cp").arg(random_provider()).arg(copy));
+    let schema = serde_json::from_str(&e2e::read(&e2e::repository("mappings/random/schema.json")));
+    let kinds = vec![Kind::new("random_pet", "core", "Pet")];
+    let checkout = Checkout {
+        version: "3.9.0".into(),
+        ..Checkout::new("random", schema.unwrap(), kinds)
+    };
+    checkout.write(&project);
+    for (line, file) in [
+        (
+            "probe --source hashicorp/random --resource random_pet --out facts.json",
+            "facts.json",
+        ),
+        ("takeover checkout", "mappings/facts.json"),
+    ] {
+        let said = run_without_privileges(&project, &format!("{line} --plugin-dir plugins"));
+        assert!(project.path(file).exists(), "{said}");
+        assert_eq!(
+            facts(&project, file)["random_pet"]["lookup"],
+            "needless",
+            "{said}"
+        );
+    }
 }
 
 #[test]
