@@ -182,3 +182,43 @@ fn sigkill_adopts_or_stops() {
     assert_eq!(running.things.named("assigned").len(), 0);
     running.finish();
 }
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_part_that_no_record_lists_goes_with_its_object() {
+    let Running { mut replica, scene } = Running::start("");
+    let space = scene.stage.space("stray-part");
+    let object = space.create("vault_policy", "a", policy("stray-part", "# text"));
+    object.ready();
+    replica.kill();
+
+    // What a kill leaves between the write of a large state's part and that of its record.
+    let record = object.record();
+    let (secrets, name) = record.path.rsplit_once('/').unwrap();
+    let metadata = json!({ "name": format!("{name}-0123") });
+    let part = json!({ "metadata": metadata, "type": record.get()["type"] });
+    scene.stage.api.send("POST", secrets, &part).unwrap();
+    assert_eq!(scene.stage.records().len(), 2);
+
+    let _replica = Running::replica(&scene, "");
+    object.delete().gone();
+    assert_eq!(scene.stage.records().len(), 0);
+}
+
+#[test]
+#[ignore = "needs tests/with-tools"]
+fn a_provider_waits_for_a_key_that_its_secret_has_lost() {
+    let Running { mut replica, scene } = Running::start("");
+    let stage = &scene.stage;
+    replica.kill();
+    let name = stage.generated.name.clone();
+    let key = Space { stage, name }.secret("digest-key-v1");
+    let data = key.get()["data"].take();
+    key.patch(json!({ "data": null }));
+
+    let replica = stage.spawn(&mut stage.command(&stage.generated.binary));
+    replica.logs("has no entry `key`");
+    assert!(!replica.log().contains("reconciling"));
+    key.patch(json!({ "data": data }));
+    replica.logs("reconciling");
+}

@@ -216,6 +216,22 @@ fn the_annotation_never_outgrows_what_the_server_takes() {
 }
 
 #[test]
+fn other_annotations_never_crowd_out_a_value_unnoticed() {
+    let mut thing = at("v1", &format!("gone: {}", "g".repeat(100)));
+    let mut losses = 0;
+    for room in (0..400).step_by(7) {
+        let filler = "x".repeat(256 * 1024 - "filler".len() - room);
+        thing["metadata"]["annotations"] = json!({ "filler": filler });
+        let stored = to("v2", &thing);
+        let is_lost = to("v1", &stored)["spec"] != thing["spec"];
+        let stops = unsent(&stored).iter().any(|(blocks, _)| *blocks);
+        assert_eq!(stops, is_lost, "with {room} bytes of room");
+        losses += usize::from(is_lost);
+    }
+    assert!((1..57).contains(&losses), "{losses}");
+}
+
+#[test]
 fn a_review_converts_objects_of_any_shape_and_names_what_it_does_not_know() {
     let mut objects = vec![at("v2", "name: n")];
     for parameters in [

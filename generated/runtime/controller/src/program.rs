@@ -23,6 +23,7 @@ use crate::hooks::{Hooks, Registry};
 
 use crate::options::Options;
 use crate::runtime::{Runtime, Served};
+use crate::state::StoreError;
 use crate::versions::{self, Fitted, Webhook};
 use crate::{digest, server, watch, workers};
 
@@ -205,11 +206,14 @@ async fn lead(runtime: &Arc<Runtime>, pool: &Pool, webhook: Option<Webhook>) {
     let mut failures = 0;
     while let Err(error) = runtime.store.open().await {
         failures += 1;
-        tracing::error!(
-            "cannot keep state in Secrets of the namespace {}: {error}; create the namespace \
-             and grant access to its Secrets, or name another with --namespace",
-            runtime.namespace
-        );
+        match error {
+            StoreError::Api(error) => tracing::error!(
+                "cannot keep state in Secrets of the namespace {}: {error}; create the namespace \
+                 and grant access to its Secrets, or name another with --namespace",
+                runtime.namespace
+            ),
+            other => tracing::error!("{other}"),
+        }
         tokio::time::sleep(backoff(failures) / 4).await;
     }
     for definition in [&CRDS, &SECRETS].iter().chain(&runtime.served.definitions) {

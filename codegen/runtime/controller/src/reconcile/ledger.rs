@@ -178,7 +178,7 @@ impl<'a> Ledger<'a> {
     pub async fn delete_record(&mut self) -> Outcome<()> {
         let store = &self.cx.runtime.store;
         self.record = None;
-        let deleted = store.delete(self.cx.address, self.loaded.as_ref()).await;
+        let deleted = store.delete(self.cx.address).await;
         deleted.during(Step::Save)?;
         self.loaded = None;
         store.index.evict(&self.holder());

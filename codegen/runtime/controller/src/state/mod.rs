@@ -3,6 +3,7 @@
 mod claim;
 mod handover;
 mod index;
+mod parts;
 mod record;
 mod store;
 

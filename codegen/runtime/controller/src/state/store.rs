@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::index::{Holder, Index};
+use super::parts::Parts;
 use super::record::{FORMAT, Record};
 use crate::catalog::Catalog;
 use crate::cluster::{Address, Api, ApiError, SECRETS, secret, version_of};
@@ -34,6 +35,7 @@ pub struct Store {
     catalog: &'static Catalog,
     namespace: String,
     pub index: Index,
+    parts: Parts,
     key: OnceLock<Key>,
 }
 
@@ -42,7 +44,6 @@ pub struct Store {
 pub struct Loaded {
     pub record: Record,
     version: String,
-    parts: Vec<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +54,8 @@ pub enum StoreError {
     Damaged(String),
     #[error("the state in {0} was written by a newer release; run that one")]
     Newer(String),
+    #[error("{0} has no entry `key`; restore it, or delete it to have a new key made")]
+    Keyless(String),
     #[error(transparent)]
     Api(#[from] ApiError),
 }
@@ -79,30 +82,37 @@ impl Store {
             catalog,
             namespace: namespace.into(),
             index: Index::default(),
+            parts: Parts::default(),
             key: OnceLock::new(),
         }
     }
 
     /// Makes sure that records can be written, before anything is created, and reads the index.
-    pub async fn open(&self) -> Result<(), ApiError> {
+    pub async fn open(&self) -> Result<(), StoreError> {
         let address = self.secret(KEY_NAME);
         let mut new = address.blank();
         new["type"] = KEY_TYPE.into();
         new["data"] = json!({ "key": secret::encode(digest::unique() + &digest::unique()) });
         match self.api.create(&address, &new).await {
             Ok(_) | Err(ApiError::Conflict(_)) => self.open_for_reading().await.map(drop),
-            Err(error) => Err(error),
+            Err(error) => Err(error.into()),
         }
     }
 
     /// Says whether the namespace has a key. Without one, the key is this process's own.
-    pub async fn open_for_reading(&self) -> Result<bool, ApiError> {
-        let stored = self.api.get(&self.secret(KEY_NAME)).await?;
-        if let Some(bytes) = stored.and_then(|it| secret::entry(&it, "key")) {
+    pub async fn open_for_reading(&self) -> Result<bool, StoreError> {
+        let address = self.secret(KEY_NAME);
+        if let Some(stored) = self.api.get(&address).await? {
+            let bytes = secret::entry(&stored, "key").filter(|it| !it.is_empty());
+            let bytes = bytes.ok_or_else(|| StoreError::Keyless(address.to_string()))?;
             self.key.get_or_init(|| Key::new(&bytes));
         }
         for metadata in self.list(ListParams::default()).await? {
             self.note(&metadata);
+            // Only a record names its object.
+            if annotation::<Owner>(&metadata, OWNER_ANNOTATION).is_none() {
+                self.parts.remember(&metadata.name.unwrap_or_default());
+            }
         }
         Ok(self.key.get().is_some())
     }
@@ -144,6 +154,9 @@ impl Store {
         };
         let damaged = || StoreError::Damaged(address.to_string());
         let parts = parts_of(&secret);
+        for name in &parts {
+            self.parts.remember(name);
+        }
         let mut bytes = secret::entry(&secret, PLAIN_KEY).unwrap_or_default();
         if let Some(mut zipped) = secret::entry(&secret, ZIPPED_KEY) {
             for name in &parts {
@@ -166,11 +179,7 @@ impl Store {
             },
         };
         let version = version_of(&secret).into();
-        Ok(Some(Loaded {
-            record,
-            version,
-            parts,
-        }))
+        Ok(Some(Loaded { record, version }))
     }
 
     /// Fails with a conflict if the Secret is no longer as `before` says.
@@ -189,7 +198,7 @@ impl Store {
             }
             None => self.api.create(&address, &secret).await?,
         };
-        Ok(self.saved(record, &written, parts, before).await)
+        Ok(self.saved(object, record, &written, &parts).await)
     }
 
     /// Writes a record over whatever is there.
@@ -205,23 +214,12 @@ impl Store {
         }
         let (secret, parts) = self.prepare(object, record).await?;
         let written = self.api.put(&self.address_of(object), &secret).await?;
-        Ok(self.saved(record, &written, parts, before).await)
+        Ok(self.saved(object, record, &written, &parts).await)
     }
 
-    pub async fn delete(&self, object: &Address, known: Option<&Loaded>) -> Result<(), ApiError> {
-        let address = self.address_of(object);
-        let parts = match known {
-            Some(known) => known.parts.clone(),
-            None => match self.api.get(&address).await? {
-                Some(secret) => parts_of(&secret),
-                None => return Ok(()),
-            },
-        };
-        self.api.delete(&address).await?;
-        for name in parts {
-            self.api.delete(&self.secret(&name)).await?;
-        }
-        Ok(())
+    pub async fn delete(&self, object: &Address) -> Result<(), ApiError> {
+        self.api.delete(&self.address_of(object)).await?;
+        self.delete_parts(object, &[]).await
     }
 
     /// The digests of the objects of this catalog that a record refers to.
@@ -277,11 +275,12 @@ impl Store {
         let (mut chunks, mut parts) = (zipped.chunks(LARGEST_PART).map(secret::encode), Vec::new());
         secret["data"] = json!({ ZIPPED_KEY: chunks.next() });
         for chunk in chunks {
-            let place = self.secret(&format!("{}-{}", address.name, self.key().digest(&chunk)));
+            let place = self.secret(&Parts::name(&address.name, &self.key().digest(&chunk)));
             let mut part = place.blank();
             part["type"] = SECRET_TYPE.into();
             part["metadata"]["labels"] = json!({ MANAGED_BY: self.catalog.name });
             part["data"] = json!({ ZIPPED_KEY: chunk });
+            self.parts.remember(&place.name);
             self.api.put(&place, &part).await?;
             parts.push(place.name.to_string());
         }
@@ -293,24 +292,27 @@ impl Store {
 
     async fn saved(
         &self,
+        object: &Address,
         record: &Record,
         written: &Json,
-        parts: Vec<String>,
-        before: Option<&Loaded>,
+        parts: &[String],
     ) -> Loaded {
-        for name in before
-            .iter()
-            .flat_map(|it| &it.parts)
-            .filter(|it| !parts.contains(it))
-        {
-            // One that stays is only litter.
-            _ = self.api.delete(&self.secret(name)).await;
-        }
+        // A part that stays now goes with the next write, or with the record.
+        _ = self.delete_parts(object, parts).await;
         Loaded {
             record: record.clone(),
             version: version_of(written).into(),
-            parts,
         }
+    }
+
+    async fn delete_parts(&self, object: &Address, kept: &[String]) -> Result<(), ApiError> {
+        for name in self.parts.of(&self.address_of(object).name) {
+            if !kept.contains(&name) {
+                self.api.delete(&self.secret(&name)).await?;
+                self.parts.forget(&name);
+            }
+        }
+        Ok(())
     }
 
     /// The name leaves out the UID, so that a restored object finds its record.

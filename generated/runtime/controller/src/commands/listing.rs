@@ -16,6 +16,7 @@ use crate::options::Options;
 use crate::overlay::Overlay;
 use crate::reconcile::has_our_marks;
 use crate::runtime::Runtime;
+use crate::state::StoreError;
 
 pub const REQUESTS_AT_ONCE: usize = 16;
 
@@ -66,8 +67,11 @@ pub async fn with_state(runtime: &Runtime, objects: Objects) -> Result<Objects, 
         "name the provider's namespace with --namespace",
     );
     let has_key = runtime.store.open_for_reading().await;
-    let has_key = has_key.map_err(|error| {
-        format!("cannot read the state in the namespace {namespace}: {error}; {advice}")
+    let has_key = has_key.map_err(|error| match error {
+        StoreError::Api(error) => {
+            format!("cannot read the state in the namespace {namespace}: {error}; {advice}")
+        }
+        other => other.to_string(),
     })?;
     if !has_key && objects.values().any(has_our_marks) {
         return Err(format!("the namespace {namespace} has no state; {advice}"));

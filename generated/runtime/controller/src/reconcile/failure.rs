@@ -159,7 +159,9 @@ impl Reason for StoreError {
     fn at(self, step: Step) -> Failure {
         match self {
             Self::Api(error) => error.at(step),
-            Self::Damaged(_) | Self::Newer(_) => Failure::new(step, self.to_string()),
+            Self::Damaged(_) | Self::Newer(_) | Self::Keyless(_) => {
+                Failure::new(step, self.to_string())
+            }
         }
     }
 }

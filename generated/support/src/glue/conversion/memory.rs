@@ -19,6 +19,8 @@ const FORMAT: u32 = 1;
 const CHECKSUM: &str = "checksum";
 /// The API server refuses more in all of an object's annotations, and a whole list with it.
 const MAX_ANNOTATION_BYTES: usize = 256 * 1024;
+/// Enough for an annotation that holds no value, and only says that some were lost.
+const OVERFLOW_NOTE_BYTES: usize = 128;
 
 /// It is serialised as a part of [`Written`].
 #[derive(Debug, Default, Serialize)]
@@ -124,12 +126,7 @@ impl Memory {
             _ => serde_json::Map::new(),
         };
         annotations.remove(key);
-        let sizes = annotations.iter();
-        let used: usize = sizes
-            .map(|(key, text)| key.len() + text.as_str().map_or(0, str::len))
-            .sum();
-        if let Some(text) = self.text_within(MAX_ANNOTATION_BYTES.saturating_sub(used + key.len()))
-        {
+        if let Some(text) = self.text_within(room_beside(&annotations, key)) {
             annotations.insert(key.into(), text.into());
         }
         if !annotations.is_empty() {
@@ -137,14 +134,23 @@ impl Memory {
         }
     }
 
+    /// Whether the object's other annotations may have left no room even to note a loss.
+    pub fn is_crowded_out(object: &Value, key: &str) -> bool {
+        let annotations = object["metadata"]["annotations"].as_object();
+        annotations.is_some_and(|own| {
+            !own.contains_key(key) && room_beside(own, key) < OVERFLOW_NOTE_BYTES
+        })
+    }
+
     /// Gives up what matters least first: a damaged text, then the status, which the controller
     /// observes again, and then the spec.
     fn text_within(&mut self, room: usize) -> Option<String> {
-        let cuts: [fn(&mut Self); 4] = [
+        let cuts: [fn(&mut Self); 5] = [
             |_| {},
             |memory| memory.damaged.iter_mut().for_each(String::clear),
             Self::forget_status,
             |memory| (memory.versions, memory.overflowed) = (BTreeMap::new(), true),
+            |memory| memory.withheld.clear(),
         ];
         for cut in cuts {
             cut(self);
@@ -179,6 +185,13 @@ impl Memory {
         members.insert(CHECKSUM.into(), checksum_of(&members, versions));
         serde_json::to_string(&Written { members, versions }).ok()
     }
+}
+
+/// How long the text of the annotation `key` may be, beside these others.
+fn room_beside(others: &JsonMap, key: &str) -> usize {
+    let sizes = others.iter();
+    let sizes = sizes.map(|(key, text)| key.len() + text.as_str().map_or(0, str::len));
+    MAX_ANNOTATION_BYTES.saturating_sub(sizes.sum::<usize>() + key.len())
 }
 
 /// It is of the values, so spacing and the order of members play no part.

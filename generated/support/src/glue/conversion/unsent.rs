@@ -114,7 +114,8 @@ impl fmt::Display for Unsent {
             ),
             Self::Overflowed => write!(
                 f,
-                "fields of another version were too large to keep; check the spec, and remove the conversion annotation"
+                "the annotations had no room for fields of another version; check the spec, and then \
+                 remove the conversion annotation or, if there is none, shorten the others"
             ),
         }
     }
@@ -132,7 +133,9 @@ impl Descriptor {
                 unsent.push(Unsent::Withheld { reference });
             }
         }
-        if memory.overflowed {
+        // With no other version, nothing writes the annotation.
+        let is_converted = !self.frozen.is_empty();
+        if memory.overflowed || (is_converted && Memory::is_crowded_out(object, &annotation)) {
             unsent.push(Unsent::Overflowed);
         }
         if !memory.versions.is_empty() {
@@ -143,8 +146,7 @@ impl Descriptor {
             }
             memory = trip.memory;
         }
-        // With no other version, nothing writes the annotation.
-        if memory.is_damaged() && !self.frozen.is_empty() {
+        if memory.is_damaged() && is_converted {
             unsent.push(Unsent::Damaged { annotation });
         }
         unsent.sort();
