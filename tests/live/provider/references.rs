@@ -117,20 +117,30 @@ fn two_objects_that_undo_each_other_say_so_and_back_off() {
         "a",
         spec(json!({ "role": "fighter", "grantRole": "fought" })),
     );
-    membership.polls(0).ready();
-    role.polls(0)
-        .fails_with(&["spec.forProvider.roles changes back after each repair"]);
-    let updates = || {
-        role.events()
-            .iter()
-            .filter(|it| *it == "UpdatedExternalResource")
-            .count()
+    membership.ready();
+    let is_member = || {
+        let query = "select pg_has_role('fighter', 'fought', 'member')";
+        running.postgres.sql(query) == "t"
     };
-    let before = updates();
-    role.polls(4);
-    assert!(updates() <= before + 2);
+    // They take turns on request. With polls, the machine's load would decide which gives way.
+    for _ in 0..3 {
+        role.reconcile().ready();
+        assert!(!is_member());
+        membership.reconcile().ready();
+        assert!(is_member());
+    }
+    role.reconcile()
+        .fails_with(&["spec.forProvider.roles changes back after each repair"]);
+    assert!(is_member());
+
+    // The membership has been made again three times, so it gives way too.
+    running.postgres.sql("revoke fought from fighter");
+    membership
+        .reconcile()
+        .fails_with(&["the resource disappears after each create"]);
+    assert!(!is_member());
     membership.delete().gone();
-    role.ready();
+    role.reconcile().ready();
     role.delete().gone();
 }
 
