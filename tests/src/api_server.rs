@@ -247,3 +247,18 @@ impl ApiServer {
             .map(|json| serde_json::from_str(&json).unwrap())
     }
 }
+
+impl Drop for ApiServer {
+    /// A failed test shows how the servers' logs end, since the fault may be theirs.
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            return;
+        }
+        for name in ["etcd.log", "kube-apiserver.log"] {
+            let log = fs::read_to_string(self.folder.path().join(name)).unwrap_or_default();
+            let lines = Vec::from_iter(log.lines());
+            let end = &lines[lines.len().saturating_sub(5)..];
+            eprintln!("The end of {name}:\n{}", end.join("\n"));
+        }
+    }
+}
