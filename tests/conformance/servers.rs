@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use e2e::api_server::{ApiServer, Process, eventually};
-use e2e::running::{Http, Moto, Postgres, Vault, free_port, isolated};
+use e2e::ports::reserved_port;
+use e2e::running::{Http, Moto, Postgres, Vault, isolated};
 use e2e::{read, yaml};
 use serde_json::{Value, json};
 
@@ -104,7 +105,7 @@ fn aws() -> World {
 fn consul() -> World {
     const TOKEN: &str = "M4RKER-of-the-master-token";
     let folder = e2e::reaper::folder();
-    let [http, server, gossip] = [(); 3].map(|()| free_port());
+    let [http, server, gossip] = [(); 3].map(|()| reserved_port());
     let settings = json!({
         "disable_update_check": true,
         "primary_datacenter": "dc1",

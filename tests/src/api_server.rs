@@ -1,7 +1,6 @@
 //! A throw-away kube-apiserver and etcd on loopback. The caller's kubeconfig is never read.
 
 use std::fs;
-use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::LazyLock;
@@ -13,6 +12,7 @@ use kube::{Client, Config};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::ports::reserved_port;
 use crate::{files_in, read, reaper, succeed};
 
 static PATIENCE: LazyLock<Duration> = LazyLock::new(|| {
@@ -97,8 +97,7 @@ impl ApiServer {
     pub fn start() -> Self {
         let folder = reaper::folder();
         let dir = folder.path().display().to_string();
-        let listeners = [(); 3].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
-        let [client, peer, port] = listeners.map(|listener| listener.local_addr().unwrap().port());
+        let [client, peer, port] = [(); 3].map(|()| reserved_port());
         let token = succeed(Command::new("openssl").args(["rand", "-hex", "16"]))
             .0
             .trim()

@@ -6,6 +6,7 @@ pub mod built;
 pub mod checkout;
 pub mod kinds;
 pub mod mutations;
+pub mod ports;
 pub mod probed;
 pub mod project;
 pub mod random;

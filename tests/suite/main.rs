@@ -24,6 +24,7 @@ mod manual;
 mod mapping_rules;
 mod masking;
 mod neighbours;
+mod ports;
 mod published;
 mod references;
 mod secrets;

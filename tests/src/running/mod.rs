@@ -14,7 +14,7 @@ pub use self::http::Http;
 pub use gateway::{Fault, Gateway};
 pub use generated::{Generated, Profile, draft};
 pub use object::{APPROVE, EXTERNAL_NAME, Object, Space};
-pub use servers::{AuditLog, Moto, Postgres, Vault, free_port, is_root, isolated, reachable};
+pub use servers::{AuditLog, Moto, Postgres, Vault, is_root, isolated, reachable};
 pub use stage::{Replica, Rights, Stage};
 pub use swap::{Estate, Lost};
 pub use things::Things;

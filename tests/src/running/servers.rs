@@ -1,7 +1,6 @@
 //! Real services on loopback, each with an emptied environment.
 
 use std::fs;
-use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -12,17 +11,10 @@ use tempfile::TempDir;
 
 use super::Http;
 use crate::api_server::{Process, eventually};
+use crate::ports::reserved_port;
 use crate::succeed;
 
 const NOBODY: u32 = 65534;
-
-pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port()
-}
 
 /// A program with nothing of this process's environment but the `PATH`.
 pub fn isolated(program: impl AsRef<std::ffi::OsStr>, home: &Path) -> Command {
@@ -83,7 +75,7 @@ impl Postgres {
             "initdb",
             "-D data -U postgres -A scram-sha-256 -E UTF8 --pwfile=password --no-sync",
         ));
-        let port = free_port();
+        let port = reserved_port();
         let line = format!(
             "-D data -h 127.0.0.1 -p {port} -F -c unix_socket_directories= -c max_connections=300 -c wal_level=logical"
         );
@@ -171,7 +163,7 @@ impl Vault {
 
     pub fn start() -> Self {
         let folder = crate::reaper::folder();
-        let address = format!("127.0.0.1:{}", free_port());
+        let address = format!("127.0.0.1:{}", reserved_port());
         let mut command = isolated("vault", folder.path());
         command.args(["server", "-dev", "-dev-no-store-token"]);
         command.args([
@@ -247,7 +239,7 @@ pub struct Moto {
 impl Moto {
     pub fn start() -> Self {
         let folder = crate::reaper::folder();
-        let port = free_port().to_string();
+        let port = reserved_port().to_string();
         let mut command = isolated("moto_server", folder.path());
         command
             .args(["-H", "127.0.0.1", "-p", &port])
