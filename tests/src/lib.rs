@@ -98,11 +98,9 @@ pub fn program(name: &str) -> PathBuf {
         }) {
             cargo.env_remove(name);
         }
-        succeed(
-            cargo
-                .args(["build", "--workspace", "--bins"])
-                .current_dir(repository("")),
-        );
+        // Naming a test turns on the features that `cargo test` had, so nothing is built a second time.
+        let line = "build --workspace --bins --test process";
+        succeed(cargo.args(line.split(' ')).current_dir(repository("")));
     });
     std::env::current_exe()
         .unwrap()
