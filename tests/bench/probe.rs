@@ -22,6 +22,8 @@ pub fn run(bench: &Bench) {
         let [own, providers] = cpu_at_exit(child.id());
         let seconds = start.elapsed().as_secs_f64();
         assert!(child.wait().unwrap().success());
+        // `probe` does not replace another provider's facts.
+        std::fs::remove_file(bench.work.path("facts.json")).unwrap();
         let share = own / providers;
         row(
             &format!("`probe` of all of {provider}"),
